@@ -1,0 +1,1 @@
+//! Command lines, event streams, usage and faults of coding agents.

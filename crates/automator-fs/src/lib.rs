@@ -1,0 +1,11 @@
+//! Atomic writes, locks and bounded reads. Nothing here knows what a file means.
+
+mod error;
+mod lock;
+mod read;
+mod write;
+
+pub use error::FsError;
+pub use lock::Lock;
+pub use read::{MAX_TEXT_BYTES, is_inside, list, read, read_if_present};
+pub use write::{create_private_dir, remove_if_present, write_atomic, write_private};

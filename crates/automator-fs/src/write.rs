@@ -1,0 +1,54 @@
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+
+use camino::Utf8Path;
+
+use crate::FsError;
+
+/// Replaces a file whole: after a crash it holds the old bytes or the new ones.
+///
+/// It follows a link, keeps the file's mode, and makes missing folders. A kill can leave a
+/// temporary file named `.sa-*.tmp` beside it.
+pub fn write_atomic(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
+    let target = path.canonicalize_utf8().unwrap_or_else(|_| path.to_owned());
+    let kept = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
+    replace(&target, bytes, kept).map_err(FsError::on("write", path))
+}
+
+/// Like [`write_atomic`], for a file that only its owner may read.
+pub fn write_private(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
+    replace(path, bytes, Some(Permissions::from_mode(0o600))).map_err(FsError::on("write", path))
+}
+
+fn replace(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Result<()> {
+    let folder = path.parent().filter(|parent| *parent != "").unwrap_or(Utf8Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".sa-")
+        .suffix(".tmp")
+        .permissions(mode.clone().unwrap_or(Permissions::from_mode(0o666)))
+        .tempfile_in(folder)?;
+    if let Some(mode) = mode {
+        // The umask has narrowed the mode given above.
+        temporary.as_file().set_permissions(mode)?;
+    }
+    temporary.write_all(bytes)?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(path)?;
+    File::open(folder)?.sync_all()
+}
+
+/// Makes a folder and its parents, open to the owner alone.
+pub fn create_private_dir(path: &Utf8Path) -> Result<(), FsError> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(FsError::on("create", path))
+}
+
+/// Removes a file, and says whether there was one.
+pub fn remove_if_present(path: &Utf8Path) -> Result<bool, FsError> {
+    match fs::remove_file(path).map_err(FsError::on("remove", path)) {
+        Ok(()) => Ok(true),
+        Err(error) if error.is_not_found() => Ok(false),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,1 @@
+//! Baselines, commits, saved work, worktrees and merges.

@@ -1,0 +1,1 @@
+//! Drives coding agents through a backlog to verified commits.

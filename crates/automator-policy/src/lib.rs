@@ -1,0 +1,1 @@
+//! Policy, its merge and hashed snapshots.

@@ -1,0 +1,1 @@
+//! Storage of run instances: ownership, journal, inbox and marker.

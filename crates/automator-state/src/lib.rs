@@ -1,0 +1,1 @@
+//! The state document of a run.

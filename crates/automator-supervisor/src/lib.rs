@@ -1,0 +1,1 @@
+//! The process around each agent: deadlines, readable output and the result.

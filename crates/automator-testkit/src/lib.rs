@@ -1,0 +1,1 @@
+//! Sealed projects, a scripted agent and a scripted model server for tests.

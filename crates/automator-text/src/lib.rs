@@ -1,0 +1,12 @@
+//! Tolerant, lossless reading and editing of YAML and markdown. Nothing here does I/O.
+//!
+//! A reader keeps the [`Text`] and reports each problem as a [`Diagnostic`]. An edit replaces one
+//! byte range, so everything else in a user's file stays as it was.
+
+mod diagnostic;
+mod printable;
+mod text;
+
+pub use diagnostic::{Diagnostic, Position};
+pub use printable::{one_line, printable, shortened};
+pub use text::{Line, Text, lines};

@@ -1,0 +1,1 @@
+//! Starts, lists and ends tmux sessions.

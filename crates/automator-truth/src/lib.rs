@@ -1,0 +1,1 @@
+//! What BMAD projects, task folders and flow definitions say.

@@ -1,0 +1,1 @@
+//! Turns stories, tasks and flows into plans, prompts and proofs.
