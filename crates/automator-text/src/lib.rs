@@ -3,10 +3,16 @@
 //! A reader keeps the [`Text`] and reports each problem as a [`Diagnostic`]. An edit replaces one
 //! byte range, so everything else in a user's file stays as it was.
 
+pub mod json;
+pub mod markdown;
+pub mod yaml;
+
+mod conflict;
 mod diagnostic;
 mod printable;
 mod text;
 
+pub use conflict::merge_conflict;
 pub use diagnostic::{Diagnostic, Position};
 pub use printable::{one_line, printable, shortened};
 pub use text::{Line, Text, lines};
