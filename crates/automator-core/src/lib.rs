@@ -1,7 +1,20 @@
 //! The plan, the events and the decisions of a run.
+//!
+//! Nothing here does I/O, reads a clock, or knows what kind of work is run. Learn [`Run`] first:
+//! its documentation gives the calling order.
 
+mod event;
 mod fault;
+mod id;
+mod plan;
+mod rules;
+mod run;
 mod usage;
 
+pub use event::{Answer, Ending, Event, Outcome, Proof, Record, Stop};
 pub use fault::Fault;
+pub use id::{AgentName, AttemptId, ItemId, StepName};
+pub use plan::{Actor, Item, Plan, PlanError, Step, Tries, WhenSpent};
+pub use rules::{Crew, Rules, Worker};
+pub use run::{Attempt, Comeback, Hold, ItemState, Job, Phase, Run, Status, StepState};
 pub use usage::{Cap, Usage};

@@ -1,0 +1,159 @@
+//! How each event changes a run. Replay goes through here too, so nothing here weighs a rule.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Attempt, Comeback, ItemState, Phase, Run, Status, StepState};
+use crate::{Answer, Event, ItemId, Outcome, Plan, Record, Stop, Usage};
+
+impl Run {
+    /// Takes in an event. One about an unknown item changes nothing.
+    pub fn apply(&mut self, record: &Record) {
+        match &record.event {
+            Event::Planned { items } => self.replan(items),
+            Event::RunStarted | Event::RunResumed => self.resume(),
+            Event::AgentHeld { agent, until, reason } => {
+                self.agents.held(agent, *until, reason, record.time);
+            }
+            Event::StopRequested { stop, reason } => self.request_stop(*stop, reason),
+            Event::WorkFinished => self.status = Status::WrappingUp,
+            Event::RunEnded { ending, reason } => {
+                self.stop = None;
+                self.status = Status::Ended(*ending, reason.clone());
+            }
+            Event::AttemptEnded { item, outcome, usage, .. } => {
+                self.end_attempt(item, outcome, *usage, record.time);
+            }
+            event => {
+                if let Some(item) = event.item() {
+                    self.apply_to_item(item, record);
+                }
+            }
+        }
+    }
+
+    fn apply_to_item(&mut self, id: &ItemId, record: &Record) {
+        let Some(state) = self.items.get_mut(id) else { return };
+        match &record.event {
+            Event::ItemStarted { lane, .. } => {
+                state.phase = Phase::Opening;
+                state.lane = *lane;
+                self.open.insert(id.clone());
+            }
+            Event::ItemOpened { steps, baseline, .. } => {
+                state.phase = Phase::Ready;
+                state.turns += 1;
+                state.spent_this_turn = Usage::default();
+                state.steps = steps.iter().cloned().map(StepState::from).collect();
+                state.baseline = baseline.clone();
+            }
+            Event::OpeningFailed { reason, .. } => {
+                self.close(id, Phase::Waiting);
+                self.request_stop(Stop::Pause, reason);
+            }
+            Event::BaselineMoved { baseline, .. } => state.baseline = baseline.clone(),
+            Event::AttemptStarted { attempt, number, worker, .. } => {
+                self.last_attempt = *attempt;
+                let (id, number, worker) = (*attempt, *number, worker.clone());
+                state.phase = Phase::Running(Attempt { id, number, worker, since: record.time });
+            }
+            Event::RepairPlanned { .. } => state.plan_repair(),
+            Event::StepSkipped { .. } => drop(state.steps.pop_front()),
+            Event::SetAsideStarted { reason, .. } => {
+                state.phase = Phase::SettingAside { reason: reason.clone() };
+            }
+            Event::ItemSetAside { reason, saved_ref, .. } => {
+                self.set_aside_in_a_row += u32::from(!state.dropped);
+                self.close(
+                    id,
+                    Phase::Aside { reason: reason.clone(), saved_ref: saved_ref.clone() },
+                );
+            }
+            Event::SetAsideFailed { reason, .. } => {
+                // The work stays in place, so a resume goes on with it.
+                state.phase = Phase::Ready;
+                state.steps.iter_mut().for_each(StepState::renew);
+                self.request_stop(Stop::Pause, reason);
+            }
+            Event::Decided { answer, note, .. } => decided(state, *answer, note.clone()),
+            Event::ItemDone { .. } => {
+                if !state.item.extra {
+                    self.set_aside_in_a_row = 0;
+                }
+                state.baseline.take();
+                self.close(id, Phase::Done);
+            }
+            _ => {}
+        }
+    }
+
+    fn end_attempt(&mut self, id: &ItemId, outcome: &Outcome, usage: Usage, time: Timestamp) {
+        let Some(state) = self.items.get_mut(id) else { return };
+        let Phase::Running(attempt) = state.phase.clone() else { return };
+        state.phase = Phase::Ready;
+        let took = time.duration_since(attempt.since).max(SignedDuration::ZERO);
+        state.worked = state.worked.saturating_add(took);
+        self.spent += usage;
+        match (&attempt.worker, outcome) {
+            (Some(worker), Outcome::Faulted { fault }) => {
+                self.agents.faulted(&worker.agent, fault, time);
+            }
+            (Some(worker), _) => self.agents.answered(&worker.agent),
+            (None, _) => {}
+        }
+        if let Some(reason) = state.judged(outcome, usage) {
+            self.request_stop(Stop::Pause, &reason);
+        }
+    }
+
+    fn replan(&mut self, plan: &Plan) {
+        self.items.values_mut().for_each(|state| state.dropped = true);
+        for item in plan.items() {
+            let state =
+                self.items.entry(item.id.clone()).or_insert_with(|| ItemState::new(item.clone()));
+            state.item = item.clone();
+            state.dropped = false;
+        }
+        self.plan = plan.clone();
+    }
+
+    fn resume(&mut self) {
+        // A pause that its owner did not live to finish is overtaken by the resume; an abort is not.
+        self.stop.take_if(|(stop, _)| *stop != Stop::Abort);
+        if matches!(self.status, Status::Ended(..)) {
+            self.set_aside_in_a_row = 0;
+            self.agents.resumed();
+            self.items.values_mut().for_each(ItemState::resumed);
+        }
+        if self.status != Status::WrappingUp {
+            self.status = Status::Running;
+        }
+    }
+
+    fn request_stop(&mut self, stop: Stop, reason: &str) {
+        if self.stopping() < Some(stop) {
+            self.stop = Some((stop, reason.to_owned()));
+        }
+    }
+
+    fn close(&mut self, id: &ItemId, phase: Phase) {
+        self.open.remove(id);
+        if let Some(state) = self.items.get_mut(id) {
+            state.phase = phase;
+            state.lane = None;
+        }
+    }
+}
+
+fn decided(state: &mut ItemState, answer: Answer, note: Option<String>) {
+    let Phase::Aside { reason, saved_ref } = state.phase.clone() else { return };
+    match answer {
+        Answer::Skip => state.phase = Phase::Skipped,
+        Answer::Retry => {
+            // Earlier answers still hold.
+            let earlier = state.comeback.take().and_then(|comeback| comeback.note);
+            let note = earlier.into_iter().chain(note).reduce(|all, next| format!("{all}\n{next}"));
+            state.comeback = Some(Comeback { reason, saved_ref, note });
+            state.phase = Phase::Waiting;
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! What happens next. A decision rests on the state alone, so a crash can never lose half of one.
+
+use jiff::Timestamp;
+
+use super::{ItemState, Phase, Run, Status, StepState};
+use crate::{Actor, AgentName, Crew, Ending, Event, Rules, Step, Stop, Tries, WhenSpent, Worker};
+
+/// What an open item can do now.
+enum Move {
+    Make(Event),
+    /// Time or another lane will free it.
+    Wait,
+    /// Only a person can free it.
+    Stuck(String),
+}
+
+impl Run {
+    /// The next event, or `None` if there is nothing to do but wait.
+    pub fn decide(&self, now: Timestamp, rules: &Rules) -> Option<Event> {
+        if self.status != Status::Running {
+            return None;
+        }
+        if let Some(event) = self.agents.decide(now).or_else(|| self.finished_item()) {
+            return Some(event);
+        }
+        let is_idle = self.open_items().all(|state| state.phase == Phase::Ready);
+        if let Some((stop, reason)) = &self.stop {
+            let ending = if *stop == Stop::Abort { Ending::Aborted } else { Ending::Paused };
+            return is_idle.then(|| Event::RunEnded { ending, reason: reason.clone() });
+        }
+        let (mut waits, mut stuck) = (false, None);
+        let ready = self.open_items().filter(|state| state.phase == Phase::Ready);
+        let moves = ready.map(|state| self.next_move(state, now, rules));
+        for next in moves.chain(std::iter::once_with(|| self.next_item(now, rules)).flatten()) {
+            match next {
+                Move::Make(event) => return Some(event),
+                Move::Wait => waits = true,
+                Move::Stuck(reason) => stuck = stuck.or(Some(reason)),
+            }
+        }
+        (is_idle && !waits).then(|| self.conclusion(stuck))
+    }
+
+    fn finished_item(&self) -> Option<Event> {
+        self.open_items()
+            .find(|state| state.phase == Phase::Ready && state.steps.is_empty())
+            .map(|state| Event::ItemDone { item: state.item.id.clone() })
+    }
+
+    /// Nothing runs and nothing will: say why.
+    fn conclusion(&self, stuck: Option<String>) -> Event {
+        let pending: Vec<&str> = self
+            .items()
+            .filter(|state| matches!(state.phase, Phase::Aside { .. }))
+            .map(|state| state.item.id.as_str())
+            .collect();
+        let question = (!pending.is_empty())
+            .then(|| format!("a decision is pending on {}", pending.join(", ")));
+        match stuck.or(question) {
+            Some(reason) => Event::RunEnded { ending: Ending::Paused, reason },
+            None => Event::WorkFinished,
+        }
+    }
+
+    fn next_move(&self, state: &ItemState, now: Timestamp, rules: &Rules) -> Move {
+        let Some(current) = state.current() else { return Move::Wait };
+        let (item, step) = (state.item.id.clone(), current.step.name.clone());
+        if state.dropped {
+            let reason = "it was taken out of the run's range".to_owned();
+            return Move::Make(Event::SetAsideStarted { item, step, reason });
+        }
+        if let Some(reason) = why_spent(state, current, rules) {
+            return Move::Make(match current.step.when_spent {
+                WhenSpent::Skip => Event::StepSkipped { item, step, reason },
+                WhenSpent::Pause if !current.blocked => {
+                    Event::StopRequested { stop: Stop::Pause, reason: format!("{item}: {reason}") }
+                }
+                _ => Event::SetAsideStarted { item, step, reason },
+            });
+        }
+        if current.needs_repair {
+            return Move::Make(Event::RepairPlanned { item, step });
+        }
+        let worker = match current.step.actor {
+            Actor::Agent => match self.choose_worker(state, current, now, rules) {
+                Ok(worker) => Some(worker),
+                Err(instead) => return *instead,
+            },
+            Actor::Git if self.running().any(|(step, _)| step.actor == Actor::Git) => {
+                return Move::Wait;
+            }
+            Actor::Git | Actor::Checks => None,
+        };
+        let (attempt, number) = (self.last_attempt.next(), current.failures + 1);
+        Move::Make(Event::AttemptStarted { item, step, attempt, number, worker })
+    }
+
+    fn choose_worker(
+        &self,
+        state: &ItemState,
+        current: &StepState,
+        now: Timestamp,
+        rules: &Rules,
+    ) -> Result<Worker, Box<Move>> {
+        if let Some(reason) = self.over_budget(rules) {
+            return Err(Box::new(Move::Stuck(reason)));
+        }
+        let Crew { primary, fallback } = rules.crew(&state.item.id, &current.step.name);
+        let mut order: Vec<Worker> = [Some(primary), fallback].into_iter().flatten().collect();
+        if matches!(current.step.tries, Tries::PerAgent(_)) && current.failures % 2 == 1 {
+            order.reverse();
+        }
+        let (mut will_lift, mut reasons) = (false, Vec::new());
+        for mut worker in order {
+            match self.agents.hold(&worker.agent, now) {
+                Some(hold) if hold.is_brief() => return Err(Box::new(Move::Wait)),
+                Some(hold) => {
+                    will_lift |= hold.until.is_some();
+                    reasons.push(format!("{} cannot work: {}", worker.agent, hold.reason));
+                }
+                None if self.is_full(&worker.agent, rules) => return Err(Box::new(Move::Wait)),
+                None => {
+                    let stronger = rules.retry_models.get(&worker.agent);
+                    worker.model =
+                        stronger.filter(|_| current.failures > 0).cloned().or(worker.model);
+                    return Ok(worker);
+                }
+            }
+        }
+        Err(Box::new(match rules.until {
+            Some(until) if will_lift && self.wake_at(now).is_some_and(|wake| wake >= until) => {
+                Move::Stuck(format!("{}, past the time limit", reasons.join("; ")))
+            }
+            _ if will_lift => Move::Wait,
+            _ => Move::Stuck(reasons.join("; ")),
+        }))
+    }
+
+    fn running(&self) -> impl Iterator<Item = (&Step, Option<&Worker>)> {
+        self.open_items().filter_map(|state| match &state.phase {
+            Phase::Running(attempt) => Some((&state.current()?.step, attempt.worker.as_ref())),
+            _ => None,
+        })
+    }
+
+    fn is_full(&self, agent: &AgentName, rules: &Rules) -> bool {
+        let busy = self.running().filter_map(|(_, worker)| worker).filter(|w| w.agent == *agent);
+        rules.agent_lanes.get(agent).is_some_and(|&most| busy.count() >= most.max(1))
+    }
+
+    fn over_budget(&self, rules: &Rules) -> Option<String> {
+        let reached = rules.run_cap.reached_by(&self.spent)?;
+        Some(format!("the run's budget is used up: {reached}"))
+    }
+
+    /// Gives a free lane to an item, if there are both.
+    fn next_item(&self, now: Timestamp, rules: &Rules) -> Option<Move> {
+        let users_tree_is_taken = self.open_items().any(|state| state.lane.is_none());
+        if users_tree_is_taken || self.open.len() >= rules.lanes.max(1) {
+            return None;
+        }
+        let mut ready = self.items().enumerate().filter(|(_, state)| self.can_start(state));
+        let (_, state) = match rules.lanes {
+            0 | 1 => ready.next()?,
+            _ => ready.min_by_key(|(at, _)| std::cmp::Reverse(self.plan.chain(*at)))?,
+        };
+        if let Some(reason) = self.reason_not_to_start(state, now, rules) {
+            return Some(Move::Stuck(reason));
+        }
+        let is_free = |lane: &usize| self.open_items().all(|open| open.lane != Some(*lane));
+        let lane = (1..=rules.lanes).find(is_free).filter(|_| rules.lanes > 1);
+        Some(Move::Make(Event::ItemStarted { item: state.item.id.clone(), lane }))
+    }
+
+    fn can_start(&self, state: &ItemState) -> bool {
+        let is_met = |id| self.items.get(id).is_none_or(|need| need.dropped || need.is_settled());
+        let clashes = |open: &ItemState| {
+            state.item.apart_from.contains(&open.item.id)
+                || open.item.apart_from.contains(&state.item.id)
+        };
+        state.phase == Phase::Waiting
+            && state.item.after.iter().all(is_met)
+            && !self.open_items().any(clashes)
+    }
+
+    fn reason_not_to_start(
+        &self,
+        state: &ItemState,
+        now: Timestamp,
+        rules: &Rules,
+    ) -> Option<String> {
+        if self.set_aside_in_a_row >= rules.set_aside_streak.max(1) {
+            return Some(format!("{} items in a row were set aside", self.set_aside_in_a_row));
+        }
+        if state.item.extra {
+            // It may turn out to have nothing to do, and then the run is complete.
+            return None;
+        }
+        let too_late = rules.until.filter(|until| {
+            let left = until.duration_since(now);
+            !left.is_positive() || self.pace().is_some_and(|(mean, _)| mean > left)
+        });
+        let late =
+            too_late.map(|_| format!("{} is unlikely to end by the time limit", state.item.id));
+        self.over_budget(rules).or(late)
+    }
+}
+
+/// Why the current step gets no further attempt, if it gets none.
+fn why_spent(state: &ItemState, current: &StepState, rules: &Rules) -> Option<String> {
+    let name = &current.step.name;
+    let feedback = current.feedback.as_deref().unwrap_or("it has no attempts");
+    if current.blocked {
+        return Some(format!("{name} needs a person: {feedback}"));
+    }
+    if current.failures >= allowed_attempts(state, &current.step, rules) {
+        let times = if current.failures == 1 {
+            "once".to_owned()
+        } else {
+            format!("{} times", current.failures)
+        };
+        return Some(format!("{name} failed {times}: {feedback}"));
+    }
+    if current.step.actor != Actor::Agent {
+        return None;
+    }
+    let step = rules.step_cap.reached_by(&current.spent).map(|spent| (name.as_str(), spent));
+    let item = rules
+        .item_cap
+        .reached_by(&state.spent_this_turn)
+        .map(|spent| (state.item.id.as_str(), spent));
+    step.or(item).map(|(whose, spent)| format!("the budget of {whose} is used up: {spent}"))
+}
+
+fn allowed_attempts(state: &ItemState, step: &Step, rules: &Rules) -> u32 {
+    if let Some(repair) = step.repairs.first() {
+        return allowed_attempts(state, repair, rules).saturating_add(1);
+    }
+    match step.tries {
+        Tries::PerAgent(each) if rules.crew(&state.item.id, &step.name).fallback.is_some() => {
+            each.saturating_mul(2)
+        }
+        Tries::PerAgent(all) | Tries::Total(all) => all,
+    }
+}

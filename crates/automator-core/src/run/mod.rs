@@ -1,0 +1,143 @@
+//! The state of a run, and what can be asked of it.
+
+mod agents;
+mod apply;
+mod decide;
+mod item;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::{SignedDuration, Timestamp};
+
+use self::agents::Agents;
+pub use self::agents::Hold;
+pub use self::item::{Attempt, Comeback, ItemState, Phase, StepState};
+use crate::{AgentName, AttemptId, Cap, Ending, ItemId, Plan, Rules, Stop, Usage};
+
+/// One run, as the sum of its events.
+///
+/// Its owner repeats four things. It records and [applies](Run::apply) whatever happened outside.
+/// It calls [`Run::decide`], recording and applying each event, until there is none. It starts the
+/// [outstanding](Run::outstanding) jobs that are not yet under way. It then sleeps until a job
+/// reports, a person speaks, or [`Run::wake_at`]. A resume applies the recorded events and does
+/// the same, so every job must be safe to start again.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Run {
+    status: Status,
+    plan: Plan,
+    items: BTreeMap<ItemId, ItemState>,
+    /// The items that have a lane, so that a decision need not look at all the others.
+    open: BTreeSet<ItemId>,
+    agents: Agents,
+    stop: Option<(Stop, String)>,
+    last_attempt: AttemptId,
+    set_aside_in_a_row: u32,
+    spent: Usage,
+}
+
+/// Where a run stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// No process has taken charge yet.
+    #[default]
+    Ready,
+    /// Work goes on, or did when its owner died.
+    Running,
+    /// Only the wrap-up is left.
+    WrappingUp,
+    /// It ended, for this reason.
+    Ended(Ending, String),
+}
+
+/// Something that was promised and is not yet confirmed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Job {
+    /// Take the item's baseline. Answer with `ItemOpened` or `OpeningFailed`.
+    Open(ItemId),
+    /// Launch or adopt the attempt, and judge it. Answer with `AttemptEnded`.
+    Attempt(ItemId, AttemptId),
+    /// Save the item's work. Answer with `ItemSetAside` or `SetAsideFailed`.
+    SetAside(ItemId),
+    /// Write the run's summary. Answer with `RunEnded`.
+    WrapUp,
+}
+
+impl Run {
+    /// Where the run stands.
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    /// The plan in force.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// One item.
+    pub fn item(&self, id: &ItemId) -> Option<&ItemState> {
+        self.items.get(id)
+    }
+
+    /// The plan's items, in order.
+    pub fn items(&self) -> impl Iterator<Item = &ItemState> {
+        self.plan.items().iter().filter_map(|item| self.items.get(&item.id))
+    }
+
+    /// The items that have a lane.
+    pub fn open_items(&self) -> impl Iterator<Item = &ItemState> {
+        self.open.iter().filter_map(|id| self.items.get(id))
+    }
+
+    /// The stop that was asked for and is not yet complete.
+    pub fn stopping(&self) -> Option<Stop> {
+        self.stop.as_ref().map(|(stop, _)| *stop)
+    }
+
+    /// What all attempts have consumed.
+    pub fn spent(&self) -> Usage {
+        self.spent
+    }
+
+    /// The agents that may not be used at `now`.
+    pub fn holds(&self, now: Timestamp) -> impl Iterator<Item = (&AgentName, &Hold)> {
+        self.agents.holds(now)
+    }
+
+    /// The most that the item's current attempt may spend.
+    pub fn allowance(&self, state: &ItemState, rules: &Rules) -> Cap {
+        let step = state.current().map(|step| step.spent).unwrap_or_default();
+        let item = rules.item_cap.less(&state.spent_this_turn);
+        rules.step_cap.less(&step).tightest(item).tightest(rules.run_cap.less(&self.spent))
+    }
+
+    /// The jobs that were promised and are not yet confirmed.
+    pub fn outstanding(&self) -> Vec<Job> {
+        let job = |state: &ItemState| match &state.phase {
+            Phase::Opening => Some(Job::Open(state.item.id.clone())),
+            Phase::Running(attempt) => Some(Job::Attempt(state.item.id.clone(), attempt.id)),
+            Phase::SettingAside { .. } => Some(Job::SetAside(state.item.id.clone())),
+            _ => None,
+        };
+        let wrap_up = (self.status == Status::WrappingUp).then_some(Job::WrapUp);
+        self.open_items().filter_map(job).chain(wrap_up).collect()
+    }
+
+    /// When a hold next lifts.
+    pub fn wake_at(&self, now: Timestamp) -> Option<Timestamp> {
+        self.holds(now).filter_map(|(_, hold)| hold.until).min()
+    }
+
+    /// The mean working time and cost of the items done so far.
+    pub fn pace(&self) -> Option<(SignedDuration, Option<f64>)> {
+        let worked = |state: &&ItemState| !state.item.extra && !state.worked.is_zero();
+        let (mut count, mut time, mut spent) = (0, SignedDuration::ZERO, Usage::default());
+        for state in self.items().filter(|state| state.phase == Phase::Done).filter(worked) {
+            count += 1;
+            time = time.saturating_add(state.worked);
+            spent += state.spent;
+        }
+        Some((time.checked_div(count)?, spent.cost_usd.map(|cost| cost / f64::from(count))))
+    }
+}
