@@ -1,1 +1,20 @@
-//! Command lines, event streams, usage and faults of coding agents.
+//! Each agent CLI's command line, event stream, usage and faults.
+//!
+//! An [`Agent`] says what to run, and a [`Reader`] turns what it prints into a [`Report`].
+//! Nothing here starts a process or decides what happens next.
+
+mod agent;
+mod command;
+mod dialect;
+mod probe;
+mod report;
+mod stream;
+mod words;
+
+pub use agent::{Agent, Profile};
+pub use command::{CommandLine, Options, PARENT_MARKERS, Permissions};
+pub use dialect::{Dialect, Reported, UsageReporting, skill_by_path};
+pub use probe::{Login, read_version};
+pub use report::{Exit, Report};
+pub use stream::{Channel, Reader, Update};
+pub use words::CommandError;

@@ -1,1 +1,13 @@
-//! Starts, lists and ends tmux sessions.
+//! Starts, lists and ends tmux sessions. Begin with [`Server`].
+//!
+//! tmux loses exit statuses, so nothing here says how a program ended. A server that does not
+//! answer is an error, never an empty list.
+
+mod call;
+mod error;
+mod name;
+mod server;
+
+pub use error::TmuxError;
+pub use name::SessionName;
+pub use server::{NewSession, Server, SessionInfo, minimal_environment};

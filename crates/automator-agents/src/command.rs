@@ -1,0 +1,217 @@
+//! The headless command line of each CLI.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use crate::{Agent, Dialect};
+
+/// Variables by which an agent marks its children. A prefix rule would also drop settings.
+pub const PARENT_MARKERS: &[&str] = &[
+    "AGENT",
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_MESSAGING_SOCKET",
+    "CLAUDE_CODE_MESSAGING_TOKEN",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_EFFORT",
+    "CLAUDE_PID",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "GEMINI_CLI_NO_RELAUNCH",
+    "GEMINI_CLI_TRUST_WORKSPACE",
+    "OPENCODE",
+    "OPENCODE_PID",
+];
+
+const CLAUDE_TOOLS: &str = "Bash,Agent,Task,Skill,WebFetch,WebSearch";
+const GEMINI_TOOLS: [&str; 4] =
+    ["run_shell_command", "activate_skill", "web_fetch", "google_web_search"];
+
+/// What an agent may do without asking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Permissions {
+    /// What skills need unattended: edits, the shell, subagents, skills and the web.
+    #[default]
+    Default,
+    /// Everything, with the CLI's own checks turned off.
+    Full,
+}
+
+/// The settings of one launch.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// A private folder for [`CommandLine::files`], such as the attempt's own.
+    pub folder: Utf8PathBuf,
+    /// The model; the CLI's own choice without it. A plain agent gets `STORY_AUTOMATOR_MODEL`.
+    pub model: Option<String>,
+    /// What the agent may do.
+    pub permissions: Permissions,
+    /// Git's folders, if the skill commits. A linked worktree has two.
+    pub git_folders: Vec<Utf8PathBuf>,
+    /// The most that the step may cost, for a CLI that has a flag for it.
+    pub max_cost_usd: Option<f64>,
+}
+
+impl Options {
+    /// The default permissions and nothing else.
+    pub fn new(folder: impl Into<Utf8PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            model: None,
+            permissions: Permissions::Default,
+            git_folders: Vec::new(),
+            max_cost_usd: None,
+        }
+    }
+}
+
+/// What to run. The prompt goes on stdin.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CommandLine {
+    /// The program.
+    pub program: String,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Variables to add to the environment.
+    pub env: BTreeMap<String, String>,
+    /// Files that the arguments name, with their text. They must be written first.
+    pub files: BTreeMap<Utf8PathBuf, String>,
+    /// What the program will print.
+    pub dialect: Dialect,
+}
+
+impl CommandLine {
+    /// The whole environment: `inherited`, less the [`PARENT_MARKERS`], plus our own variables.
+    pub fn environment(&self, inherited: &BTreeMap<String, String>) -> BTreeMap<String, String> {
+        let kept = inherited.iter().filter(|(name, _)| !PARENT_MARKERS.contains(&name.as_str()));
+        kept.chain(&self.env).map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
+    pub(crate) fn add<const N: usize>(&mut self, args: [&str; N]) {
+        self.args.extend(args.map(str::to_owned));
+    }
+
+    fn add_mode(&mut self) {
+        match self.dialect {
+            Dialect::Claude => self.add(["-p", "--output-format", "stream-json", "--verbose"]),
+            Dialect::Codex => self.add([
+                "exec",
+                "--json",
+                // A flow may run outside a repository.
+                "--skip-git-repo-check",
+                "-c",
+                r#"approval_policy="never""#,
+            ]),
+            Dialect::Gemini => self.add(["-o", "stream-json", "--skip-trust"]),
+            Dialect::OpenCode => self.add(["run", "--format", "json"]),
+            Dialect::Plain => {}
+        }
+    }
+
+    fn add_full_permissions(&mut self) {
+        match self.dialect {
+            Dialect::Claude => self.add(["--dangerously-skip-permissions"]),
+            Dialect::Codex => self.add(["--dangerously-bypass-approvals-and-sandbox"]),
+            Dialect::Gemini => self.add(["--approval-mode", "yolo"]),
+            Dialect::OpenCode => self.add(["--auto"]),
+            Dialect::Plain => {}
+        }
+    }
+
+    fn add_default_permissions(&mut self, options: &Options) {
+        match self.dialect {
+            Dialect::Claude => {
+                self.add(["--permission-mode", "acceptEdits", "--permission-prompts", "none"]);
+                self.add(["--allowedTools", CLAUDE_TOOLS]);
+            }
+            Dialect::Codex => {
+                self.add(["-s", "workspace-write"]);
+                self.add(["-c", "sandbox_workspace_write.network_access=true"]);
+                for folder in &options.git_folders {
+                    self.add(["--add-dir", folder.as_str()]);
+                }
+            }
+            Dialect::Gemini => {
+                let rule = |tool| {
+                    format!(
+                        "[[rule]]\ntoolName = \"{tool}\"\ndecision = \"allow\"\npriority = 100\n"
+                    )
+                };
+                let policy = options.folder.join("gemini-policy.toml");
+                self.add(["--approval-mode", "auto_edit", "--policy", policy.as_str()]);
+                self.files.insert(policy, GEMINI_TOOLS.map(rule).join("\n"));
+            }
+            Dialect::OpenCode | Dialect::Plain => {}
+        }
+    }
+
+    fn add_model(&mut self, model: &str) {
+        match self.dialect {
+            Dialect::Claude => self.add(["--model", model]),
+            Dialect::Plain => self.set("STORY_AUTOMATOR_MODEL", model),
+            _ => self.add(["-m", model]),
+        }
+    }
+
+    fn set(&mut self, name: &str, value: &str) {
+        self.env.insert(name.to_owned(), value.to_owned());
+    }
+}
+
+impl Agent {
+    /// The command that runs one step, in a new conversation.
+    pub fn command_line(&self, options: &Options) -> CommandLine {
+        let mut line = self.bare_command();
+        if let Some(args) = &self.profile.args {
+            line.args.clone_from(args);
+        } else {
+            line.add_mode();
+            match options.permissions {
+                Permissions::Default => line.add_default_permissions(options),
+                Permissions::Full => line.add_full_permissions(),
+            }
+        }
+        if let Some(model) = options.model.as_deref().filter(|model| !model.is_empty()) {
+            line.add_model(model);
+        }
+        if line.dialect == Dialect::Claude {
+            line.set("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+            if let Some(cap) = options.max_cost_usd.filter(|cap| cap.is_finite()) {
+                // The flag refuses zero.
+                line.add(["--max-budget-usd", &format!("{:.4}", cap.max(0.0001))]);
+            }
+        }
+        line.args.extend_from_slice(&self.profile.extra_args);
+        if line.dialect == Dialect::Codex && self.profile.args.is_none() {
+            line.add(["-"]);
+        }
+        line
+    }
+
+    /// Whether a sandbox confines the agent's shell commands, as far as our own flags show.
+    pub fn confines_shell(&self, permissions: Permissions) -> bool {
+        self.dialect() == Dialect::Codex
+            && permissions == Permissions::Default
+            && self.profile.args.is_none()
+    }
+
+    pub(crate) fn bare_command(&self) -> CommandLine {
+        let program = self.program().to_owned();
+        CommandLine { program, dialect: self.dialect(), ..CommandLine::default() }
+    }
+}
