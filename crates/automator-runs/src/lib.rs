@@ -1,1 +1,12 @@
-//! Storage of run instances: ownership, journal, inbox and marker.
+//! Storage of run instances: ownership, journal, inbox and marker. Nothing here writes in a
+//! definition.
+
+mod inbox;
+mod journal;
+mod marker;
+mod store;
+
+pub use inbox::{Delivery, Inbox};
+pub use journal::{Journal, JournalError};
+pub use marker::Marker;
+pub use store::{Ownership, RunFolder, Store, safe_name};

@@ -1,0 +1,95 @@
+//! The prompts of a run, as its snapshot holds them.
+
+use std::collections::BTreeMap;
+
+use automator_text::Diagnostic;
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::Value;
+
+use crate::Result;
+
+const BUILT_IN: &[(&str, &str)] = &[
+    ("create", include_str!("../prompts/create.md")),
+    ("dev", include_str!("../prompts/dev.md")),
+    ("auto", include_str!("../prompts/auto.md")),
+    ("review", include_str!("../prompts/review.md")),
+    ("build", include_str!("../prompts/build.md")),
+    ("retro", include_str!("../prompts/retro.md")),
+    ("task", include_str!("../prompts/task.md")),
+    ("task-review", include_str!("../prompts/task-review.md")),
+    ("flow", include_str!("../prompts/flow.md")),
+    ("fix", include_str!("../prompts/fix.md")),
+    ("frame", include_str!("../prompts/frame.md")),
+];
+
+#[derive(Clone, Debug)]
+enum Template {
+    /// One of ours, in minijinja's syntax.
+    Jinja(String),
+    /// A user's, in which only `{{name}}` means anything.
+    Placeholders(String),
+}
+
+/// A template for each step. The default is the built-in set.
+#[derive(Clone, Debug)]
+pub struct Prompts(BTreeMap<String, Template>);
+
+impl Default for Prompts {
+    fn default() -> Self {
+        Self(Self::built_in().into_iter().map(|(name, text)| (name, Template::Jinja(text))).collect())
+    }
+}
+
+impl Prompts {
+    /// The text of our own prompts, by name, for a snapshot.
+    pub fn built_in() -> BTreeMap<String, String> {
+        BUILT_IN.iter().map(|(name, text)| ((*name).to_owned(), (*text).to_owned())).collect()
+    }
+
+    /// Replaces a prompt with one in minijinja's syntax.
+    pub fn set(&mut self, name: &str, text: &str) {
+        self.0.insert(name.to_owned(), Template::Jinja(text.to_owned()));
+    }
+
+    /// Replaces a prompt with a user's text, in which `{{name}}` stands for a value.
+    pub fn set_placeholders(&mut self, name: &str, text: &str) {
+        self.0.insert(name.to_owned(), Template::Placeholders(text.to_owned()));
+    }
+
+    /// Fills a prompt from a JSON object. The values are never read as templates themselves.
+    pub fn render(&self, name: &str, values: &Value) -> Result<String> {
+        let rendered = match self.0.get(name) {
+            Some(Template::Placeholders(text)) => Ok(fill(text, values)),
+            Some(Template::Jinja(text)) => render_jinja(text, values).map_err(|error| error.to_string()),
+            None => Err("there is no such prompt".to_owned()),
+        };
+        let problem = |cause| Diagnostic::new(format!("cannot fill the `{name}` prompt: {cause}"));
+        Ok(rendered.map_err(problem)?.trim_end().to_owned())
+    }
+}
+
+fn render_jinja(text: &str, values: &Value) -> std::result::Result<String, minijinja::Error> {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_trim_blocks(true);
+    environment.set_lstrip_blocks(true);
+    environment.render_str(text, values)
+}
+
+/// Replaces each `{{name}}` that `values` knows, in one pass, and leaves any other as it is.
+pub(crate) fn fill(template: &str, values: &Value) -> String {
+    let mut filled = String::new();
+    let mut rest = template;
+    while let Some((before, after)) = rest.split_once("{{") {
+        filled.push_str(before);
+        let known = after.split_once("}}").and_then(|(name, tail)| Some((values.get(name.trim())?, tail)));
+        rest = known.map_or(after, |(_, tail)| tail);
+        match known {
+            Some((Value::String(text), _)) => filled.push_str(text),
+            Some((Value::Null, _)) => {}
+            Some((other, _)) => filled.push_str(&other.to_string()),
+            None => filled.push_str("{{"),
+        }
+    }
+    filled + rest
+}
