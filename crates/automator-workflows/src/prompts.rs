@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use automator_text::Diagnostic;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::Value;
 
@@ -71,9 +73,8 @@ impl Prompts {
 fn render_jinja(text: &str, values: &Value) -> std::result::Result<String, minijinja::Error> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_trim_blocks(true);
-    environment.set_lstrip_blocks(true);
-    environment.render_str(text, values)
+    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.render_str(text, Serde(values))
 }
 
 /// Replaces each `{{name}}` that `values` knows, in one pass, and leaves any other as it is.
