@@ -1,1 +1,42 @@
-//! Baselines, commits, saved work, worktrees and merges.
+//! Baselines, commits, saved work, worktrees and merges, through the `git` program.
+//!
+//! Start with [`Repo::open`]. Three rules hold throughout:
+//!
+//! - Paths are relative to the project root, which may lie below the top of the repository; a path
+//!   outside it starts with `..`. Absolute paths are accepted too. A path means exactly itself, and
+//!   a folder stands for all that is in it. A byte that is not UTF-8 appears as a private-use
+//!   character, and becomes that byte again when the path is handed back.
+//! - An operation that changes something is safe to repeat after its caller was killed.
+//! - Work leaves a tree only after it has been saved under a ref.
+
+mod baseline;
+mod command;
+mod commit;
+mod copy;
+mod error;
+mod gate;
+mod hide;
+mod merge;
+mod paths;
+mod repo;
+mod roll_back;
+mod saved;
+mod status;
+mod tree;
+mod worktree;
+
+pub use baseline::{Baseline, Changes, Fingerprint, Fingerprints};
+pub use commit::{CommitOutcome, LineCounts};
+pub use error::{GitError, Obstacle};
+pub use hide::Hidden;
+pub use merge::Conflict;
+pub use repo::{CommitId, Operation, Repo, Settings, Version};
+pub use saved::{SAVED_REFS, Saved};
+pub use worktree::Worktree;
+
+/// The variable, and its value, that marks commits in the reflog as a run's own.
+///
+/// Agents must run with it, or [`Repo::obstacle_to_roll_back`] takes their commits for a person's.
+pub const REFLOG_ACTION: (&str, &str) = ("GIT_REFLOG_ACTION", "story-automator");
+
+type Result<T> = std::result::Result<T, GitError>;

@@ -1,0 +1,137 @@
+//! Where an item began, and what has changed since.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::paths::Names;
+use crate::{CommitId, Repo, Result};
+
+/// A larger file is known by its size and time, so that a stray data set costs nothing.
+const MAX_HASHED_BYTES: u64 = 8 << 20;
+
+/// Stands for a path's content and mode, or for its absence.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+/// Paths with their fingerprints.
+pub type Fingerprints = BTreeMap<Utf8PathBuf, Fingerprint>;
+
+/// The checkout as it was before an item began.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Baseline {
+    /// `None` before the first commit.
+    pub head: Option<CommitId>,
+    /// `None` when HEAD was detached.
+    pub branch: Option<String>,
+    /// Paths that are the user's: never counted as work, saved or rolled back.
+    /// Insert one, with [`Repo::fingerprint`], to add it; remove one to release it to the item.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub users: Fingerprints,
+}
+
+/// What has happened since a [`Baseline`]. No list holds bookkeeping.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// The commit that is checked out now.
+    pub head: Option<CommitId>,
+    /// The branch that is checked out now.
+    pub branch: Option<String>,
+    /// Whether that is another branch than the baseline's.
+    pub branch_changed: bool,
+    /// The item's work: paths changed by commits or in the tree, without the user's.
+    pub work: Vec<Utf8PathBuf>,
+    /// The user's paths whose content has changed.
+    pub users_changed: Vec<Utf8PathBuf>,
+    /// The user's paths that a commit has taken in.
+    pub users_committed: Vec<Utf8PathBuf>,
+}
+
+impl Repo {
+    /// Takes a baseline, in which every dirty path but `is_bookkeeping` ones is the user's.
+    pub fn baseline(&self, is_bookkeeping: impl Fn(&Utf8Path) -> bool) -> Result<Baseline> {
+        let status = self.status()?;
+        let dirty = status.dirty.keys().map(|name| (self.path_of(name), name));
+        let users = dirty
+            .filter(|(path, _)| !is_bookkeeping(path))
+            .map(|(path, name)| (path, self.fingerprint_of(name)))
+            .collect();
+        Ok(Baseline { head: status.head, branch: status.branch, users })
+    }
+
+    /// Compares the checkout with a baseline.
+    pub fn changes_since(
+        &self,
+        baseline: &Baseline,
+        is_bookkeeping: impl Fn(&Utf8Path) -> bool,
+    ) -> Result<Changes> {
+        let status = self.status()?;
+        let committed = self.committed_between(baseline.head.as_ref(), status.head.as_ref())?;
+        let users = self.names_of(baseline.users.keys());
+        let listed = |names: Vec<&String>| {
+            self.paths_of(names).into_iter().filter(|path| !is_bookkeeping(path)).collect()
+        };
+        let touched: Names = committed.iter().chain(status.dirty.keys()).cloned().collect();
+        let users_changed = (baseline.users.iter())
+            .filter(|(path, before)| !is_bookkeeping(path) && self.fingerprint(path) != **before)
+            .map(|(path, _)| path.clone());
+        Ok(Changes {
+            branch_changed: status.branch != baseline.branch,
+            head: status.head,
+            branch: status.branch,
+            work: listed(touched.difference(&users).collect()),
+            users_changed: users_changed.collect(),
+            users_committed: listed(committed.intersection(&users).collect()),
+        })
+    }
+
+    /// The fingerprint of every dirty path but `is_bookkeeping` ones. Commits do not show in it.
+    pub fn dirty_fingerprints(
+        &self,
+        is_bookkeeping: impl Fn(&Utf8Path) -> bool,
+    ) -> Result<Fingerprints> {
+        Ok(self.baseline(is_bookkeeping)?.users)
+    }
+
+    /// The fingerprint of one path as it is now.
+    pub fn fingerprint(&self, path: &Utf8Path) -> Fingerprint {
+        self.name_of(path).map_or(Fingerprint("outside".into()), |name| self.fingerprint_of(&name))
+    }
+
+    fn fingerprint_of(&self, name: &str) -> Fingerprint {
+        let Ok(metadata) = self.on_disk(name).symlink_metadata() else {
+            return Fingerprint("absent".to_owned());
+        };
+        let content = self.content(name, &metadata).unwrap_or_else(|_| {
+            format!("{} {}.{}", metadata.len(), metadata.mtime(), metadata.mtime_nsec()).into()
+        });
+        let kind_and_owner_may_run = metadata.mode() & 0o170_100;
+        let digest = Sha256::new().chain_update(kind_and_owner_may_run.to_le_bytes());
+        let digest = digest.chain_update(content).finalize();
+        Fingerprint(digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    fn content(&self, name: &str, metadata: &Metadata) -> io::Result<Vec<u8>> {
+        let path = self.on_disk(name);
+        if metadata.is_symlink() {
+            Ok(path.read_link()?.into_os_string().into_encoded_bytes())
+        } else if metadata.is_file() && metadata.len() <= MAX_HASHED_BYTES {
+            fs::read(path)
+        } else if path.join(".git").exists() {
+            let folder = self.top.join(name);
+            let inner = Self::open(&folder, &self.settings).map_err(io::Error::other)?;
+            let inner =
+                inner.filter(|inner| inner.top != self.top).ok_or(io::ErrorKind::NotFound)?;
+            Ok(serde_json::to_vec(&inner.baseline(|_| false).map_err(io::Error::other)?)?)
+        } else {
+            Err(io::ErrorKind::Unsupported.into())
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Runs one git process, with a deadline.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::paths::{decode, encode};
+use crate::{GitError, REFLOG_ACTION, Result, Settings};
+
+/// Variables that would point git at another repository, or change what a path means.
+const DROPPED: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NAMESPACE",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+];
+
+/// The time that git gets to remove its lock files after SIGTERM.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// A git command that is ready to run.
+pub(crate) struct Git {
+    process: Command,
+    subcommand: String,
+    deadline: Duration,
+}
+
+/// How a git command ended.
+pub(crate) struct Output {
+    subcommand: String,
+    pub(crate) code: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Git {
+    /// `process` is git, or a wrapper that passes further arguments on to it.
+    pub(crate) fn new(
+        mut process: Command,
+        settings: &Settings,
+        folder: &Utf8Path,
+        args: &[&str],
+    ) -> Self {
+        let kept = settings.env.iter().filter(|(key, _)| !DROPPED.iter().any(|name| key == name));
+        process.env_clear().envs(kept.map(|(key, value)| (key, value)));
+        // Hooks keep the user's character set; LANGUAGE alone keeps git's words in English.
+        let runs_hooks = matches!(args.first(), Some(&("commit" | "merge" | "worktree")));
+        process.env(if runs_hooks { "LANGUAGE" } else { "LC_ALL" }, "C");
+        process.envs([REFLOG_ACTION, ("GIT_TERMINAL_PROMPT", "0"), ("GIT_EDITOR", ":")]);
+        process.env("GIT_OPTIONAL_LOCKS", "0").current_dir(folder).process_group(0);
+        process.args(["-c", "maintenance.auto=false", "-c", "log.showSignature=false"]);
+        let subcommand = args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('='));
+        let subcommand = subcommand.map(ToString::to_string).unwrap_or_default();
+        Self { process, subcommand, deadline: settings.deadline }.args(args)
+    }
+
+    /// A command that needs no gate.
+    pub(crate) fn plain(settings: &Settings, folder: &Utf8Path, args: &[&str]) -> Self {
+        let mut process = Command::new("git");
+        process.stdin(Stdio::null());
+        Self::new(process, settings, folder, args)
+    }
+
+    pub(crate) fn args(mut self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.process.args(args.into_iter().map(|arg| OsString::from_vec(encode(arg.as_ref()))));
+        self
+    }
+
+    pub(crate) fn env(mut self, key: &str, value: &str) -> Self {
+        self.process.env(key, value);
+        self
+    }
+
+    /// Runs it, and gives its stdout if it succeeded.
+    pub(crate) fn run(self) -> Result<String> {
+        self.output()?.success()
+    }
+
+    /// Like [`Git::run`], for one line of output.
+    pub(crate) fn line(self) -> Result<String> {
+        self.run().map(|text| text.trim_end_matches('\n').to_owned())
+    }
+
+    /// Runs a command whose exit code 1 means "no", and gives its one line of output otherwise.
+    pub(crate) fn ask(self) -> Result<Option<String>> {
+        let output = self.output()?;
+        if output.code == Some(1) {
+            return Ok(None);
+        }
+        Ok(Some(output.success()?.trim_end_matches('\n').to_owned()))
+    }
+
+    /// Runs it, and waits a little where an editor or a prompt holds one of git's locks.
+    pub(crate) fn output(mut self) -> Result<Output> {
+        for pause in [20, 100, 400, 1000, 2000] {
+            let output = self.output_once()?;
+            if output.code != Some(128) || !output.stderr.contains(".lock': File exists") {
+                return Ok(output);
+            }
+            thread::sleep(Duration::from_millis(pause));
+        }
+        self.output_once()
+    }
+
+    fn output_once(&mut self) -> Result<Output> {
+        tracing::debug!(command = self.subcommand, "running git");
+        let (status, stdout, stderr) = self.capture().map_err(GitError::Start)?;
+        let code = status.and_then(|status| status.code());
+        let output = Output { subcommand: self.subcommand.clone(), code, stdout, stderr };
+        if status.is_none() {
+            let (command, deadline) = (self.subcommand.clone(), self.deadline);
+            return Err(GitError::TimedOut { command, deadline, output: output.words() });
+        }
+        Ok(output)
+    }
+
+    /// Output goes to files. With pipes, git would die half-way when we do, and a hook's
+    /// background child would keep us waiting.
+    fn capture(&mut self) -> io::Result<(Option<ExitStatus>, String, String)> {
+        let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let child = self.process.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+        let status = wait(child, self.deadline)?;
+        let stderr = String::from_utf8_lossy(&contents(stderr)?).into_owned();
+        Ok((status, decode(&contents(stdout)?), stderr))
+    }
+}
+
+impl Output {
+    pub(crate) fn success(self) -> Result<String> {
+        if self.code == Some(0) { Ok(self.stdout) } else { Err(self.failure()) }
+    }
+
+    pub(crate) fn failure(&self) -> GitError {
+        let output = Some(self.words()).filter(|words| !words.is_empty());
+        let output = output.unwrap_or_else(|| "it gave no reason".to_owned());
+        GitError::Failed { command: self.subcommand.clone(), output }
+    }
+
+    pub(crate) fn words(&self) -> String {
+        format!("{}\n{}", self.stdout.replace('\0', "\n").trim(), self.stderr).trim().to_owned()
+    }
+}
+
+/// Gives `None` if the deadline passed, and then has ended the child's whole group.
+fn wait(mut child: Child, deadline: Duration) -> io::Result<Option<ExitStatus>> {
+    let group = Pid::from_child(&child);
+    let (sender, ended) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(child.wait()))?;
+    if let Ok(status) = ended.recv_timeout(deadline) {
+        return status.map(Some);
+    }
+    for signal in [Signal::TERM, Signal::KILL] {
+        // An error means that the group is gone already.
+        let _ = kill_process_group(group, signal);
+        let _ = ended.recv_timeout(GRACE);
+    }
+    Ok(None)
+}
+
+fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,194 @@
+//! Commits of exactly the given paths, and finding them again.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::command::Git;
+use crate::gate::Gate;
+use crate::paths::{Names, covers, records};
+use crate::repo::range;
+use crate::status::Status;
+use crate::{CommitId, GitError, Obstacle, Repo, Result};
+
+/// What came of [`Repo::commit`]. A timeout and git's own failures are errors instead.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CommitOutcome {
+    /// HEAD has moved to this commit.
+    Committed(CommitId),
+    /// None of the paths differs from HEAD.
+    NothingToCommit,
+    /// A hook said no. The changes are still there, staged.
+    Refused {
+        /// What the hook printed.
+        output: String,
+    },
+}
+
+/// The size of a change.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LineCounts {
+    /// Files changed, binary ones included.
+    pub files: u64,
+    /// Lines added.
+    pub added: u64,
+    /// Lines removed.
+    pub removed: u64,
+}
+
+/// What a commit is about to take.
+struct Staged {
+    names: Names,
+    /// Other paths are staged too, and must stay out.
+    beside_others: bool,
+}
+
+impl Repo {
+    /// Commits the changes at or under `paths`, with the project's hooks and this exact message.
+    ///
+    /// Other staged changes stay staged and out. Ignored and unchanged paths are passed over.
+    /// After a kill, ask [`Repo::find_commit`] first.
+    pub fn commit(
+        &self,
+        paths: &[Utf8PathBuf],
+        message: &str,
+        allow_empty: bool,
+    ) -> Result<CommitOutcome> {
+        let gate = self.gate()?;
+        if let Some(operation) = self.operation_in_progress() {
+            return Err(Obstacle::InProgress(operation).into());
+        }
+        let before = self.status()?;
+        let staged = gate.stage(&before, &self.names_of(paths))?;
+        if staged.names.is_empty() && !allow_empty {
+            return Ok(CommitOutcome::NothingToCommit);
+        }
+        let message = format!("{}\n", message.strip_suffix('\n').unwrap_or(message));
+        let file = gate.write("message", message.replace('\0', "\u{fffd}").as_bytes())?;
+        let git = gate.commit(&["commit", "--file", file.as_str()], &staged)?;
+        let output = git.output()?;
+        // With empty commits allowed, only a hook makes git exit with 1; its own failures give 128.
+        if output.code == Some(1) {
+            return Ok(CommitOutcome::Refused { output: output.words() });
+        }
+        output.success()?;
+        let after = self.status()?;
+        match after.head.clone().filter(|head| Some(head) != before.head.as_ref()) {
+            Some(head) => {
+                Ok(CommitOutcome::Committed(gate.amend(&after, &staged.names)?.unwrap_or(head)))
+            }
+            None => Err(GitError::Failed {
+                command: "commit".to_owned(),
+                output: "git reported success, but HEAD did not move".to_owned(),
+            }),
+        }
+    }
+
+    /// Finishes a commit that [`Repo::find_commit`] found after a kill: takes in what its hooks
+    /// rewrote among `paths`, if it is still HEAD and not pushed. Gives the commit's final id.
+    pub fn finish_commit(&self, commit: &CommitId, paths: &[Utf8PathBuf]) -> Result<CommitId> {
+        let gate = self.gate()?;
+        let status = self.status()?;
+        let is_head = status.head.as_ref() == Some(commit);
+        let amended = if is_head { gate.amend(&status, &self.names_of(paths))? } else { None };
+        Ok(amended.unwrap_or_else(|| commit.clone()))
+    }
+
+    /// The newest commit after `since` whose message has exactly the line `trailer`.
+    ///
+    /// It first waits for a commit that a killed caller left running.
+    pub fn find_commit(&self, since: Option<&CommitId>, trailer: &str) -> Result<Option<CommitId>> {
+        let _gate = self.gate()?;
+        let Some(head) = self.head()?.filter(|head| Some(head) != since) else { return Ok(None) };
+        let git =
+            self.git(&["log", "-z", "--format=%H%n%B", "--encoding=UTF-8", "--fixed-strings"]);
+        let log = git.args([&format!("--grep={trailer}"), &range(since, &head), "--"]).run()?;
+        let found = records(&log)
+            .filter_map(|record| record.split_once('\n'))
+            .find(|(_, message)| message.lines().any(|line| line.trim_end() == trailer.trim_end()));
+        Ok(found.map(|(id, _)| CommitId(id.to_owned())))
+    }
+
+    /// The size of the change from one commit to another, without `is_bookkeeping` paths.
+    pub fn line_counts(
+        &self,
+        from: Option<&CommitId>,
+        to: &CommitId,
+        is_bookkeeping: impl Fn(&Utf8Path) -> bool,
+    ) -> Result<LineCounts> {
+        let git = self.git(&["diff-tree", "-r", "-z", "--numstat", "--no-renames"]);
+        let mut counts = LineCounts::default();
+        for record in records(&git.args([&self.tree_ish(from)?, to.as_str(), "--"]).run()?) {
+            if let [added, removed, name] = record.splitn(3, '\t').collect::<Vec<_>>()[..]
+                && !is_bookkeeping(&self.path_of(name))
+            {
+                counts.files += 1;
+                counts.added += added.parse().unwrap_or(0);
+                counts.removed += removed.parse().unwrap_or(0);
+            }
+        }
+        Ok(counts)
+    }
+}
+
+impl Gate<'_> {
+    fn stage(&self, status: &Status, wanted: &Names) -> Result<Staged> {
+        if let Some((name, _)) = status.among(wanted).find(|(_, entry)| entry.dirty_inside) {
+            return Err(Obstacle::NestedRepository(self.repo.path_of(name)).into());
+        }
+        let unstaged: Vec<_> = status.among(wanted).filter(|(_, entry)| entry.unstaged).collect();
+        if !unstaged.is_empty() {
+            let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+            let (present, gone): (Vec<_>, Vec<_>) = unstaged
+                .iter()
+                .partition(|(name, entry)| self.repo.holds_file(name) || entry.repository);
+            let name = |(name, _): &(&String, _)| name.to_string();
+            self.force_remove(gone.iter().map(name).collect(), None)?;
+            if !present.is_empty() {
+                self.git_fed(&update, present.iter().map(name))?.run()?;
+            }
+        }
+        let beside_others =
+            status.dirty.iter().any(|(name, entry)| entry.staged && !covers(wanted, name));
+        // A change that was staged and then undone in the file has just vanished.
+        let names = if unstaged
+            .iter()
+            .any(|(_, entry)| entry.staged || !entry.untracked && beside_others)
+        {
+            let status = self.repo.status()?;
+            status
+                .among(wanted)
+                .filter(|(_, entry)| entry.staged)
+                .map(|(name, _)| name.clone())
+                .collect()
+        } else {
+            status.among(wanted).map(|(name, _)| name.clone()).collect()
+        };
+        Ok(Staged { names, beside_others })
+    }
+
+    /// `--only` gives hooks a temporary index, which some mishandle, so it is used only at need.
+    fn commit(&self, args: &[&str], staged: &Staged) -> Result<Git> {
+        let git = match staged {
+            Staged { beside_others: false, .. } => self.git(args)?,
+            Staged { names, .. } => self.git_on(args, names)?.args(["--only"]),
+        };
+        Ok(git.args(["--quiet", "--cleanup=verbatim", "--allow-empty", "--allow-empty-message"]))
+    }
+
+    /// Folds into HEAD what hooks rewrote. They do not run again, or a stamp would never settle.
+    fn amend(&self, status: &Status, names: &Names) -> Result<Option<CommitId>> {
+        let unpushed =
+            || self.repo.git(&["rev-list", "-1", "HEAD", "--not", "--remotes", "--"]).run();
+        if status.among(names).next().is_none() || unpushed()?.is_empty() {
+            return Ok(None);
+        }
+        let staged = self.stage(status, names)?;
+        if staged.names.is_empty() {
+            return Ok(None);
+        }
+        let args = ["-c", "core.hooksPath=/dev/null", "commit", "--amend", "--no-edit"];
+        self.commit(&args, &staged)?.run()?;
+        self.repo.head()
+    }
+}

@@ -1,0 +1,147 @@
+//! One changing operation at a time, even across the death of the process that began it.
+//!
+//! Each command inherits the locked gate file as its stdin, so a restarted caller waits for an
+//! orphaned git. While a command runs, the file holds its process id. A free gate that is not
+//! empty therefore shows that a command of ours was killed, and when it had started.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use automator_fs::{FsError, Lock};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::command::Git;
+use crate::paths::{nul_separated, pathspec};
+use crate::{GitError, Repo, Result};
+
+/// The shell keeps the record because it outlives us. Its arguments: gate, input file, git's own.
+const WRAPPER: &str = r#"gate=$1 input=$2; shift 2
+trap : TERM
+echo $$ >"$gate"
+if [ -n "$input" ]; then git "$@" 9<&0 <"$input"; else git "$@"; fi
+code=$?
+[ $code -gt 128 ] || : >"$gate"
+exit $code"#;
+
+/// A living git gives up a lock on a ref well within this time.
+const SETTLE: Duration = Duration::from_millis(500);
+
+/// The right to change a checkout, and to use the scratch files beside the gate.
+pub(crate) struct Gate<'a> {
+    pub(crate) repo: &'a Repo,
+    folder: Utf8PathBuf,
+    lock: Lock,
+}
+
+impl Repo {
+    /// The gate of this checkout.
+    pub(crate) fn gate(&self) -> Result<Gate<'_>> {
+        Gate::enter(self, self.git_dir.join("story-automator"))
+    }
+
+    /// The gate for what all worktrees share.
+    pub(crate) fn shared_gate(&self) -> Result<Gate<'_>> {
+        Gate::enter(self, self.common_dir.join("story-automator/shared"))
+    }
+}
+
+impl<'a> Gate<'a> {
+    fn enter(repo: &'a Repo, folder: Utf8PathBuf) -> Result<Self> {
+        fs::create_dir_all(&folder).map_err(FsError::on("create", &folder))?;
+        let path = folder.join("gate");
+        let Some(lock) = Lock::try_acquire(&path, repo.settings.deadline)? else {
+            return Err(GitError::Busy { gate: path });
+        };
+        let gate = Self { repo, folder, lock };
+        let record = gate.lock.file().metadata().map_err(FsError::on("read", &path))?;
+        if record.len() > 0 {
+            gate.remove_locks_left(record.modified().map_err(FsError::on("read", &path))?);
+            gate.lock.file().set_len(0).map_err(FsError::on("write", &path))?;
+        }
+        Ok(gate)
+    }
+
+    /// Removes the lock files made during the life of a killed command.
+    fn remove_locks_left(&self, started: SystemTime) {
+        let Repo { git_dir, common_dir, settings, .. } = self.repo;
+        let mut locks = Vec::new();
+        find_locks(git_dir, false, &mut locks);
+        find_locks(common_dir.join("refs").as_path(), true, &mut locks);
+        find_locks(common_dir.join("reftable").as_path(), false, &mut locks);
+        locks.push(common_dir.join("packed-refs.lock").into());
+        let written = |lock: &PathBuf| lock.metadata().and_then(|found| found.modified()).ok();
+        let is_ours = |time: &SystemTime| {
+            time.duration_since(started).is_ok_and(|age| age <= settings.deadline + SETTLE)
+        };
+        let suspects: Vec<_> =
+            locks.iter().filter_map(|lock| Some((lock, written(lock).filter(is_ours)?))).collect();
+        if !suspects.is_empty() {
+            thread::sleep(SETTLE);
+        }
+        for (lock, time) in suspects {
+            if written(lock) == Some(time) && fs::remove_file(lock).is_ok() {
+                tracing::warn!(lock = %lock.display(), "removed the lock of a killed git command");
+            }
+        }
+    }
+
+    pub(crate) fn git(&self, args: &[&str]) -> Result<Git> {
+        self.wrapped("", args)
+    }
+
+    /// A command that reads these records, each ended by a NUL, from its stdin.
+    pub(crate) fn git_fed(
+        &self,
+        args: &[&str],
+        input: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Git> {
+        self.wrapped(self.write("input", &nul_separated(input))?.as_str(), args)
+    }
+
+    /// A command on exactly these files. With none, git would take it to mean all.
+    pub(crate) fn git_on(
+        &self,
+        args: &[&str],
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Git> {
+        let file = self.write("pathspecs", &nul_separated(names.into_iter().map(pathspec)))?;
+        Ok(self.git(args)?.args(["--pathspec-file-nul", &format!("--pathspec-from-file={file}")]))
+    }
+
+    fn wrapped(&self, input: &str, args: &[&str]) -> Result<Git> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", WRAPPER, "sh", self.scratch("gate").as_str(), input]);
+        shell.stdin(self.lock.file().try_clone().map_err(GitError::Start)?);
+        Ok(Git::new(shell, &self.repo.settings, &self.repo.top, args))
+    }
+
+    pub(crate) fn scratch(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<Utf8PathBuf> {
+        let path = self.scratch(name);
+        fs::write(&path, bytes).map_err(FsError::on("write", &path))?;
+        Ok(path)
+    }
+}
+
+impl Drop for Gate<'_> {
+    fn drop(&mut self) {
+        // Closing would not do: a daemon that git started may still have the file open.
+        let _ = self.lock.file().unlock();
+    }
+}
+
+fn find_locks(folder: &Utf8Path, descend: bool, locks: &mut Vec<PathBuf>) {
+    for path in automator_fs::list(folder).unwrap_or_default() {
+        if path.extension() == Some("lock") {
+            locks.push(path.into());
+        } else if descend && path.is_dir() {
+            find_locks(&path, descend, locks);
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! Opening a repository, and questions that change nothing.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use automator_fs::FsError;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use crate::command::Git;
+use crate::paths::{Names, pathspec, records};
+use crate::{GitError, Result};
+
+/// How git is run.
+#[derive(Clone)]
+pub struct Settings {
+    pub(crate) env: Arc<[(OsString, OsString)]>,
+    pub(crate) deadline: Duration,
+}
+
+impl Settings {
+    /// Git and its hooks get this environment and no other, and ten minutes for each command.
+    pub fn new(env: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
+        let env = env.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+        Self { env, deadline: Duration::from_secs(600) }
+    }
+
+    /// Sets the time after which a command is ended, together with its hooks.
+    #[must_use]
+    pub fn with_deadline(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
+    }
+
+    /// The version of the `git` program.
+    pub fn version(&self) -> Result<Version> {
+        let line = Git::plain(self, Utf8Path::new("/"), &["version"]).line()?;
+        let mut numbers = line.split([' ', '.']).filter_map(|word| word.parse().ok());
+        match (numbers.next(), numbers.next()) {
+            (Some(major), Some(minor)) => Ok(Version { major, minor }),
+            _ => Err(GitError::Failed { command: "version".to_owned(), output: line }),
+        }
+    }
+}
+
+/// Leaves out the environment, which holds secrets.
+impl fmt::Debug for Settings {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Settings").field("deadline", &self.deadline).finish_non_exhaustive()
+    }
+}
+
+/// A release of git.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    major: u32,
+    minor: u32,
+}
+
+impl Version {
+    /// The oldest release that can commit and set work aside.
+    pub const MINIMUM: Self = Self { major: 2, minor: 31 };
+    /// The oldest release that can run lanes, and restore work onto a branch that has moved.
+    pub const MINIMUM_FOR_MERGES: Self = Self { major: 2, minor: 38 };
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}.{}", self.major, self.minor)
+    }
+}
+
+/// The full id of a commit.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct CommitId(pub(crate) String);
+
+impl CommitId {
+    /// The id in hexadecimal.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The start of the id, for people.
+    pub fn short(&self) -> &str {
+        self.0.get(..8).unwrap_or(&self.0)
+    }
+}
+
+impl TryFrom<String> for CommitId {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        let is_id = matches!(text.len(), 40 | 64) && text.bytes().all(|b| b.is_ascii_hexdigit());
+        if is_id { Ok(Self(text)) } else { Err(format!("{text:?} is not the full id of a commit")) }
+    }
+}
+
+impl fmt::Display for CommitId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// Something that git has begun and waits for a person to finish.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Operation {
+    /// `git merge`.
+    Merge,
+    /// `git rebase`, or `git am`.
+    Rebase,
+    /// `git cherry-pick`.
+    CherryPick,
+    /// `git revert`.
+    Revert,
+    /// `git bisect`.
+    Bisect,
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Merge => "merge",
+            Self::Rebase => "rebase",
+            Self::CherryPick => "cherry-pick",
+            Self::Revert => "revert",
+            Self::Bisect => "bisect",
+        })
+    }
+}
+
+/// A project's checkout: the main one or a linked worktree. It is cheap to clone.
+#[derive(Debug, Clone)]
+pub struct Repo {
+    pub(crate) settings: Settings,
+    pub(crate) root: Utf8PathBuf,
+    pub(crate) top: Utf8PathBuf,
+    /// The way from `top` to `root`.
+    pub(crate) prefix: Utf8PathBuf,
+    pub(crate) git_dir: Utf8PathBuf,
+    pub(crate) common_dir: Utf8PathBuf,
+}
+
+impl Repo {
+    /// Opens the repository that holds the project at `root`, or gives `None` if there is none.
+    pub fn open(root: &Utf8Path, settings: &Settings) -> Result<Option<Self>> {
+        root.metadata().map_err(FsError::on("open", root))?;
+        let questions = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
+        let git = Git::plain(settings, root, &["rev-parse", "--path-format=absolute"]);
+        let output = git.args(questions).output()?;
+        if output.code != Some(0) && output.stderr.contains("not a git repository") {
+            return Ok(None);
+        }
+        let lines: Vec<_> = output.stdout.split_terminator('\n').collect();
+        let (Some(0), [top, git_dir, common_dir, prefix]) = (output.code, lines.as_slice()) else {
+            return Err(output.failure());
+        };
+        Ok(Some(Self {
+            settings: settings.clone(),
+            root: root.to_owned(),
+            top: top.into(),
+            prefix: prefix.trim_end_matches('/').into(),
+            git_dir: git_dir.into(),
+            common_dir: common_dir.into(),
+        }))
+    }
+
+    /// Makes a repository in the existing folder `root`, on the branch `main`.
+    pub fn init(root: &Utf8Path, settings: &Settings) -> Result<Self> {
+        Git::plain(settings, root, &["init", "--quiet", "--initial-branch=main"]).run()?;
+        Self::open_made(root, settings)
+    }
+
+    pub(crate) fn open_made(root: &Utf8Path, settings: &Settings) -> Result<Self> {
+        std::fs::create_dir_all(root).map_err(FsError::on("create", root))?;
+        Self::open(root, settings)?.ok_or_else(|| GitError::Failed {
+            command: "rev-parse".to_owned(),
+            output: format!("`{root}` is not in a git repository"),
+        })
+    }
+
+    pub(crate) fn git(&self, args: &[&str]) -> Git {
+        Git::plain(&self.settings, &self.top, args)
+    }
+
+    /// The project root, as it was given.
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    /// The top folder of the checkout.
+    pub fn top(&self) -> &Utf8Path {
+        &self.top
+    }
+
+    /// Git's folder for this checkout.
+    pub fn git_dir(&self) -> &Utf8Path {
+        &self.git_dir
+    }
+
+    /// Git's folder for what all worktrees share.
+    pub fn common_dir(&self) -> &Utf8Path {
+        &self.common_dir
+    }
+
+    /// Whether git knows whom to name as the author and the committer.
+    pub fn has_identity(&self) -> Result<bool> {
+        let knows = |who| Ok::<_, GitError>(self.git(&["var", who]).output()?.code == Some(0));
+        Ok(knows("GIT_AUTHOR_IDENT")? && knows("GIT_COMMITTER_IDENT")?)
+    }
+
+    /// Sets a key in the repository's own configuration.
+    pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
+        self.shared_gate()?.git(&["config", "--local", "--", key, value])?.run().map(drop)
+    }
+
+    /// The commit that is checked out; `None` before the first.
+    pub fn head(&self) -> Result<Option<CommitId>> {
+        self.resolve("HEAD")
+    }
+
+    /// The commit that a ref or an id names, if there is one.
+    pub fn resolve(&self, name: &str) -> Result<Option<CommitId>> {
+        let git = self.git(&["rev-parse", "--quiet", "--verify", "--end-of-options"]);
+        Ok(git.args([format!("{name}^{{commit}}")]).ask()?.map(CommitId))
+    }
+
+    /// The branch that is checked out; `None` when HEAD is detached.
+    pub fn branch(&self) -> Result<Option<String>> {
+        let reference = self.git(&["symbolic-ref", "--quiet", "HEAD"]).ask()?;
+        Ok(reference.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()))
+    }
+
+    /// Whether a local branch has exactly this name.
+    pub fn branch_exists(&self, name: &str) -> Result<bool> {
+        let reference = format!("refs/heads/{name}");
+        Ok(self.git(&["show-ref", "--quiet", "--verify", &reference]).ask()?.is_some())
+    }
+
+    /// Whether `descendant` is `ancestor`, or builds on it.
+    pub fn is_ancestor(&self, ancestor: &CommitId, descendant: &CommitId) -> Result<bool> {
+        Ok(self.git(&["merge-base", "--is-ancestor", &ancestor.0, &descendant.0]).ask()?.is_some())
+    }
+
+    /// The operation that is half done in this checkout, if any.
+    pub fn operation_in_progress(&self) -> Option<Operation> {
+        let signs = [
+            ("rebase-merge", Operation::Rebase),
+            ("rebase-apply", Operation::Rebase),
+            ("MERGE_HEAD", Operation::Merge),
+            ("CHERRY_PICK_HEAD", Operation::CherryPick),
+            ("REVERT_HEAD", Operation::Revert),
+            ("BISECT_LOG", Operation::Bisect),
+        ];
+        signs.into_iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|sign| sign.1)
+    }
+
+    /// Whether git ignores this path, which need not exist. A tracked file is not ignored.
+    pub fn is_ignored(&self, path: &Utf8Path) -> Result<bool> {
+        let Some(name) = self.name_of(path) else { return Ok(false) };
+        // Git refuses to look through a link, and what lies behind one is never committed.
+        if crate::paths::parents(&name).any(|parent| self.on_disk(parent).is_symlink()) {
+            return Ok(true);
+        }
+        Ok(self.git(&["check-ignore", "--quiet", "--", &format!("./{name}")]).ask()?.is_some())
+    }
+
+    /// Whether git tracks this file, or any file in this folder.
+    pub fn is_tracked(&self, path: &Utf8Path) -> Result<bool> {
+        let Some(name) = self.name_of(path) else { return Ok(false) };
+        Ok(!self.git(&["ls-files", "-z", "--", &pathspec(name)]).run()?.is_empty())
+    }
+
+    /// The commit, or the empty tree in place of none.
+    pub(crate) fn tree_ish(&self, commit: Option<&CommitId>) -> Result<String> {
+        match commit {
+            Some(commit) => Ok(commit.0.clone()),
+            None => self.git(&["hash-object", "-t", "tree", "--stdin"]).line(),
+        }
+    }
+
+    /// The files that differ between two trees or commits.
+    pub(crate) fn differing(&self, from: &str, to: &str) -> Result<Names> {
+        if from == to {
+            return Ok(Names::new());
+        }
+        let git =
+            self.git(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--"]);
+        Ok(records(&git.run()?).map(str::to_owned).collect())
+    }
+
+    /// The files that differ between two commits, either of which may be missing.
+    pub(crate) fn committed_between(
+        &self,
+        from: Option<&CommitId>,
+        to: Option<&CommitId>,
+    ) -> Result<Names> {
+        if from == to {
+            return Ok(Names::new());
+        }
+        self.differing(&self.tree_ish(from)?, &self.tree_ish(to)?)
+    }
+}
+
+/// The commits after `base` up to `head`, as `git log` takes them.
+pub(crate) fn range(base: Option<&CommitId>, head: &CommitId) -> String {
+    base.map_or_else(|| head.to_string(), |base| format!("{base}..{head}"))
+}

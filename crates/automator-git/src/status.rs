@@ -1,0 +1,89 @@
+//! HEAD, the branch and every uncommitted change, from one git process.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+
+use crate::paths::{Names, covers, records};
+use crate::{CommitId, Repo, Result};
+
+#[derive(Debug, Default)]
+pub(crate) struct Status {
+    pub(crate) head: Option<CommitId>,
+    pub(crate) branch: Option<String>,
+    pub(crate) dirty: BTreeMap<String, Entry>,
+}
+
+/// How one path differs.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Entry {
+    /// The index differs from HEAD.
+    pub(crate) staged: bool,
+    /// The file differs from the index.
+    pub(crate) unstaged: bool,
+    pub(crate) untracked: bool,
+    /// It is a submodule, or a repository that is not registered as one.
+    pub(crate) repository: bool,
+    /// It is a repository whose changes no commit of the outer one can hold.
+    pub(crate) dirty_inside: bool,
+}
+
+impl Status {
+    fn parse(output: &str) -> Self {
+        let mut status = Self::default();
+        for record in records(output) {
+            if let Some(id) = record.strip_prefix("# branch.oid ") {
+                status.head = CommitId::try_from(id.to_owned()).ok();
+            } else if let Some(name) = record.strip_prefix("# branch.head ") {
+                status.branch = (name != "(detached)").then(|| name.to_owned());
+            } else if let Some(name) = record.strip_prefix("? ") {
+                // A file that was removed from the index alone is listed twice.
+                let entry = status.dirty.entry(name.trim_end_matches('/').to_owned()).or_default();
+                let nested = name.ends_with('/');
+                (entry.unstaged, entry.untracked) = (true, true);
+                (entry.repository, entry.dirty_inside) = (nested, nested);
+            } else if let Some((name, entry)) = tracked(record) {
+                status.dirty.insert(name.to_owned(), entry);
+            }
+        }
+        status
+    }
+
+    /// The dirty paths at or under `names`.
+    pub(crate) fn among<'a>(
+        &'a self,
+        names: &'a Names,
+    ) -> impl Iterator<Item = (&'a String, &'a Entry)> {
+        self.dirty.iter().filter(|(name, _)| covers(names, name))
+    }
+}
+
+fn tracked(record: &str) -> Option<(&str, Entry)> {
+    let count = match record.split_once(' ')?.0 {
+        "1" => 9,
+        "u" => 11,
+        _ => return None,
+    };
+    let fields: Vec<_> = record.splitn(count, ' ').collect();
+    let [_, change, submodule, .., name] = fields.as_slice() else { return None };
+    let entry = Entry {
+        staged: !change.starts_with('.'),
+        unstaged: !change.ends_with('.'),
+        untracked: false,
+        repository: submodule.starts_with('S'),
+        dirty_inside: submodule.contains(['M', 'U']),
+    };
+    Some((name, entry))
+}
+
+impl Repo {
+    pub(crate) fn status(&self) -> Result<Status> {
+        let git = self.git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
+        Ok(Status::parse(&git.args(["--untracked-files=all", "--no-renames"]).run()?))
+    }
+
+    /// Every path with uncommitted changes in the whole checkout, untracked files one by one.
+    pub fn changed_paths(&self) -> Result<Vec<Utf8PathBuf>> {
+        Ok(self.paths_of(self.status()?.dirty.keys()))
+    }
+}

@@ -1,0 +1,125 @@
+//! Linked worktrees, made and removed one at a time.
+
+use std::fs;
+use std::io;
+
+use automator_fs::{FsError, remove_if_present};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::gate::Gate;
+use crate::paths::records;
+use crate::saved::safe_ref_name;
+use crate::{CommitId, Repo, Result};
+
+/// A worktree is locked for this reason until it is whole.
+const UNFINISHED: &str = "story-automator is making this worktree";
+
+/// A linked worktree.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Worktree {
+    /// Its top folder, with links resolved. The folder may be gone.
+    pub path: Utf8PathBuf,
+    /// Its branch; `None` when HEAD is detached.
+    pub branch: Option<String>,
+    unfinished: bool,
+}
+
+impl Repo {
+    /// Makes a worktree at `path` from `start`, detached or on `branch`, and opens the project in it.
+    ///
+    /// A whole one at that path is opened as it is, and a half-made one is made anew. The branch's
+    /// name is made safe; a branch that exists is checked out where it stands.
+    pub fn add_worktree(
+        &self,
+        path: &Utf8Path,
+        start: &CommitId,
+        branch: Option<&str>,
+    ) -> Result<Self> {
+        let gate = self.shared_gate()?;
+        let path = self.resolved(path);
+        let open = || {
+            Self::open_made(
+                &path.join(&self.prefix).components().collect::<Utf8PathBuf>(),
+                &self.settings,
+            )
+        };
+        match self.worktree_at(&path)? {
+            Some(found) if !found.unfinished && path.join(".git").exists() => return open(),
+            Some(_) => gate.remove_worktree(&path)?,
+            None => {}
+        }
+        let git = gate.git(&["worktree", "add", "--quiet", "--lock", "--reason", UNFINISHED])?;
+        let (folder, start) = (path.as_str(), start.as_str());
+        match branch.map(safe_ref_name) {
+            None => git.args(["--detach", folder, start]),
+            Some(branch) if self.branch_exists(&branch)? => git.args([folder, &branch]),
+            Some(branch) => git.args(["--no-track", "-b", &branch, folder, start]),
+        }
+        .run()?;
+        let lane = open()?;
+        remove_if_present(&lane.git_dir.join("locked"))?;
+        Ok(lane)
+    }
+
+    /// The repository's linked worktrees, the user's own included.
+    pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        let mut worktrees: Vec<Worktree> = Vec::new();
+        for record in records(&self.git(&["worktree", "list", "--porcelain", "-z"]).run()?) {
+            match (record.split_once(' '), worktrees.last_mut()) {
+                (Some(("worktree", path)), _) => {
+                    worktrees.push(Worktree { path: path.into(), ..Worktree::default() })
+                }
+                (Some(("branch", name)), Some(last)) => {
+                    last.branch = name.strip_prefix("refs/heads/").map(str::to_owned)
+                }
+                (Some(("locked", reason)), Some(last)) => last.unfinished = reason == UNFINISHED,
+                _ => {}
+            }
+        }
+        Ok(worktrees.into_iter().skip(1).collect())
+    }
+
+    /// Removes the linked worktree at `path`, if there is one, with all that is in it: land or
+    /// save its work first. Its branch stays.
+    pub fn remove_worktree(&self, path: &Utf8Path) -> Result<()> {
+        let gate = self.shared_gate()?;
+        let path = self.resolved(path);
+        self.worktree_at(&path)?.map_or(Ok(()), |_| gate.remove_worktree(&path))
+    }
+
+    /// Deletes a branch that was named to [`Repo::add_worktree`], if it exists.
+    pub fn delete_branch(&self, branch: &str) -> Result<()> {
+        let (gate, branch) = (self.shared_gate()?, safe_ref_name(branch));
+        if self.branch_exists(&branch)? {
+            gate.git(&["branch", "--quiet", "-D", &branch])?.run()?;
+        }
+        Ok(())
+    }
+
+    fn worktree_at(&self, path: &Utf8Path) -> Result<Option<Worktree>> {
+        Ok(self.worktrees()?.into_iter().find(|worktree| worktree.path == path))
+    }
+
+    /// The path as git records it, whether or not it exists.
+    fn resolved(&self, path: &Utf8Path) -> Utf8PathBuf {
+        let path = self.top.join(&self.prefix).join(path);
+        let real = path.ancestors().find_map(|part| {
+            Some(part.canonicalize_utf8().ok()?.join(path.strip_prefix(part).ok()?))
+        });
+        real.as_ref().unwrap_or(&path).components().collect()
+    }
+}
+
+impl Gate<'_> {
+    fn remove_worktree(&self, path: &Utf8Path) -> Result<()> {
+        // Git refuses a damaged worktree, but forgets one that is gone. The link goes first, so
+        // that a half-removed one is never taken for whole.
+        remove_if_present(&path.join(".git"))?;
+        match fs::remove_dir_all(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            other => other.map_err(FsError::on("remove", path))?,
+        }
+        self.git(&["worktree", "remove", "--force", "--force", path.as_str()])?.run().map(drop)
+    }
+}
