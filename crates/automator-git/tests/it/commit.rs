@@ -1,0 +1,135 @@
+use std::time::Duration;
+
+use automator_fs::Lock;
+use automator_git::{CommitOutcome, GitError, Obstacle, Repo};
+
+use crate::scratch::{Scratch, commit, nothing, paths};
+
+#[test]
+fn commits_exactly_the_paths_with_the_exact_message() {
+    for (users, left) in
+        [("echo 2 > mine", " M mine\n"), ("echo 2 > mine; git add mine", "M  mine\n")]
+    {
+        let scratch = Scratch::with("mkdir dir; touch dir/in mine gone old undone; echo 1 > edit");
+        let (repo, start) = (&scratch.repo, scratch.head());
+        scratch.sh(users);
+        scratch
+            .agent("rm gone; git mv old new; echo 2 > edit; touch 'm*' ./-x; rm -r dir; touch dir");
+        scratch.agent("echo x > undone; touch brief; git add undone brief; : > undone; rm brief");
+        let work =
+            paths(&["gone", "old", "new", "edit", "m*", "-x", "dir", "undone", "brief", "never"]);
+        let message = "feat: $(touch owned)  \n\n# kept\nKey: 1-1\n";
+        let id = commit(repo, &work, message);
+        assert_eq!(scratch.status(), left);
+        assert_eq!(scratch.sh("git log -1 --format=format:%B"), message);
+        assert_eq!(repo.commit(&work, message, false).unwrap(), CommitOutcome::NothingToCommit);
+        assert_eq!(repo.find_commit(Some(&start), "Key: 1-1").unwrap(), Some(id.clone()));
+        assert_eq!(repo.find_commit(Some(&start), "Key: 1").unwrap(), None);
+        assert_eq!(repo.find_commit(Some(&id), "Key: 1-1").unwrap(), None);
+        let counts = repo.line_counts(Some(&start), &id, nothing).unwrap();
+        assert_eq!((counts.files, counts.added, counts.removed), (8, 1, 1));
+        assert!(matches!(repo.commit(&[], "empty", true).unwrap(), CommitOutcome::Committed(_)));
+        assert_eq!(scratch.status(), left);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn odd_bytes_in_a_name_survive_a_first_commit_and_a_save() {
+    let scratch = Scratch::empty("app");
+    let baseline = scratch.baseline();
+    scratch.sh(r#"touch "$(printf 'a\377\nb')" "$(printf '\364\217\277\277')""#);
+    let before = scratch.status();
+    let saved = crate::scratch::save(&scratch.repo, &baseline, &[], "odd");
+    assert_eq!(scratch.repo.saved("odd").unwrap().as_ref(), Some(&saved));
+    scratch.repo.roll_back(&baseline, &saved).unwrap();
+    assert_eq!(scratch.status(), "");
+    scratch.repo.restore(&saved, &[]).unwrap();
+    assert_eq!(scratch.status(), before);
+    commit(&scratch.repo, &scratch.repo.changed_paths().unwrap(), "first");
+    assert_eq!(scratch.status(), "");
+}
+
+#[test]
+fn a_refusal_differs_from_a_failure() {
+    let scratch = Scratch::with("touch a");
+    scratch.sh("touch b.js");
+    scratch.hook("pre-commit", "git diff --cached --name-only -- '*.js'; exit 128");
+    let outcome = scratch.repo.commit(&paths(&["b.js"]), "x", false).unwrap();
+    assert_eq!(outcome, CommitOutcome::Refused { output: "b.js".to_owned() });
+    scratch.hook("pre-commit", "true");
+    scratch.sh("git config commit.gpgSign true; git config gpg.program false");
+    let error = scratch.repo.commit(&paths(&["b.js"]), "x", false).unwrap_err();
+    assert!(error.to_string().contains("failed to sign"), "{error}");
+}
+
+#[test]
+fn what_a_hook_rewrites_is_committed() {
+    for (users, left) in [("true", ""), ("touch mine; git add mine", "A  mine\n")] {
+        for hook in ["echo tidy >> a", "echo tidy >> a; git add a"] {
+            let scratch = Scratch::with("touch a");
+            scratch.sh(&format!("{users}; echo work > a"));
+            scratch.hook("pre-commit", hook);
+            assert_eq!(commit(&scratch.repo, &paths(&["a"]), "x"), scratch.head());
+            assert_eq!(
+                scratch.sh("git show HEAD:a; git log --format=%s"),
+                "work\ntidy\nx\nstart\n"
+            );
+            assert_eq!(scratch.status(), left);
+        }
+    }
+}
+
+#[test]
+fn a_nested_repository_is_not_committed_as_an_empty_link() {
+    let scratch = Scratch::with("touch a");
+    scratch.sh("git init -q in; cd in; touch b; git add b; git commit -qm b");
+    let error = scratch.repo.commit(&paths(&["in"]), "x", false).unwrap_err();
+    assert!(matches!(error, GitError::Blocked(Obstacle::NestedRepository(_))), "{error}");
+}
+
+#[test]
+fn the_deadline_ends_a_hook_and_the_commit_can_be_repeated() {
+    let scratch = Scratch::with("touch a");
+    scratch.sh("touch b");
+    scratch.hook("pre-commit", "trap '' TERM; sleep 600");
+    let settings = scratch.settings().with_deadline(Duration::from_secs(2));
+    let hasty = Repo::open(scratch.repo.root(), &settings).unwrap().unwrap();
+    let error = hasty.commit(&paths(&["b"]), "x", false).unwrap_err();
+    assert!(matches!(error, GitError::TimedOut { .. }), "{error}");
+    scratch.hook("pre-commit", "true");
+    commit(&scratch.repo, &paths(&["b"]), "x");
+}
+
+#[test]
+fn the_lock_of_our_killed_command_is_removed() {
+    let scratch = Scratch::with("touch a");
+    scratch.sh("touch b mine; git add mine");
+    scratch.hook("pre-commit", "kill -s KILL 0");
+    assert!(scratch.repo.commit(&paths(&["b"]), "x", false).is_err());
+    assert!(scratch.repo.git_dir().join("index.lock").exists());
+    scratch.hook("pre-commit", "true");
+    commit(&scratch.repo, &paths(&["b"]), "x");
+    assert_eq!(scratch.status(), "A  mine\n");
+}
+
+#[test]
+fn someone_elses_lock_is_kept() {
+    let scratch = Scratch::with("touch a");
+    scratch.sh("touch b c");
+    commit(&scratch.repo, &paths(&["b"]), "x");
+    scratch.sh("touch .git/index.lock");
+    let error = scratch.repo.commit(&paths(&["c"]), "x", false).unwrap_err();
+    assert!(error.to_string().contains("index.lock"), "{error}");
+    assert!(scratch.repo.git_dir().join("index.lock").exists());
+}
+
+#[test]
+fn a_held_gate_keeps_others_out() {
+    let scratch = Scratch::with("mkdir .git/story-automator; touch a");
+    let _held = Lock::acquire(&scratch.repo.git_dir().join("story-automator/gate")).unwrap();
+    let impatient =
+        Repo::open(scratch.repo.root(), &scratch.settings().with_deadline(Duration::from_secs(2)));
+    let found = impatient.unwrap().unwrap().find_commit(None, "start");
+    assert!(matches!(found, Err(GitError::Busy { .. })), "{found:?}");
+}

@@ -1,0 +1,8 @@
+//! The crate against real git, in scratch repositories.
+#![allow(clippy::unwrap_used)]
+
+mod commit;
+mod lanes;
+mod repo;
+mod scratch;
+mod set_aside;
