@@ -62,7 +62,7 @@ pub enum Event {
     },
     /// A failed step's repairs were put before it.
     RepairPlanned { item: ItemId, step: StepName },
-    /// A step that may be left out ran out of attempts.
+    /// A step was waived, or may be left out and ran out of attempts.
     StepSkipped { item: ItemId, step: StepName, reason: String },
     /// An agent is not used until then, or without `until`, until the run is resumed.
     AgentHeld { agent: AgentName, until: Option<Timestamp>, reason: String },

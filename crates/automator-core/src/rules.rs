@@ -53,6 +53,8 @@ pub struct Rules {
     pub agent_lanes: BTreeMap<AgentName, usize>,
     /// The model that an agent uses after a failure.
     pub retry_models: BTreeMap<AgentName, String>,
+    /// Steps that are left out, each with the reason.
+    pub waived: BTreeMap<StepName, String>,
     /// For one step, over all its attempts.
     pub step_cap: Cap,
     /// For one item.
@@ -73,6 +75,7 @@ impl Rules {
             lanes: 1,
             agent_lanes: BTreeMap::new(),
             retry_models: BTreeMap::new(),
+            waived: BTreeMap::new(),
             step_cap: Cap::default(),
             item_cap: Cap::default(),
             run_cap: Cap::default(),

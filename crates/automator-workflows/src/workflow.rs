@@ -88,6 +88,11 @@ pub trait Tree {
     /// own changes and the run's records are not among them.
     fn changed(&self) -> Result<Vec<Utf8PathBuf>>;
 
+    /// Whether git ignores this path, so that no rollback touches it.
+    fn is_ignored(&self, _path: &Utf8Path) -> Result<bool> {
+        Ok(false)
+    }
+
     /// A value that moves whenever the content of the item's changes does, leaving out the paths
     /// for which `ignore` is true.
     fn fingerprint(&self, ignore: &dyn Fn(&Utf8Path) -> bool) -> Result<String>;

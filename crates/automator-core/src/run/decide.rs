@@ -69,6 +69,9 @@ impl Run {
             let reason = "it was taken out of the run's range".to_owned();
             return Move::Make(Event::SetAsideStarted { item, step, reason });
         }
+        if let Some(reason) = rules.waived.get(&step).cloned() {
+            return Move::Make(Event::StepSkipped { item, step, reason });
+        }
         if let Some(reason) = why_spent(state, current, rules) {
             return Move::Make(match current.step.when_spent {
                 WhenSpent::Skip => Event::StepSkipped { item, step, reason },

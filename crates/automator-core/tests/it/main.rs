@@ -1,0 +1,6 @@
+//! The engine under simulated time.
+
+mod nights;
+mod plans;
+mod scenarios;
+mod sim;
