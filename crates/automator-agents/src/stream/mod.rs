@@ -115,7 +115,7 @@ impl Reader {
         let ended_well = succeeded && matches!(exit, Exit::Code(0) | Exit::Lingered);
         let mut fault = if ended_well { None } else { self.fault(exit) };
         if let Some(Fault::Timed { reason, resets_at: resets_at @ None }) = &mut fault {
-            *resets_at = reset::read(reason, &now.to_zoned(zone()));
+            *resets_at = reset::read(reason, &now.to_zoned_datetime(zone()));
         }
         let text = self.facts.text.text();
         Report {

@@ -1,0 +1,240 @@
+//! The caller's side of a session.
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use automator_fs::{FsError, Lock, create_private_dir, write_private};
+use automator_tmux::{NewSession, Server, SessionName, TmuxError, minimal_environment};
+use camino::{Utf8Path, Utf8PathBuf};
+use rustix::process::Signal;
+
+use crate::bell::Bell;
+use crate::folder::{Folder, Request, Started, create_private};
+use crate::log::{Cursor, Log, READABLE};
+use crate::{Ending, Host, Launch, Outcome, SessionError, lost};
+
+/// How long a supervisor may take to appear.
+const CLAIM_LIMIT: Duration = Duration::from_secs(15);
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(150);
+
+/// How far a session has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum State {
+    /// Nothing has run, and nothing is about to.
+    Nothing,
+    /// A launch was asked for, and no supervisor has taken it up yet.
+    Requested,
+    /// Its supervisor lives.
+    Running,
+    /// It has an outcome.
+    Ended,
+    /// Its supervisor died. The agent may live until [`Session::wait`] or [`Session::stop`].
+    Lost,
+}
+
+/// A handle on one attempt's folder, in which at most one process ever runs.
+///
+/// It holds no state: any number of handles, in any processes, see the same session.
+#[derive(Clone, Debug)]
+pub struct Session {
+    folder: Folder,
+    project: Option<String>,
+}
+
+impl Session {
+    /// The session in `folder`, which need not exist yet.
+    pub fn at(folder: impl Into<Utf8PathBuf>) -> Self {
+        Self { folder: Folder(folder.into()), project: None }
+    }
+
+    /// Tags the tmux session with its project, for [`Server::list`].
+    #[must_use]
+    pub fn tagged(self, project: &str) -> Self {
+        Self { project: Some(project.to_owned()), ..self }
+    }
+
+    /// The session's folder.
+    pub fn folder(&self) -> &Utf8Path {
+        &self.folder.0
+    }
+
+    /// How far it has come. This writes nothing.
+    pub fn state(&self) -> State {
+        self.folder.state()
+    }
+
+    /// Starts a supervisor, in the tmux session `name` or detached, and waits until it is there.
+    ///
+    /// It is safe to repeat at any time: a session that has begun is left alone. After an error
+    /// nothing runs and nothing will, so the caller may try again without tmux.
+    pub fn start(
+        &self,
+        host: &Host,
+        tmux: Option<&Server>,
+        name: &str,
+        launch: &Launch,
+    ) -> Result<(), SessionError> {
+        create_private_dir(self.folder())?;
+        let path = self.folder().canonicalize_utf8().map_err(FsError::on("find", self.folder()))?;
+        let bell = Bell::listen(&self.folder);
+        if !self.request(host, launch)? {
+            return Ok(());
+        }
+        let began = Instant::now();
+        let spawned = match tmux {
+            Some(server) => self.spawn_in_tmux(server, name, host, &path),
+            None => spawn_detached(host, launch, path),
+        };
+        if spawned.is_ok() {
+            bell.wait_for_claim(&self.folder, CLAIM_LIMIT);
+        }
+        // Even a tmux that failed may have started the supervisor, or may do so later.
+        let _claim = self.folder.claim_lock()?;
+        if self.has_begun() {
+            return Ok(());
+        }
+        self.folder.remove::<Request>()?;
+        spawned?;
+        Err(SessionError::NeverAppeared { host: host.program().into(), waited: began.elapsed() })
+    }
+
+    /// Blocks, using no CPU, until the session has ended and none of its processes is left.
+    ///
+    /// A request that nobody takes up ends as [`Ending::CouldNotStart`], so after a restart call
+    /// [`Session::start`] again first.
+    pub fn wait(&self) -> Result<Outcome, SessionError> {
+        if self.state() == State::Requested {
+            Bell::listen(&self.folder).wait_for_claim(&self.folder, CLAIM_LIMIT);
+            self.cancel(Ending::CouldNotStart("no supervisor appeared".to_owned()))?;
+        }
+        if self.state() == State::Nothing {
+            return Err(SessionError::NotStarted(self.folder.0.clone()));
+        }
+        Lock::wait_until_free(&self.folder.lock())?;
+        self.folder.read()?.map_or_else(|| self.settle_lost(), Ok)
+    }
+
+    /// Asks the session to end; [`Session::wait`] tells when it has. If it has not begun, it
+    /// never will. The processes of a lost one are ended at once, which may take five seconds.
+    pub fn stop(&self) -> Result<(), SessionError> {
+        create_private_dir(self.folder())?;
+        self.cancel(Ending::Stopped)?;
+        if let Some(started) = self.folder.read::<Started>()?
+            && self.state() == State::Running
+            && started.supervisor.signal(Signal::USR1)
+        {
+            started.supervisor.signal(Signal::CONT);
+        }
+        if self.state() == State::Lost {
+            self.settle_lost()?;
+        }
+        Ok(())
+    }
+
+    /// The last 16 KiB of what the pane has shown.
+    pub fn log_tail(&self) -> String {
+        Log::new(&self.folder, READABLE).tail()
+    }
+
+    /// Writes what the pane has shown so far, as far as it is kept.
+    pub fn write_log(&self, output: &mut dyn Write) -> io::Result<()> {
+        Cursor::new(Log::new(&self.folder, READABLE)).read_on(|bytes| output.write_all(bytes))
+    }
+
+    /// Like [`Session::write_log`], and goes on for as long as the supervisor lives.
+    pub fn follow_log(&self, output: &mut dyn Write) -> io::Result<()> {
+        Bell::listen(&self.folder).wait_for_claim(&self.folder, CLAIM_LIMIT);
+        let mut cursor = Cursor::new(Log::new(&self.folder, READABLE));
+        loop {
+            let is_live = self.state() == State::Running;
+            cursor.read_on(|bytes| output.write_all(bytes))?;
+            output.flush()?;
+            if !is_live {
+                return Ok(());
+            }
+            thread::sleep(FOLLOW_INTERVAL);
+        }
+    }
+
+    fn has_begun(&self) -> bool {
+        !matches!(self.state(), State::Nothing | State::Requested)
+    }
+
+    /// Writes the request, and says whether a supervisor is needed.
+    fn request(&self, host: &Host, launch: &Launch) -> Result<bool, SessionError> {
+        let _claim = self.folder.claim_lock()?;
+        if self.has_begun() {
+            return Ok(false);
+        }
+        let prompt = self.folder.prompt();
+        create_private(&prompt)
+            .and_then(|mut file| file.write_all(launch.prompt.as_bytes()))
+            .map_err(FsError::on("write", &prompt))?;
+        for (path, text) in &launch.files {
+            write_private(path, text.as_bytes())?;
+        }
+        let launch = Launch { prompt: String::new(), ..launch.clone() };
+        self.folder.write(&Request { host: host.clone(), launch })?;
+        Ok(true)
+    }
+
+    fn spawn_in_tmux(
+        &self,
+        server: &Server,
+        name: &str,
+        host: &Host,
+        path: &Utf8Path,
+    ) -> Result<(), SessionError> {
+        let command = [host.program().to_owned()].into_iter().chain(host.args(path)).collect();
+        let mut session = NewSession::new(SessionName::new(name), command);
+        session.project.clone_from(&self.project);
+        match server.start(&session) {
+            // An earlier call got this far, and its supervisor will take the request.
+            Err(TmuxError::Duplicate(_)) => Ok(()),
+            other => Ok(other?),
+        }
+    }
+
+    /// Ends a session that has not begun.
+    fn cancel(&self, ending: Ending) -> Result<(), SessionError> {
+        let _claim = self.folder.claim_lock()?;
+        if !self.has_begun() {
+            self.folder.write(&Outcome::unstarted(ending))?;
+            self.folder.remove::<Request>()?;
+            Bell::ring(&self.folder);
+        }
+        Ok(())
+    }
+
+    fn settle_lost(&self) -> Result<Outcome, SessionError> {
+        let _claim = self.folder.claim_lock()?;
+        if let Some(outcome) = self.folder.read()? {
+            return Ok(outcome);
+        }
+        lost::end_processes(&self.folder)?;
+        self.folder.remove::<Request>()?;
+        let outcome = lost::outcome_from_logs(&self.folder)?;
+        self.folder.write(&outcome)?;
+        Ok(outcome)
+    }
+}
+
+/// The supervisor leaves our terminal's session by itself.
+fn spawn_detached(host: &Host, launch: &Launch, path: Utf8PathBuf) -> Result<(), SessionError> {
+    let mut command = Command::new(host.program());
+    command.args(host.args(&path)).current_dir("/");
+    command.env_clear().envs(minimal_environment(&launch.env));
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child =
+        command.spawn().map_err(SessionError::on(format!("run `{}`", host.program())))?;
+    let reap = move || {
+        // A host that fails at once need not be waited for any longer.
+        if !child.wait().is_ok_and(|status| status.success()) {
+            Bell::ring(&Folder(path));
+        }
+    };
+    thread::Builder::new().spawn(reap).map(drop).map_err(SessionError::on("start a thread"))
+}

@@ -1,0 +1,81 @@
+//! The supervisor's side of a session.
+
+mod deadlines;
+mod output;
+mod signals;
+mod spawn;
+mod watch;
+
+use automator_fs::Lock;
+use camino::Utf8Path;
+use jiff::Timestamp;
+use rustix::process::{getpid, setsid};
+
+use self::output::Output;
+use self::signals::Signals;
+use self::watch::Watch;
+use crate::bell::Bell;
+use crate::folder::{Folder, Request, Started};
+use crate::log::{Log, READABLE};
+use crate::process::Process;
+use crate::{Ending, Outcome, SessionError, State};
+
+/// Runs the session that is requested in `folder` to its end. If there is none, or another
+/// supervisor has taken it, this does nothing.
+///
+/// It takes over the process: it handles signals, reaps and ends every child, writes to the
+/// terminal, and may replace the process with the agent. Call it first thing in the
+/// [`Host`](crate::Host), with the last argument as it came, and exit when it returns.
+pub fn supervise(folder: &Utf8Path) -> Result<(), SessionError> {
+    // This fails in a pane, where we lead a session already.
+    let _ = setsid();
+    if folder.file_name() == Some(spawn::AGENT_ROLE) {
+        return spawn::become_agent();
+    }
+    let folder = Folder(folder.to_owned());
+    // Handlers come before the claim, which tells others that they may signal us.
+    let signals = Signals::install().map_err(SessionError::on("handle signals"))?;
+    let Some((_lock, request, started)) = claim(&folder)? else { return Ok(()) };
+    Bell::ring(&folder);
+    let outcome = run(&folder, &request, &started, signals);
+    Ok(folder.write(&outcome)?)
+}
+
+fn claim(folder: &Folder) -> Result<Option<(Lock, Request, Started)>, SessionError> {
+    let _claim = folder.claim_lock()?;
+    if folder.state() != State::Requested {
+        return Ok(None);
+    }
+    let Some(request) = folder.read::<Request>()? else { return Ok(None) };
+    // Lock first: a claim without the lock reads as a lost supervisor.
+    let lock = Lock::acquire(&folder.lock())?;
+    let started = Started {
+        supervisor: Process::of(getpid()),
+        at: Timestamp::now(),
+        dialect: request.launch.dialect,
+        zone: request.launch.env.get("TZ").cloned(),
+    };
+    folder.write(&started)?;
+    folder.remove::<Request>()?;
+    Ok(Some((lock, request, started)))
+}
+
+fn run(folder: &Folder, request: &Request, started: &Started, signals: Signals) -> Outcome {
+    let launch = &request.launch;
+    let mut output = Output::new(folder, launch);
+    let agent = match spawn::spawn(folder, request) {
+        Ok(agent) => agent,
+        Err(reason) => {
+            output.note(&reason);
+            return Outcome::unstarted(Ending::CouldNotStart(reason));
+        }
+    };
+    let ending = Watch::new(folder, launch, agent, signals, &mut output).until_end();
+    let ended_at = Timestamp::now().max(started.at);
+    let report = output.take_reader().finish(ending.exit(), ended_at, || started.time_zone());
+    let ending = if report.over_budget { Ending::OverBudget } else { ending };
+    let tail = Log::new(folder, READABLE).tail();
+    let tail = tail.strip_prefix(&output::heading(launch)).unwrap_or(&tail).to_owned();
+    output.note(&format!("The process {ending}."));
+    Outcome { ending, report, started_at: started.at, ended_at, tail }
+}
