@@ -1,0 +1,215 @@
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Agents, Step, StepPolicy, TimeLimit, Workflow, values};
+
+/// The rules of a run. Every key is optional.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Policy {
+    /// The version of this format.
+    #[serde(deserialize_with = "values::policy_version")]
+    pub version: u32,
+    /// Where snapshots of the policy are kept.
+    pub snapshot: SnapshotFolder,
+    /// Which steps run, and how often.
+    pub workflow: Workflow,
+    /// The skill, prompt and deadline of single steps.
+    pub steps: BTreeMap<Step, StepPolicy>,
+    /// Who does the work.
+    pub agents: Agents,
+    /// The project's own checks.
+    pub verify: Verify,
+    /// How long things may take.
+    pub timeouts: Timeouts,
+    /// How much may be spent.
+    pub budget: Budget,
+    /// Where notices go.
+    pub notify: Notify,
+    /// What commits look like.
+    pub git: Git,
+    /// How a worktree is prepared for parallel work.
+    pub lanes: Lanes,
+    /// How stories are scored.
+    pub complexity: Complexity,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            version: values::POLICY_VERSION,
+            snapshot: SnapshotFolder::default(),
+            workflow: Workflow::default(),
+            steps: BTreeMap::new(),
+            agents: Agents::default(),
+            verify: Verify::default(),
+            timeouts: Timeouts::default(),
+            budget: Budget::default(),
+            notify: Notify::default(),
+            git: Git::default(),
+            lanes: Lanes::default(),
+            complexity: Complexity::default(),
+        }
+    }
+}
+
+impl Policy {
+    /// The skill that replaces a step's usual one.
+    pub fn skill_name(&self, step: Step) -> Option<&str> {
+        self.steps.get(&step)?.assets.skill_name.as_deref()
+    }
+
+    /// The instruction added to every prompt of a step.
+    pub fn extra_instruction(&self, step: Step) -> Option<&str> {
+        self.steps.get(&step)?.prompt.default_extra_instruction.as_deref()
+    }
+
+    /// The time that one attempt at a step may take.
+    pub fn timeout(&self, step: Step) -> TimeLimit {
+        self.steps.get(&step).and_then(|own| own.timeout).unwrap_or(self.timeouts.step)
+    }
+
+    /// The JSON Schema of the override file, for editors.
+    pub fn json_schema() -> serde_json::Value {
+        let mut schema = schemars::schema_for!(Self).to_value();
+        schema["properties"]["$schema"] =
+            serde_json::json!({"type": "string", "description": "Where editors find this schema."});
+        schema
+    }
+}
+
+/// Where snapshots of the policy are kept.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SnapshotFolder {
+    /// A folder in the project. By default, `policy-snapshots` beside the state document.
+    #[serde(deserialize_with = "values::optional_project_path")]
+    #[schemars(with = "Option<String>")]
+    pub relative_dir: Option<Utf8PathBuf>,
+}
+
+/// The project's own checks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Verify {
+    /// Shell commands that must pass before each commit.
+    #[serde(deserialize_with = "values::filled_list")]
+    pub commands: Vec<String>,
+}
+
+/// How long things may take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Timeouts {
+    /// One attempt at a step.
+    pub step: TimeLimit,
+    /// An agent's silence.
+    pub idle: TimeLimit,
+    /// One verify command.
+    pub verify: TimeLimit,
+    /// One git command, with its hooks.
+    pub git: TimeLimit,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        let minutes = TimeLimit::minutes;
+        Self { step: minutes(180), idle: minutes(30), verify: minutes(60), git: minutes(15) }
+    }
+}
+
+/// How much may be spent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Budget {
+    /// On one step.
+    pub step: Cap,
+    /// On one story or task.
+    pub story: Cap,
+    /// On the whole run.
+    pub run: Cap,
+}
+
+/// A limit on spending. By default there is none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Cap {
+    /// In US dollars.
+    #[serde(deserialize_with = "values::optional_positive")]
+    pub cost_usd: Option<f64>,
+    /// In tokens.
+    #[serde(deserialize_with = "values::optional_positive")]
+    pub tokens: Option<u64>,
+}
+
+/// Where notices go.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Notify {
+    /// A shell command that gets each notice as JSON on stdin.
+    #[serde(deserialize_with = "values::optional_filled")]
+    pub command: Option<String>,
+    /// The name of an environment variable that holds a webhook's URL.
+    #[serde(deserialize_with = "values::variable_name")]
+    pub webhook_env: Option<String>,
+}
+
+/// What commits look like.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Git {
+    /// The subject of a story's commit, with `{{id}}` and `{{title}}`.
+    #[serde(deserialize_with = "values::subject")]
+    pub commit_subject: String,
+    /// The subject of a task's commit, with `{{id}}` and `{{title}}`.
+    #[serde(deserialize_with = "values::subject")]
+    pub task_commit_subject: String,
+    /// Whether the run's record is committed at wrap-up.
+    pub commit_record: bool,
+}
+
+impl Default for Git {
+    fn default() -> Self {
+        Self {
+            commit_subject: "feat(story-{{id}}): {{title}}".into(),
+            task_commit_subject: "feat({{id}}): {{title}}".into(),
+            commit_record: true,
+        }
+    }
+}
+
+/// How a worktree is prepared for parallel work.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Lanes {
+    /// Files and folders that git ignores and each worktree needs, such as `.env`.
+    #[serde(deserialize_with = "values::project_paths")]
+    #[schemars(with = "Vec<String>")]
+    pub copy: Vec<Utf8PathBuf>,
+    /// A shell command that runs once in each new worktree.
+    #[serde(deserialize_with = "values::optional_filled")]
+    pub setup: Option<String>,
+}
+
+/// How stories are scored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Complexity {
+    /// A file in the project whose rules replace the built-in ones.
+    #[serde(deserialize_with = "values::optional_project_path")]
+    #[schemars(with = "Option<String>")]
+    pub rules_file: Option<Utf8PathBuf>,
+}

@@ -1,0 +1,40 @@
+//! Finds a user's prompt file by the rules of the old tool's data paths.
+
+use automator_text::{Diagnostic, Text};
+use camino::{Utf8Path, Utf8PathBuf};
+
+const SKILL_ROOTS: [&str; 3] = [".agents/skills/", ".claude/skills/", ".codex/skills/"];
+const SKILL_PREFIXES: [&str; 3] = ["<skills-root>/", "$SKILLS_ROOT/", "skills://"];
+const OLD_TOOL: &str = "bmad-story-automator";
+
+/// The files in the project that `file` may mean, the likeliest first.
+pub(crate) fn candidates(root: &Utf8Path, file: &str) -> Vec<Utf8PathBuf> {
+    let file = file.replace('\\', "/");
+    let in_skill =
+        SKILL_PREFIXES.iter().chain(&SKILL_ROOTS).find_map(|start| file.strip_prefix(start));
+    let in_skill = in_skill.map_or_else(|| format!("{OLD_TOOL}/{file}"), String::from);
+    let in_skills = SKILL_ROOTS.iter().map(|skills| root.join(skills).join(&in_skill));
+    let paths = [root.join(&file)].into_iter().chain(in_skills);
+    paths.filter(|path| path.is_file() && automator_fs::is_inside(root, path)).collect()
+}
+
+pub(crate) fn read(root: &Utf8Path, file: &str) -> Result<String, Diagnostic> {
+    let hint =
+        "give a path from the project's root, or remove `templateFile` for the built-in prompt";
+    let problem = |cause| Diagnostic::new(format!("prompt file `{file}` {cause}")).with_hint(hint);
+    let path = candidates(root, file).into_iter().next();
+    let text = read_text(&path.ok_or_else(|| problem("is not in the project"))?)?;
+    if text.as_str().trim().is_empty() {
+        return Err(problem("is empty"));
+    }
+    Ok(text.as_str().replace("\r\n", "\n"))
+}
+
+pub(crate) fn read_text(path: &Utf8Path) -> Result<Text, Diagnostic> {
+    let bytes = automator_fs::read(path).map_err(|error| {
+        Diagnostic::new(format!("cannot read the file: {}", error.cause))
+            .in_file(path)
+            .with_hint("make it a file that you may read")
+    })?;
+    Ok(Text::decode(&bytes))
+}
