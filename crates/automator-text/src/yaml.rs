@@ -12,5 +12,5 @@ mod value;
 pub use decode::{check, decode, decode_within};
 pub use edit::{quote, set, set_within};
 pub use entry::{Entry, find};
-pub use scan::{scan, scan_within};
+pub use scan::{scan, scan_items, scan_within};
 pub use value::Value;

@@ -1,1 +1,5 @@
 //! What BMAD projects, task folders and flow definitions say.
+
+pub mod bmad;
+pub mod flows;
+pub mod tasks;

@@ -17,6 +17,15 @@ pub fn scan(text: &str) -> Vec<Entry> {
 
 /// Scans a part of `text`, such as its frontmatter. Ranges count from the start of `text`.
 pub fn scan_within(text: &str, range: Range<usize>) -> Vec<Entry> {
+    scan_root(text, range).children
+}
+
+/// Lists the items of a document that is a block list.
+pub fn scan_items(text: &str) -> Vec<Entry> {
+    scan_root(text, 0..text.len()).items
+}
+
+fn scan_root(text: &str, range: Range<usize>) -> Entry {
     let base = range.start;
     let rows: Vec<Line> = lines(text.get(range).unwrap_or_default())
         .map(|line| Line { text: line.text, start: base + line.start, next: base + line.next })
@@ -27,7 +36,7 @@ pub fn scan_within(text: &str, range: Range<usize>) -> Vec<Entry> {
         scanner.read(line);
     }
     while scanner.close() {}
-    scanner.root.children
+    scanner.root
 }
 
 struct Scanner<'a> {

@@ -1,0 +1,239 @@
+//! `sprint-status.yaml`, read line by line because real ones are often not valid YAML.
+
+use std::collections::{HashMap, HashSet};
+
+use automator_text::yaml::{self, Entry};
+use automator_text::{Diagnostic, Text, lines, merge_conflict};
+use camino::Utf8Path;
+
+use super::id::{epic_id, strip_word};
+use super::status::styled_like;
+use super::{Status, StoryId, disk};
+
+/// Finding a position reads the text again, so only so many warnings get one.
+const POSITIONED_WARNINGS: usize = 50;
+
+/// A story, an epic or a retrospective on the board.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Row {
+    /// The key, which is its identity.
+    pub key: String,
+    /// A story's id, if its key holds one.
+    pub id: Option<StoryId>,
+    /// The epic that it belongs to. That may be a name, as for `gift-cards-2-redeem`.
+    pub epic: Option<String>,
+    /// The status as written, in lower case.
+    pub written: String,
+    /// What that means.
+    pub status: Status,
+}
+
+/// The sprint board, at the moment when it was read. It has at least one story.
+#[derive(Clone, Debug, Default)]
+pub struct Board {
+    stories: Vec<Row>,
+    epics: Vec<Row>,
+    retrospectives: Vec<Row>,
+    story_index: HashMap<String, usize>,
+    pub(super) story_location: Option<String>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Board {
+    /// Reads the board at `path`. It fails if the file has no stories, as when it is half written.
+    pub fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Self, Diagnostic> {
+        Self::parse(path, disk::read(root, path)?.as_str())
+    }
+
+    /// Reads a board's text. `path` is only for messages.
+    pub fn parse(path: &Utf8Path, text: &str) -> Result<Self, Diagnostic> {
+        let entries = yaml::scan(text);
+        let rows = rows_of(text, &entries).map_err(|problem| problem.in_file(path))?;
+        let location = entries.iter().find(|entry| entry.key == "story_location");
+        let mut board =
+            Self { story_location: location.and_then(|it| it.scalar(text)), ..Self::default() };
+        let mut seen = HashSet::new();
+        for (key, entry) in rows {
+            if seen.insert(key) {
+                board.add(key, &entry.scalar(text).unwrap_or_default());
+            } else {
+                let cause = format!("`{key}` is given twice, and the first counts");
+                board.warn(path, text, entry.key_range.start, cause, "keep one of the two");
+            }
+        }
+        if board.stories.is_empty() {
+            return Err(Diagnostic::new("the board has no stories under `development_status`")
+                .in_file(path)
+                .with_hint("restore the file, or run BMAD's sprint planning"));
+        }
+        for offset in unread_lines(text, &entries) {
+            let cause = "this line is not `key: status`, so it is not read".to_owned();
+            board.warn(path, text, offset, cause, "correct it, or make it a comment");
+        }
+        board.identify_stories();
+        Ok(board)
+    }
+
+    /// Sets the status of any row, and changes nothing else. Of a repeated key, the first is set.
+    pub fn set_status(
+        root: &Utf8Path,
+        path: &Utf8Path,
+        key: &str,
+        word: &str,
+    ) -> Result<(), Diagnostic> {
+        let change = |text: &mut Text| {
+            let entry = row_named(text.as_str(), key)?;
+            let value = styled_like(entry.raw(text.as_str()), word)?;
+            let gap = if entry.value_range.is_empty() { " " } else { "" };
+            text.replace(entry.value_range, &format!("{gap}{value}"));
+            Ok(())
+        };
+        disk::edit(root, path, change, |text| {
+            row_named(text, key).is_ok_and(|entry| entry.scalar(text).as_deref() == Some(word))
+        })
+    }
+
+    /// The stories, in the order of the file.
+    pub fn stories(&self) -> &[Row] {
+        &self.stories
+    }
+
+    /// The story with this key.
+    pub fn story(&self, key: &str) -> Option<&Row> {
+        self.story_index.get(key).and_then(|index| self.stories.get(*index))
+    }
+
+    /// The `epic-N` rows.
+    pub fn epics(&self) -> &[Row] {
+        &self.epics
+    }
+
+    /// An epic's own row.
+    pub fn epic(&self, epic: &str) -> Option<&Row> {
+        self.epics.iter().find(|row| row.is_in(epic))
+    }
+
+    /// The row of an epic's retrospective.
+    pub fn retrospective(&self, epic: &str) -> Option<&Row> {
+        self.retrospectives.iter().find(|row| row.is_in(epic))
+    }
+
+    /// Whether an epic has stories and all are done, retired ones aside.
+    pub fn is_epic_complete(&self, epic: &str) -> bool {
+        let live = |row: &&Row| row.is_in(epic) && row.status != Status::Retired;
+        let mut stories = self.stories.iter().filter(live).peekable();
+        stories.peek().is_some() && stories.all(|row| row.status == Status::Done)
+    }
+
+    /// Repeated keys and lines that could not be read.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    fn add(&mut self, key: &str, written: &str) {
+        let written = written.trim().to_lowercase();
+        let status = Status::from_word(&written);
+        let row = Row { key: key.to_owned(), id: None, epic: None, written, status };
+        let lower = key.to_ascii_lowercase();
+        if let Some(epic) = lower.strip_suffix("-retrospective") {
+            let status = if row.written == "completed" { Status::Done } else { status };
+            self.retrospectives.push(Row {
+                epic: Some(epic_id(&key[..epic.len()])),
+                status,
+                ..row
+            });
+        } else if !lower.starts_with("epic-") {
+            self.story_index.insert(row.key.clone(), self.stories.len());
+            self.stories.push(row);
+        } else if !lower.contains("-retro-item-") {
+            self.epics.push(Row { epic: Some(epic_id(key)), ..row });
+        }
+    }
+
+    /// The epic rows decide whether `3-5-1` is in epic 3.5, and which epic a named story is in.
+    fn identify_stories(&mut self) {
+        let epics = self.epics.iter().filter_map(|row| row.epic.as_deref());
+        let epics: HashMap<String, &str> = epics.map(|id| (id.to_ascii_lowercase(), id)).collect();
+        let known = |name: &str| epics.get(&name.to_ascii_lowercase()).copied();
+        for row in &mut self.stories {
+            row.id = StoryId::leading(&row.key, |epic| known(epic).is_some()).map(|(id, _)| id);
+            let named = || row.key.rmatch_indices('-').find_map(|(at, _)| known(&row.key[..at]));
+            row.epic = row.id.as_ref().map(StoryId::epic).or_else(named).map(str::to_owned);
+        }
+    }
+
+    fn warn(&mut self, path: &Utf8Path, text: &str, offset: usize, cause: String, hint: &str) {
+        let warning = Diagnostic::new(cause).in_file(path).with_hint(hint);
+        let is_early = self.warnings.len() < POSITIONED_WARNINGS;
+        self.warnings.push(if is_early { warning.at(text, offset) } else { warning });
+    }
+}
+
+impl Row {
+    pub(super) fn is_in(&self, epic: &str) -> bool {
+        self.epic.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(epic))
+    }
+}
+
+fn is_section(entry: &Entry) -> bool {
+    entry.key.eq_ignore_ascii_case("development_status")
+}
+
+/// Each row's key, with the entry that holds its status.
+fn rows_of<'a>(text: &str, entries: &'a [Entry]) -> Result<Vec<(&'a str, &'a Entry)>, Diagnostic> {
+    merge_conflict(text).map_or(Ok(()), Err)?;
+    let mut rows = Vec::new();
+    let mut rest = entries.iter().skip_while(|entry| !is_section(entry));
+    let Some(section) = rest.next() else { return Ok(rows) };
+    yaml::find(text, entries, &[&section.key])?;
+    collect_rows(&section.children, &mut rows);
+    // A row that lost its indentation takes the rows after it out of the section too.
+    let is_row = |entry: &&Entry| {
+        let is_keyed = StoryId::from_key(&entry.key).is_some() || entry.key.starts_with("epic-");
+        is_keyed && entry.children.is_empty() && entry.items.is_empty()
+    };
+    rows.extend(rest.take_while(is_row).map(|entry| (entry.key.as_str(), entry)));
+    Ok(rows)
+}
+
+fn collect_rows<'a>(entries: &'a [Entry], rows: &mut Vec<(&'a str, &'a Entry)>) {
+    for entry in entries.iter().filter(|entry| entry.items.is_empty()) {
+        let is_named = StoryId::from_key(&entry.key).is_some();
+        let is_epic = strip_word(&entry.key, "epic-").is_some();
+        match entry.children.iter().find(|child| child.key == "status") {
+            Some(status) => rows.push((&entry.key, status)),
+            None if entry.children.is_empty() || is_named => rows.push((&entry.key, entry)),
+            None => {}
+        }
+        let nested = entry.children.iter().filter(|child| {
+            StoryId::from_key(&child.key).is_some() || is_epic && child.key == "stories"
+        });
+        nested.for_each(|child| collect_rows(std::slice::from_ref(child), rows));
+    }
+}
+
+fn row_named(text: &str, key: &str) -> Result<Entry, Diagnostic> {
+    let entries = yaml::scan(text);
+    let row = rows_of(text, &entries)?.into_iter().find(|(name, _)| *name == key);
+    row.map(|(_, entry)| entry).filter(|entry| entry.children.is_empty()).cloned().ok_or_else(
+        || Diagnostic::new(format!("the board has no row `{key}`")).with_hint("put the row back"),
+    )
+}
+
+/// Where the section has lines that are no row, such as `1-2-cart:done`.
+fn unread_lines(text: &str, entries: &[Entry]) -> Vec<usize> {
+    let mut rest = entries.iter().skip_while(|entry| !is_section(entry));
+    let Some(section) = rest.next() else { return Vec::new() };
+    let end = rest.next().map_or(text.len(), |next| next.range.start);
+    let mut rows = section.children.iter().peekable();
+    let inside = lines(text).filter(|line| (section.key_range.end..end).contains(&line.start));
+    let unread = inside.filter(|line| {
+        while rows.next_if(|row| row.range.end <= line.start).is_some() {}
+        let content = line.text.trim();
+        !content.starts_with('#')
+            && content.contains(char::is_alphanumeric)
+            && !rows.peek().is_some_and(|row| row.range.contains(&line.start))
+    });
+    unread.map(|line| line.start).collect()
+}

@@ -1,0 +1,78 @@
+use automator_text::Diagnostic;
+
+/// What a status word means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// No story file exists yet.
+    Backlog,
+    /// Also `drafted`.
+    ReadyForDev,
+    /// Also `contexted`.
+    InProgress,
+    /// Also a spec's `in-review`.
+    Review,
+    /// Finished.
+    Done,
+    /// Superseded, removed or cancelled: it will never be done, and holds nothing back.
+    Retired,
+    /// Any other word, or none. It is reported and never guessed at.
+    Other,
+}
+
+impl Status {
+    const STAGES: [(Self, &str); 5] = [
+        (Self::Backlog, "backlog"),
+        (Self::ReadyForDev, "ready-for-dev"),
+        (Self::InProgress, "in-progress"),
+        (Self::Review, "review"),
+        (Self::Done, "done"),
+    ];
+
+    /// Reads a word of the board.
+    pub fn from_word(word: &str) -> Self {
+        let word = word.trim().to_lowercase();
+        match (word.as_str(), word.split(|c: char| !c.is_alphabetic()).next()) {
+            ("drafted", _) => Self::ReadyForDev,
+            ("contexted", _) => Self::InProgress,
+            ("in-review", _) => Self::Review,
+            (_, Some("superseded" | "removed" | "cancelled" | "canceled")) => Self::Retired,
+            _ => Self::STAGES.iter().find(|stage| stage.1 == word).map_or(Self::Other, |s| s.0),
+        }
+    }
+
+    /// Story files are prose, where `In Progress` is only another spelling.
+    pub(super) fn from_prose(words: &str) -> Self {
+        match words.replace([' ', '_'], "-").as_str() {
+            "ready-for-review" => Self::Review,
+            word => Self::from_word(word),
+        }
+    }
+
+    /// The word to write on a board. `Retired` and `Other` have none.
+    pub fn word(self) -> Option<&'static str> {
+        Self::STAGES.iter().find(|stage| stage.0 == self).map(|stage| stage.1)
+    }
+
+    /// Whether a story with this status has work left that a run can do.
+    pub fn is_runnable(self) -> bool {
+        matches!(self, Self::Backlog | Self::ReadyForDev | Self::InProgress | Self::Review)
+    }
+
+    /// Whether this is `stage` or a later one on the way from backlog to done.
+    pub fn has_reached(self, stage: Self) -> bool {
+        let rank = |status| Self::STAGES.iter().position(|known| known.0 == status);
+        rank(self).zip(rank(stage)).is_some_and(|(own, wanted)| own >= wanted)
+    }
+}
+
+/// A YAML value for `word`, quoted like the value that it replaces.
+pub(super) fn styled_like(old: &str, word: &str) -> Result<String, Diagnostic> {
+    let is_plain = word.starts_with(char::is_alphabetic)
+        && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | ' '));
+    match old.chars().next() {
+        _ if !is_plain => Err(Diagnostic::new(format!("`{word}` is not a status word"))),
+        Some(mark @ ('"' | '\'')) => Ok(format!("{mark}{word}{mark}")),
+        _ => Ok(word.to_owned()),
+    }
+}
