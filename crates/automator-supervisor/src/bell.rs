@@ -1,10 +1,10 @@
 //! Wakes whoever waits for a request to be claimed.
 //!
-//! The bell is a named pipe that nobody reads, so one byte wakes every listener. Where there
+//! The bell is a named pipe. A ring is left unread, so one byte wakes every listener. Where there
 //! are no such pipes, listeners look again every few milliseconds.
 
 use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::FileTypeExt;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -36,17 +36,20 @@ impl Bell {
         }
     }
 
-    /// Waits until the session is no longer requested, the bell rings, or `limit` has passed.
-    pub fn wait_for_claim(&self, folder: &Folder, limit: Duration) {
+    /// Waits until the session is no longer requested, `limit` has passed, or `is_hopeless`.
+    pub fn wait_for_claim(&self, folder: &Folder, limit: Duration, is_hopeless: impl Fn() -> bool) {
         let began = Instant::now();
-        while folder.state() == State::Requested && began.elapsed() < limit {
-            let Some(pipe) = &self.0 else {
+        let is_waiting = || folder.state() == State::Requested;
+        while is_waiting() && !is_hopeless() && began.elapsed() < limit {
+            let Some(mut pipe) = self.0.as_ref() else {
                 thread::sleep(Duration::from_millis(2));
                 continue;
             };
             let left = Timespec::try_from(limit.saturating_sub(began.elapsed())).ok();
-            if poll(&mut [PollFd::new(pipe, PollFlags::IN)], left.as_ref()) == Ok(1) {
-                return;
+            let rang = poll(&mut [PollFd::new(pipe, PollFlags::IN)], left.as_ref()) == Ok(1);
+            // A ring that was not for a claim is cleared. If a true one went with it, repeat that.
+            if rang && is_waiting() && pipe.read(&mut [0; 64]).is_ok() && !is_waiting() {
+                Self::ring(folder);
             }
         }
     }
@@ -55,5 +58,6 @@ impl Bell {
 /// Opening both ends never blocks.
 fn open(path: &Utf8Path) -> Option<File> {
     let pipe = OpenOptions::new().read(true).write(true).open(path).ok()?;
+    rustix::io::ioctl_fionbio(&pipe, true).ok()?;
     pipe.metadata().ok()?.file_type().is_fifo().then_some(pipe)
 }

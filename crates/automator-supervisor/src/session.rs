@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -84,12 +86,13 @@ impl Session {
             return Ok(());
         }
         let began = Instant::now();
+        let host_failed = Arc::new(AtomicBool::new(false));
         let spawned = match tmux {
             Some(server) => self.spawn_in_tmux(server, name, host, &path),
-            None => spawn_detached(host, launch, path),
+            None => spawn_detached(host, launch, path, Arc::clone(&host_failed)),
         };
         if spawned.is_ok() {
-            bell.wait_for_claim(&self.folder, CLAIM_LIMIT);
+            bell.wait_for_claim(&self.folder, CLAIM_LIMIT, || host_failed.load(Ordering::SeqCst));
         }
         // Even a tmux that failed may have started the supervisor, or may do so later.
         let _claim = self.folder.claim_lock()?;
@@ -107,7 +110,7 @@ impl Session {
     /// [`Session::start`] again first.
     pub fn wait(&self) -> Result<Outcome, SessionError> {
         if self.state() == State::Requested {
-            Bell::listen(&self.folder).wait_for_claim(&self.folder, CLAIM_LIMIT);
+            Bell::listen(&self.folder).wait_for_claim(&self.folder, CLAIM_LIMIT, || false);
             self.cancel(Ending::CouldNotStart("no supervisor appeared".to_owned()))?;
         }
         if self.state() == State::Nothing {
@@ -146,7 +149,7 @@ impl Session {
 
     /// Like [`Session::write_log`], and goes on for as long as the supervisor lives.
     pub fn follow_log(&self, output: &mut dyn Write) -> io::Result<()> {
-        Bell::listen(&self.folder).wait_for_claim(&self.folder, CLAIM_LIMIT);
+        Bell::listen(&self.folder).wait_for_claim(&self.folder, CLAIM_LIMIT, || false);
         let mut cursor = Cursor::new(Log::new(&self.folder, READABLE));
         loop {
             let is_live = self.state() == State::Running;
@@ -223,7 +226,12 @@ impl Session {
 }
 
 /// The supervisor leaves our terminal's session by itself.
-fn spawn_detached(host: &Host, launch: &Launch, path: Utf8PathBuf) -> Result<(), SessionError> {
+fn spawn_detached(
+    host: &Host,
+    launch: &Launch,
+    path: Utf8PathBuf,
+    failed: Arc<AtomicBool>,
+) -> Result<(), SessionError> {
     let mut command = Command::new(host.program());
     command.args(host.args(&path)).current_dir("/");
     command.env_clear().envs(minimal_environment(&launch.env));
@@ -233,6 +241,7 @@ fn spawn_detached(host: &Host, launch: &Launch, path: Utf8PathBuf) -> Result<(),
     let reap = move || {
         // A host that fails at once need not be waited for any longer.
         if !child.wait().is_ok_and(|status| status.success()) {
+            failed.store(true, Ordering::SeqCst);
             Bell::ring(&Folder(path));
         }
     };

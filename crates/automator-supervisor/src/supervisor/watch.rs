@@ -86,7 +86,9 @@ impl<'a> Watch<'a> {
         let demand = self.pump(self.deadlines.next().0.min(self.next_census));
         if let Some(status) = self.status {
             let signalled = Ending::Signalled(status.terminating_signal().unwrap_or_default());
-            return Some(status.exit_status().map_or(signalled, Ending::Exited));
+            let own = status.exit_status().map_or(signalled, Ending::Exited);
+            // A shutdown signals the agent along with us, and that is no failure of its own.
+            return demand.filter(|_| own != Ending::Exited(0)).or(Some(own));
         }
         let (reader, now) = (&self.output.reader, self.began.elapsed());
         if !reader.has_final_result()
@@ -137,7 +139,7 @@ impl<'a> Watch<'a> {
         loop {
             match wait(WaitOptions::NOHANG) {
                 Ok(Some((pid, status))) if pid == self.pid => {
-                    drop(self.status.get_or_insert(status))
+                    self.status = self.status.or(Some(status))
                 }
                 Ok(Some(_)) | Err(Errno::INTR) => {}
                 Ok(None) => return true,
