@@ -1,3 +1,44 @@
-//! Project tasks.
+//! Project tasks. Each has a file of its own, with its arguments and a `run`.
 
-fn main() {}
+mod fixtures;
+mod lint;
+mod shell;
+mod test;
+mod test_agents;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Tests, checks and generated files of this workspace.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run the workspace's tests, installing tmux if it is missing
+    Test(test::Args),
+    /// Run the real agent CLIs against a scripted model, without a network (Linux)
+    TestAgents(test_agents::Args),
+    /// Check the formatting, and run clippy on every target
+    Lint,
+    /// Regenerate the snapshots
+    Fixtures(fixtures::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Test(args) => test::run(&args),
+        Task::TestAgents(args) => test_agents::run(&args),
+        Task::Lint => lint::run(),
+        Task::Fixtures(args) => fixtures::run(&args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,1 +1,23 @@
 //! Sealed projects, a scripted agent and a scripted model server for tests.
+//!
+//! Start with [`TestProject`]. Nothing here uses the product's own crates, so a fault in one of
+//! their readers cannot hide itself. Every helper panics when it fails.
+#![allow(clippy::unwrap_used)]
+
+mod agent;
+mod backlog;
+mod model;
+mod process;
+mod project;
+mod real;
+mod terminal;
+mod wait;
+
+pub use agent::{Launch, Rule};
+pub use backlog::{BUILD_SKILLS, Bmad, CLASSIC_SKILLS, Task};
+pub use model::{ModelServer, Reply, Request, Wire};
+pub use process::{Background, Invocation, Output, is_alive};
+pub use project::TestProject;
+pub use real::RealCli;
+pub use terminal::Terminal;
+pub use wait::{wait_for, wait_for_some};

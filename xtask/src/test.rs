@@ -1,0 +1,23 @@
+//! The workspace's own tests.
+
+use std::process::Command;
+
+use crate::Result;
+use crate::shell::{self, cargo};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Passed on to `cargo test`, such as part of a test's name
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<String>,
+}
+
+pub(crate) fn run(args: &Args) -> Result {
+    shell::run(suite()?.args(&args.args).env("INSTA_UPDATE", "no"))
+}
+
+/// The command that runs every test, once what they need is there.
+pub(crate) fn suite() -> Result<Command> {
+    shell::require("tmux", "tmux")?;
+    Ok(cargo(&["test", "--workspace", "--no-fail-fast"]))
+}

@@ -1,0 +1,74 @@
+//! Pinned releases of the real tools, installed once under `target/tools`.
+//!
+//! `agents/` holds the CLIs, `bmad-VERSION/` each BMAD release, and `bin/` what those need on `PATH`.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::Result;
+use crate::shell::{self, command, workspace};
+
+const AGENTS: &[&str] = &[
+    "@anthropic-ai/claude-code@2.1.358",
+    "@openai/codex@0.177.3",
+    "@google/gemini-cli@0.72.0",
+    "opencode-ai@1.19.5",
+];
+
+/// BMAD's build skills render themselves through uv.
+const UV: &str = "uv==0.13.15";
+
+/// Installs what is missing, and gives the folder.
+pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
+    let tools = workspace().join("target/tools");
+    let (Some(node), Some(_)) = (shell::find("node"), shell::find("npm")) else {
+        return Err("the real tools need Node.js 20 or later, with npm".into());
+    };
+    npm_install(&tools.join("agents"), AGENTS)?;
+    for release in bmad_releases {
+        npm_install(&tools.join(format!("bmad-{release}")), &[&format!("bmad-method@{release}")])?;
+    }
+    let uv = tools.join("uv");
+    once(&uv, UV, || {
+        shell::run(&mut command(
+            "python3",
+            &["-m", "pip", "install", "--quiet", "--upgrade", "--target", uv.as_str(), UV],
+        ))
+    })?;
+    link(&node, &tools.join("bin"))?;
+    link(&uv.join("bin/uv"), &tools.join("bin"))?;
+    Ok(tools)
+}
+
+fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
+    once(prefix, &packages.join(" "), || {
+        let mut npm = command(
+            "npm",
+            &["install", "--no-audit", "--no-fund", "--save-exact", "--prefix", prefix.as_str()],
+        );
+        shell::run(npm.args(packages))
+    })
+}
+
+/// Runs `install` unless it has already finished for `what` in this folder.
+fn once(folder: &Utf8Path, what: &str, install: impl FnOnce() -> Result) -> Result {
+    let stamp = folder.join("installed");
+    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == what) {
+        return Ok(());
+    }
+    fs::create_dir_all(folder)?;
+    install()?;
+    Ok(fs::write(stamp, what)?)
+}
+
+fn link(program: &Utf8Path, folder: &Utf8Path) -> Result {
+    let link = folder.join(program.file_name().unwrap_or_default());
+    if link.read_link_utf8().is_ok_and(|target| target == program) {
+        return Ok(());
+    }
+    fs::create_dir_all(folder)?;
+    let _ = fs::remove_file(&link);
+    Ok(symlink(program, link)?)
+}

@@ -1,0 +1,4 @@
+//! Rules that hold for the workspace as a whole.
+#![allow(clippy::unwrap_used)]
+
+mod layers;
