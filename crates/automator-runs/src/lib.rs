@@ -1,6 +1,7 @@
 //! Storage of run instances: ownership, journal, inbox and marker. Nothing here writes in a
 //! definition.
 
+pub mod flow;
 mod inbox;
 mod journal;
 mod marker;

@@ -3,8 +3,10 @@
 //! Each kind of work is a [`Workflow`].
 
 mod error;
+pub mod flows;
 mod prompts;
 pub mod steps;
+pub mod tasks;
 mod workflow;
 
 pub use error::{Error, Result};

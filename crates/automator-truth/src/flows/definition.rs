@@ -1,0 +1,162 @@
+//! What a `flow.md` says.
+
+use std::fmt;
+
+use automator_text::{Diagnostic, Text};
+use serde::Serialize;
+
+use super::outline::Outline;
+use super::{DefinitionError, Location, placeholders, read_text};
+
+/// One line of a flow's checklist.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// Its number, as written.
+    pub number: u32,
+    /// Its command, with placeholders unresolved.
+    pub command: String,
+    /// Whether it is ticked.
+    pub done: bool,
+}
+
+impl Step {
+    /// A step line.
+    pub fn new(number: u32, command: impl Into<String>, done: bool) -> Self {
+        Self { number, command: command.into(), done }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}. [{}] {}", self.number, if self.done { 'x' } else { ' ' }, self.command)
+    }
+}
+
+/// Something that every `flow.md` should have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Part {
+    /// The field `Slug`.
+    Slug,
+    /// The field `Scope`.
+    Scope,
+    /// The field `Created`.
+    Created,
+    /// The field `Status`.
+    Status,
+    /// The section `Parameters`.
+    Parameters,
+    /// The section `Steps`.
+    Steps,
+}
+
+impl Part {
+    pub(super) const FIELDS: [Self; 4] = [Self::Slug, Self::Scope, Self::Created, Self::Status];
+
+    /// Its name in the file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Slug => "Slug",
+            Self::Scope => "Scope",
+            Self::Created => "Created",
+            Self::Status => "Status",
+            Self::Parameters => "Parameters",
+            Self::Steps => "Steps",
+        }
+    }
+}
+
+/// A flow's `flow.md`. A damaged one is read as far as it goes; see [`Definition::problem`].
+#[derive(Clone, Debug)]
+pub struct Definition {
+    location: Location,
+    pub(super) text: Text,
+    pub(super) hides_global: bool,
+    steps: Vec<Step>,
+    declared: Vec<String>,
+    status: Option<String>,
+    missing: Vec<Part>,
+    problem: Option<Diagnostic>,
+}
+
+impl Definition {
+    /// Reads the definition at `location`.
+    pub fn read(location: Location) -> Result<Self, DefinitionError> {
+        let text = read_text(&location.flow_file())?;
+        Ok(Self::parse(location, text))
+    }
+
+    pub(super) fn parse(location: Location, text: Text) -> Self {
+        let outline = Outline::of(text.as_str());
+        let (steps, bad_step) = outline.steps();
+        let problem = outline.document.merge_conflict().or(bad_step).or(outline.repeated_field());
+        let fields = Part::FIELDS.into_iter().filter(|part| outline.field(*part).is_none());
+        let sections = [Part::Parameters, Part::Steps].into_iter();
+        let missing = fields.chain(sections.filter(|part| outline.heading(part.name()).is_none()));
+        let missing = missing.collect();
+        let status = outline.field(Part::Status).map(|field| field.value.to_owned());
+        let declared = outline.declared();
+        let problem = problem.map(|problem| problem.in_file(location.flow_file()));
+        Self { location, text, hides_global: false, steps, declared, status, missing, problem }
+    }
+
+    /// Where it lies.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// The step lines, in order.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The placeholders that the step lines use.
+    pub fn parameters(&self) -> Vec<String> {
+        placeholders(self.steps.iter().map(|step| step.command.as_str()))
+    }
+
+    /// The placeholders that the Parameters section lists.
+    pub fn declared(&self) -> &[String] {
+        &self.declared
+    }
+
+    /// The Status field, as written.
+    pub fn status(&self) -> Option<&str> {
+        self.status.as_deref()
+    }
+
+    /// Whether the Status field says `Complete`.
+    pub fn is_complete(&self) -> bool {
+        self.status().is_some_and(|status| status.eq_ignore_ascii_case("complete"))
+    }
+
+    /// The fields and sections that it lacks.
+    pub fn missing(&self) -> &[Part] {
+        &self.missing
+    }
+
+    /// What makes the file ambiguous, so that it can be neither run nor mended.
+    pub fn problem(&self) -> Option<&Diagnostic> {
+        self.problem.as_ref()
+    }
+
+    /// Refuses a definition that has a problem or no steps.
+    pub fn runnable(&self) -> Result<(), Diagnostic> {
+        match &self.problem {
+            Some(problem) => Err(problem.clone()),
+            None if self.steps.is_empty() => Err(Diagnostic::new("the flow has no steps")
+                .in_file(self.location.flow_file())
+                .with_hint("add lines such as `1. [ ] command` under `## Steps`")),
+            None => Ok(()),
+        }
+    }
+
+    /// Says so if a global flow of the same name was passed over for this one.
+    pub fn notice(&self) -> Option<String> {
+        let slug = self.location.slug();
+        self.hides_global.then(|| {
+            format!("using the local flow `{slug}`; `--global` selects the global one of that name")
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! Flow definitions: saved lists of agent commands with parameters.
+//!
+//! Start with a [`Store`], which finds, lists and creates them. A [`Definition`] is only ever
+//! read by a run; what a run has done is kept elsewhere.
+
+mod command;
+mod create;
+mod definition;
+mod export;
+mod mend;
+mod notes;
+mod outline;
+mod placeholder;
+mod step_file;
+mod store;
+mod view;
+
+use automator_fs::FsError;
+use automator_text::{Diagnostic, Text};
+use camino::Utf8Path;
+
+pub use command::{Resolved, resolve};
+pub use create::NewFlow;
+pub use definition::{Definition, Part, Step};
+pub use export::Export;
+pub use notes::Note;
+pub use placeholder::{INPUT, Parameters, placeholders};
+pub use step_file::StepFile;
+pub use store::{Location, Scope, Store, slug};
+pub use view::{Contents, File, Summary};
+
+/// Why a definition could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum DefinitionError {
+    /// The request, or a file's content, is at fault. Nothing was written.
+    #[error(transparent)]
+    Invalid(#[from] Diagnostic),
+    /// Something is in the way that the caller may choose to replace. Nothing was written.
+    #[error(transparent)]
+    Exists(Diagnostic),
+    /// The file system refused.
+    #[error(transparent)]
+    Fs(#[from] FsError),
+}
+
+fn read_text(path: &Utf8Path) -> Result<Text, FsError> {
+    Ok(Text::decode(&automator_fs::read(path)?))
+}
+
+/// Whether a heading has this title, whatever its letter case, emphasis or closing colon.
+fn is_titled(heading: &automator_text::markdown::Heading, title: &str) -> bool {
+    heading.level > 1 && heading.title.trim_matches(['*', '_', ':']).eq_ignore_ascii_case(title)
+}

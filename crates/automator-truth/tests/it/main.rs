@@ -1,0 +1,5 @@
+//! Integration tests.
+
+mod bmad;
+mod tasks;
+mod flows;

@@ -1,0 +1,98 @@
+//! Seeds or resumes the run that was chosen, and finds it again after a kill.
+
+use automator_runs::flow::{LiveRun, Seed, StepLine};
+use automator_text::Diagnostic;
+use automator_truth::flows::{Location, Store};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Choice, FlowRun, runs_of};
+use crate::{Prompts, Result};
+
+const VERSION: u32 = 1;
+
+/// What the engine keeps in order to find a flow's run again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Description {
+    version: u32,
+    pub(super) store: Store,
+    /// The definition.
+    pub location: Location,
+    /// The same for every `flow go` that resumes this run, and for no other run.
+    pub id: String,
+    /// The steps that were open when this `flow go` began.
+    pub(super) steps: Vec<u32>,
+}
+
+impl Choice {
+    /// The [`Description::id`] of the run to be resumed, if it has one yet.
+    pub fn id(&self) -> Result<Option<String>> {
+        let Action::Resume(instance) = &self.action else { return Ok(None) };
+        Ok(instance.saved()?.map(|saved| saved.id))
+    }
+
+    /// Seeds or resumes the run, which stays locked for as long as the result lives.
+    pub fn begin(self, prompts: Prompts, now: Timestamp) -> Result<FlowRun> {
+        let location = self.definition.location().clone();
+        let (run, notices) = match &self.action {
+            Action::Start(layout) => {
+                (runs_of(&self.store, &location).start(*layout, self.seed(), now)?, Vec::new())
+            }
+            Action::Resume(instance) => {
+                let mut run = instance.lock()?;
+                if instance.is_finished()? {
+                    let problem = Diagnostic::new("another process has just finished this run");
+                    return Err(problem
+                        .in_file(instance.folder())
+                        .with_hint("see `flow status`")
+                        .into());
+                }
+                let notices = run.resume(self.arguments.clone())?;
+                (run, notices)
+            }
+        };
+        let (id, steps) = (run.saved()?.id, open_steps(&run)?);
+        let description = Description { version: VERSION, store: self.store, location, id, steps };
+        Ok(FlowRun::new(description, run, prompts, notices))
+    }
+
+    fn seed(&self) -> Seed {
+        let mut seed = Seed::default();
+        seed.definition = self.definition.location().folder.clone();
+        seed.scope = self.definition.location().scope.to_string();
+        seed.steps =
+            self.steps.iter().map(|s| StepLine::new(s.number, &s.command, s.done)).collect();
+        seed.arguments = self.arguments.clone();
+        seed.context = self.context.clone();
+        seed
+    }
+}
+
+impl Description {
+    /// Locks the run again, wherever it now lies, and writes what a kill left unwritten.
+    pub fn reopen(&self, prompts: Prompts) -> Result<FlowRun> {
+        if self.version > VERSION {
+            let message =
+                format!("the flow's run is described in version {} of the format", self.version);
+            return Err(Diagnostic::new(message).with_hint("upgrade story-automator").into());
+        }
+        let slug = self.location.slug();
+        let gone = || {
+            Diagnostic::new(format!("this run of the flow `{slug}` was archived or removed"))
+                .with_hint(format!("`flow go {slug}` starts or resumes another"))
+        };
+        let instance = runs_of(&self.store, &self.location).find(&self.id)?.ok_or_else(gone)?;
+        let mut run = instance.lock()?;
+        let notices = match instance.is_finished()? {
+            true => Vec::new(),
+            false => run.resume(run.saved()?.arguments)?,
+        };
+        Ok(FlowRun::new(self.clone(), run, prompts, notices))
+    }
+}
+
+pub(super) fn open_steps(run: &LiveRun) -> Result<Vec<u32>> {
+    let progress = run.instance().progress()?;
+    Ok(progress.steps().iter().filter(|step| !step.done).map(|step| step.number).collect())
+}

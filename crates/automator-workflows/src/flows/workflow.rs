@@ -1,0 +1,245 @@
+//! A flow's run as the engine sees it: one item for each open step.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use automator_core::{Actor, Item, Outcome, Plan, Proof, Step, Tries, WhenSpent};
+use automator_runs::flow::{Closing, LiveRun, Saved};
+use automator_text::{Diagnostic, one_line};
+use automator_truth::flows::{self as definition, Definition, Parameters, StepFile, resolve};
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::begin::open_steps;
+use super::{Description, STEP, Status, joined};
+use crate::{Assignment, Brief, End, Message, Opening, Prompts, Result, Site, Subject, Workflow};
+
+/// A further question fails the step.
+const MAX_QUESTIONS: usize = 3;
+
+/// So many characters at a prompt's end tell an echo of it from the agent's own words.
+const ECHO_CHARS: usize = 200;
+
+/// A locked run of a flow.
+#[derive(Debug)]
+pub struct FlowRun {
+    description: Description,
+    run: Mutex<LiveRun>,
+    prompts: Prompts,
+    notices: Vec<String>,
+}
+
+/// What held when an attempt was briefed.
+#[derive(Serialize, Deserialize)]
+struct Before {
+    command: String,
+    open: Vec<u32>,
+    prompt_end: String,
+}
+
+impl FlowRun {
+    pub(super) fn new(
+        description: Description,
+        run: LiveRun,
+        prompts: Prompts,
+        notices: Vec<String>,
+    ) -> Self {
+        Self { description, run: Mutex::new(run), prompts, notices }
+    }
+
+    /// What finds this run again.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// What happened on opening the run, for the user.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    /// Call this when the engine stops. If every step is ticked, the run becomes `Complete` and
+    /// its context goes; otherwise nothing changes. It says how the run stands.
+    pub fn close(&self) -> Result<Status> {
+        let run = self.run();
+        if run.instance().progress()?.is_all_ticked() {
+            run.close()?;
+        }
+        Status::of_run(&self.description.store, &self.description.location, run.instance())
+    }
+
+    fn run(&self) -> MutexGuard<'_, LiveRun> {
+        self.run.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The step's own file, unless the definition now has another step under that number.
+    fn step_file(&self, step: &definition::Step, total: usize) -> Result<StepFile> {
+        let location = &self.description.location;
+        let files = location.step_files()?;
+        if let Some((_, path)) = files.iter().find(|(number, _)| *number == step.number) {
+            let file = StepFile::read(path)?;
+            file.problem().map_or(Ok(()), Err)?;
+            let is_same =
+                |now: &definition::Step| now.number == step.number && now.command == step.command;
+            if file.command() == Some(&step.command)
+                || Definition::read(location.clone())?.steps().iter().any(is_same)
+            {
+                return Ok(file);
+            }
+        }
+        Ok(StepFile::template(location.slug(), step, total))
+    }
+}
+
+impl Workflow for FlowRun {
+    fn plan(&self) -> Result<Plan> {
+        let run = self.run();
+        let (progress, arguments) = (run.instance().progress()?, run.saved()?.arguments);
+        let planned: BTreeSet<_> = self.description.steps.iter().collect();
+        let mut items: Vec<Item> = Vec::new();
+        for step in progress.steps().iter().filter(|s| !s.done || planned.contains(&s.number)) {
+            let command = resolve(&step.command, &arguments.parameters, &arguments.flags).command;
+            let mut item = Item::new(step.number.to_string(), one_line(&command));
+            item.after.extend(items.last().map(|previous| previous.id.clone()));
+            item.expected.push(STEP.into());
+            items.push(item);
+        }
+        Ok(Plan::new(items)?)
+    }
+
+    fn open(&self, _tree: &Utf8Path, item: &Item) -> Result<Opening> {
+        let mut opening = Opening::default();
+        if step_of(&self.run(), item)?.done {
+            opening.remark = Some(format!("step {} is already ticked", item.id));
+        } else {
+            opening.steps.push(agent_step());
+        }
+        Ok(opening)
+    }
+
+    fn reopen(&self, site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {
+        Ok(if step_of(&self.run(), site.item)?.done { Vec::new() } else { left })
+    }
+
+    fn position(&self, site: &Site<'_>) -> Result<String> {
+        Ok(if step_of(&self.run(), site.item)?.done { "ticked" } else { "open" }.to_owned())
+    }
+
+    fn subject(&self, site: &Site<'_>) -> Result<Subject> {
+        let folder = self.run().instance().folder().to_owned();
+        Ok(Subject { name: site.item.id.to_string(), file: Some(folder) })
+    }
+
+    fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
+        let subject = self.subject(site)?;
+        let run = self.run();
+        let step = step_of(&run, site.item)?;
+        if let Some(answer) = attempt.note.filter(|note| !note.trim().is_empty()) {
+            run.answer(step.number, answer)?;
+        }
+        let (saved, context) = (run.saved()?, run.instance().context()?);
+        let parameters = with_answers(&saved);
+        let command = resolve(&step.command, &parameters, &saved.arguments.flags).command;
+        let file = self.step_file(&step, run.instance().progress()?.steps().len())?;
+        let log = context.as_ref().map_or("", |context| context.as_str());
+        let values = json!({
+            "flow": self.description.location.slug(),
+            "number": step.number,
+            "command": command,
+            "step_file": file.fill(&step, &command, &parameters, log).trim_end(),
+            "run_folder": run.instance().folder(),
+        });
+        let prompt = self.prompts.render(STEP, &values)?;
+        let end = prompt.char_indices().rev().nth(ECHO_CHARS).map_or(0, |(at, _)| at);
+        let before =
+            Before { command, open: open_steps(&run)?, prompt_end: prompt[end..].to_owned() };
+        // A flow's steps make branches and commits of their own.
+        Ok(Brief {
+            subject,
+            skill: None,
+            prompt,
+            commits: true,
+            before: serde_json::to_value(before)?,
+        })
+    }
+
+    fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
+        let mut run = self.run();
+        let number = step_of(&run, site.item)?.number;
+        let before = Before::deserialize(end.before)?;
+        let saved = run.saved()?;
+        if saved.finished_by.get(&number).is_some_and(|key| key == attempt.key) {
+            run.resume(saved.arguments)?;
+            return Ok(Outcome::Proven(Proof::new("its handoff is recorded")));
+        }
+        let unearned = run.reopen(&before.open)?;
+        if unearned.iter().any(|step| *step != number) {
+            end.remark(format!(
+                "took back the tick of step {}: only a handoff ticks a step",
+                joined(unearned)
+            ));
+        }
+        match closing(end, &before) {
+            Some(Closing::Handoff(handoff)) => {
+                let notices = run.finish_step(number, attempt.key, &before.command, &handoff)?;
+                notices.into_iter().for_each(|notice| end.remark(notice));
+                Ok(Outcome::Proven(Proof::new(format!("handoff: {}", one_line(&handoff)))))
+            }
+            Some(Closing::NeedsInput(question)) => {
+                let question = Some(one_line(&question)).filter(|words| !words.is_empty());
+                let reason =
+                    question.unwrap_or_else(|| "the agent did not say what it needs".into());
+                // After a failure the count starts again, so that the next `flow go` can ask.
+                Ok(match run.ask(number, attempt.key, &reason)? % (MAX_QUESTIONS + 1) {
+                    0 => Outcome::Unproven {
+                        reason: format!("it asked more than {MAX_QUESTIONS} questions: {reason}"),
+                    },
+                    _ => Outcome::Blocked { reason },
+                })
+            }
+            _ => Ok(Outcome::Unproven {
+                reason: "the report does not end with a `HANDOFF:` line".into(),
+            }),
+        }
+    }
+
+    fn finish(&self, site: &Site<'_>) -> Result<Message> {
+        let subject = format!("Run step {} of {}", site.item.id, self.description.location.slug());
+        Ok(Message { subject, body: site.item.title.clone() })
+    }
+}
+
+/// One attempt for each `flow go`: a step may deploy, so only a person decides to repeat it.
+pub(super) fn agent_step() -> Step {
+    Step::new(STEP, Actor::Agent, Tries::Total(1), WhenSpent::Pause)
+}
+
+fn step_of(run: &LiveRun, item: &Item) -> Result<definition::Step> {
+    let progress = run.instance().progress()?;
+    let line = progress.steps().iter().find(|step| item.id == step.number.to_string().as_str());
+    let gone = || {
+        Diagnostic::new(format!("step {} is no longer in the checklist", item.id))
+            .in_file(progress.path())
+            .with_hint("put its line back, ticked if it is not to run")
+    };
+    Ok(line
+        .map(|line| definition::Step::new(line.number, &line.command, line.done))
+        .ok_or_else(gone)?)
+}
+
+fn with_answers(saved: &Saved) -> Parameters {
+    let mut parameters = saved.arguments.parameters.clone();
+    let answers = saved.questions.iter().filter_map(|question| question.answer.clone());
+    for (number, answer) in (1..).zip(answers) {
+        parameters.entry(format!("answer-{number}")).or_insert(answer);
+    }
+    parameters
+}
+
+/// An agent that crashed or was stopped must have got as far as its closing line.
+fn closing(end: &End<'_>, before: &Before) -> Option<Closing> {
+    let echo = Some(before.prompt_end.as_str()).filter(|words| !words.is_empty());
+    let own =
+        echo.and_then(|words| end.report.rsplit_once(words)).map_or(end.report, |(_, own)| own);
+    Closing::of(if end.clean { own } else { own.trim_end().lines().next_back()? })
+}
