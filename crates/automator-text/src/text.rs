@@ -9,6 +9,8 @@ pub struct Text {
     content: String,
     encoding: Encoding,
     byte_order_mark: bool,
+    /// Lines end in a lone CR. The content holds LF in its place.
+    lone_returns: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,20 +38,22 @@ impl Text {
             Encoding::Utf16Little => from_utf16(&bytes[mark..], u16::from_le_bytes),
             Encoding::Utf16Big => from_utf16(&bytes[mark..], u16::from_be_bytes),
         };
-        match content {
-            Some(content) => Self { content, encoding, byte_order_mark: mark > 0 },
-            None => Self::from(from_utf8(bytes)),
-        }
+        let Some(content) = content else { return Self::from(from_utf8(bytes)) };
+        let lone_returns = !content.contains('\n') && content.contains('\r');
+        let content = if lone_returns { content.replace('\r', "\n") } else { content };
+        Self { content, encoding, byte_order_mark: mark > 0, lone_returns }
     }
 
     /// The bytes to save, in the form that was read.
     pub fn encode(&self) -> Vec<u8> {
         let mark = self.byte_order_mark.then_some(0xFEFF);
-        let units = || mark.into_iter().chain(self.content.encode_utf16());
+        let restored = self.lone_returns.then(|| self.content.replace('\n', "\r"));
+        let content = restored.as_ref().unwrap_or(&self.content);
+        let units = || mark.into_iter().chain(content.encode_utf16());
         match self.encoding {
             Encoding::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
             Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
-            Encoding::Utf8 => to_utf8(&self.content, self.byte_order_mark),
+            Encoding::Utf8 => to_utf8(content, self.byte_order_mark),
         }
     }
 

@@ -33,10 +33,12 @@ impl Entry {
     /// Decodes the value by the real grammar. A null gives `None`.
     pub fn value(&self, text: &str) -> Result<Option<Value>, Diagnostic> {
         let before = text.get(self.range.start..self.key_range.start).unwrap_or_default();
-        let head = format!("{}k:", " ".repeat(before.len()));
+        let is_item = self.key.is_empty() && text.get(self.key_range.clone()) == Some("-");
+        let head = " ".repeat(before.len()) + if is_item { "-" } else { "k:" };
         let rest = text.get(self.after_colon..self.range.end).unwrap_or_default();
         match decode_source(&format!("{head}{rest}")) {
             Ok(Some(Value::Map(mut pairs))) => Ok(pairs.pop().map(|(_, value)| value)),
+            Ok(Some(Value::List(mut items))) => Ok(items.pop()),
             Ok(_) => Ok(None),
             Err((problem, offset)) => {
                 Err(problem.at(text, self.after_colon + offset.saturating_sub(head.len())))

@@ -94,7 +94,10 @@ impl Epics {
     fn add(&mut self, file: &Utf8Path, text: &str, known: &headings::Known) {
         let (sections, conflict) = headings::sections(text, known);
         self.warnings.extend(conflict.map(|conflict| conflict.in_file(file)));
-        self.files.push(file.to_owned());
+        // An index page may still say what an epic depends on.
+        let is_index = disk::lower_stem(file).is_some_and(|stem| stem == "epic-list")
+            && sections.iter().all(|section| matches!(section.kind, Kind::Epic(_)));
+        self.files.extend((!is_index).then(|| file.to_owned()));
         for section in sections {
             match &section.kind {
                 Kind::Epic(id) => self.add_epic(id, &section),

@@ -103,11 +103,11 @@ impl<'a> Builder<'a> {
         let epic =
             story.epic.as_deref().filter(|_| opens_epic).and_then(|id| project.epics.epic(id));
         let of_epic = epic.and_then(|epic| epic.declared.as_ref());
+        let has_stories = |id: &String| project.board.stories().iter().any(|row| row.is_in(id));
         for (declared, is_own) in [(own, true), (of_epic, false)] {
             let Some(declared) = declared else { continue };
             let needs = self.named_by(story, declared);
-            let names_epics =
-                !is_own && declared.epics.iter().any(|id| project.board.epic(id).is_some());
+            let names_epics = !is_own && declared.epics.iter().any(has_stories);
             if declared.says_none || !needs.is_empty() || names_epics {
                 node.declared = self.within_run(story, &needs);
                 node.epics = &declared.epics;

@@ -127,16 +127,11 @@ impl Spec {
         })
     }
 
-    /// Whether the spec reports finished work. Models sometimes update only one of its two
-    /// statuses, so either may say `done`, as long as the frontmatter does not say `blocked`.
-    ///
-    /// A result section outlives a retry, so this is proof only if the file has changed since.
+    /// Whether the spec says `done` and nothing in it says `blocked`. The result section counts
+    /// only where the frontmatter has no status, since it stays at `done` during a further review.
     pub fn is_done(&self) -> bool {
-        match self.status.as_deref() {
-            Some("done") => self.block.is_none(),
-            Some("blocked" | "draft" | "ready-for-dev") => false,
-            _ => self.result_status.as_deref() == Some("done"),
-        }
+        let status = self.status.as_deref().or(self.result_status.as_deref());
+        status == Some("done") && self.block.is_none()
     }
 
     /// Sets the frontmatter's status, as for a retry. The result sections get it too, so that

@@ -56,8 +56,13 @@ pub(super) fn sections<'a>(text: &'a str, known: &Known) -> (Vec<Section<'a>>, O
             if known.ids.contains(id) && !shown.contains(id))
     };
     let (mut sections, mut is_open, mut in_stray_fence) = (Vec::<Section>::new(), false, false);
+    let mut in_gherkin = false;
     for (number, line) in (1..).zip(lines(text)) {
         let is_visible = visible.contains(&line.start);
+        let fence = line.text.trim().strip_prefix("```");
+        in_gherkin = !is_visible && fence.map_or(in_gherkin, |info| info.contains("gherkin"));
+        // Criteria are often fenced. Other fenced text is an example.
+        let is_criterion = in_gherkin && fence.is_none() && level_of(line.text) == 0;
         let opened = opening(line.text, known).filter(|it| {
             is_visible || is_lost(it) || in_stray_fence && matches!(it.kind, Kind::Epic(_))
         });
@@ -65,7 +70,9 @@ pub(super) fn sections<'a>(text: &'a str, known: &Known) -> (Vec<Section<'a>>, O
         if let Some(section) = opened {
             sections.push(Section { line: number, ..section });
             is_open = true;
-        } else if let Some(section) = sections.last_mut().filter(|_| is_visible || in_stray_fence) {
+        } else if let Some(section) = sections.last_mut()
+            && (is_visible || in_stray_fence || is_criterion)
+        {
             is_open &= !section.ends_at(line.text);
             section.body.extend(is_open.then_some(line.text));
         }

@@ -2,6 +2,21 @@ use automator_text::markdown::{Checkbox, Document, Heading};
 
 use super::is_titled;
 
+/// How the heading may start. A project's document language can translate it.
+const TASK_TITLES: [&str; 11] = [
+    "task",
+    "subtask",
+    "implementation task",
+    "tarefas",
+    "tareas",
+    "tâches",
+    "aufgaben",
+    "Задачи",
+    "任务",
+    "タスク",
+    "작업",
+];
+
 /// An unticked box under a story's Tasks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,7 +44,7 @@ pub(super) fn open_boxes(document: &Document, headings: &[Heading]) -> Vec<OpenB
         let is_wanted = |heading: &&Heading| wanted.iter().any(|words| is_titled(heading, words));
         headings.iter().filter(is_wanted).map(|heading| heading.section.clone()).collect()
     };
-    let tasks = under(&["task", "subtask", "implementation task"]);
+    let tasks = under(&TASK_TITLES);
     let reviews = under(&["review follow", "review finding", "code review follow"]);
     let boxes = document.checkboxes();
     let mut open = Vec::new();

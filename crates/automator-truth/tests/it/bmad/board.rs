@@ -1,0 +1,88 @@
+use automator_truth::bmad::{Board, Status, StoryId};
+
+use super::{BOARD, Sample};
+
+#[test]
+fn keys_give_ids_and_epics() {
+    for (key, id, epic) in [
+        ("1-10-logout", Some("1.10"), Some("1")),
+        ("2-6a-totals", Some("2.6a"), Some("2")),
+        ("3-5-1-store", Some("3.5.1"), Some("3.5")),
+        ("3.5-1-store", Some("3.5.1"), Some("3.5")),
+        ("1-2·1-smoke", Some("1.2.1"), Some("1")),
+        ("4-2-30-day-trial", Some("4.2"), Some("4")),
+        ("s-1-tooling", Some("S.1"), Some("S")),
+        ("7B-S1-spike", Some("7B.S1"), Some("7B")),
+        ("e2-s3-grid", Some("2.3"), Some("2")),
+        ("0-1-장바구니", Some("0.1"), Some("0")),
+        ("gift-cards-2-redeem", None, Some("gift-cards")),
+        ("AUTH-004", None, None),
+        ("ux2-1-grid", None, None),
+        ("6-UX-cart", None, None),
+    ] {
+        let text =
+            format!("development_status:\n epic-3-5: done\n epic-gift-cards: done\n {key}: done");
+        let board = Board::parse(BOARD.into(), &text).unwrap();
+        let row = board.story(key).unwrap();
+        assert_eq!(
+            (row.id.as_ref().map(StoryId::as_str), row.epic.as_deref()),
+            (id, epic),
+            "{key}"
+        );
+    }
+}
+
+#[test]
+fn ids_sort_by_value() {
+    let ids =
+        ["1-9", "1.10", "5.2", "5.2a", "5-2B", "5.3", "10.1"].map(|id| StoryId::parse(id).unwrap());
+    assert!(ids.is_sorted_by(|a, b| a < b));
+}
+
+const UNTIDY: &str = "\u{feff}updated: today (note: \0)\r
+development_status:\r
+  epic-1: contexted\r
+  \"1-1-a\": 'Drafted'  # seen: twice\r
+  1-2-b: superseded-by-1.1\r
+  1-3-c:done\r
+  1-2-b: done\r
+  epic-1-retrospective: completed\r
+2-1-d: blocked\r
+action_items:\r
+  - status: open";
+
+#[test]
+fn an_untidy_board_is_read_and_its_faults_are_named() {
+    let sample = Sample::new(&[(BOARD, UNTIDY)]);
+    let board = Board::read(sample.root(), BOARD.into()).unwrap();
+    let statuses: Vec<_> = board.stories().iter().map(|row| row.status).collect();
+    assert_eq!(statuses, [Status::ReadyForDev, Status::Retired, Status::Other]);
+    assert_eq!(board.epic("1").unwrap().status, Status::InProgress);
+    assert_eq!(board.retrospective("1").unwrap().status, Status::Done);
+    let lines: Vec<_> = board.warnings().iter().map(|it| it.position().unwrap().line).collect();
+    assert_eq!(lines, [7, 6]);
+}
+
+#[test]
+fn setting_a_status_changes_nothing_else() {
+    let sample = Sample::new(&[(BOARD, UNTIDY)]);
+    let set = |key, word| Board::set_status(sample.root(), BOARD.into(), key, word);
+    set("1-1-a", "done").unwrap();
+    assert!(set("9-9-z", "done").is_err() && set("1-1-a", "x\ny: z").is_err());
+    assert_eq!(sample.read(BOARD), UNTIDY.replace("Drafted", "done"));
+    assert!(Board::read(sample.root(), BOARD.into()).unwrap().is_epic_complete("1"));
+}
+
+#[test]
+fn a_board_that_cannot_be_trusted_is_an_error() {
+    for (text, cause) in [
+        ("", "no stories"),
+        ("epics:\n  - id: 1\n", "no stories"),
+        ("development_status:\n  epic-1: done\n", "no stories"),
+        ("development_status:\n<<<<<<< ours\n  1-1-a: done\n", "merge conflict"),
+        ("development_status:\n  1-1-a: done\ndevelopment_status:\n", "given twice"),
+    ] {
+        let problem = Board::parse(BOARD.into(), text).unwrap_err();
+        assert!(problem.message().contains(cause) && problem.path().is_some(), "{problem}");
+    }
+}

@@ -1,0 +1,84 @@
+use automator_truth::bmad::{BoxKind, StoryFile};
+
+use super::{IMPL, Sample};
+
+#[test]
+fn a_status_is_read_and_set_in_every_form() {
+    for (form, written) in [
+        ("# T\r\n\r\nStatus: @\r\n", "ready-for-dev"),
+        ("---\nstatus: '@' # note\n---\nStatus: @", "in-review"),
+        ("---\nother: 1\n---\n> **Status:** ✅ **@** (today)", "In Progress"),
+        ("## Story 1.1: Review page\n- **Status**: @", "Review"),
+        ("## Status: @", "Review"),
+        ("## Status\n\n@ - 2030-01-02", "Review"),
+        ("**Epic:** 2 | **Status:** @ | **Size:** M", "review"),
+        ("```\nStatus: x\n```\nStatus: @ <!-- y -->", "review"),
+    ] {
+        let sample = Sample::new(&[("s.md", &form.replace('@', written))]);
+        let file = StoryFile::read(sample.root(), "s.md".into()).unwrap();
+        assert_eq!(file.written, Some(written.to_lowercase()), "{form}");
+        assert!(file.status.is_runnable(), "{form}");
+        StoryFile::set_status(sample.root(), "s.md".into(), "done").unwrap();
+        assert_eq!(sample.read("s.md"), form.replace('@', "done"));
+    }
+}
+
+#[test]
+fn a_missing_status_is_unknown_and_can_be_added() {
+    for (before, after) in [
+        ("# T\nStatus:\n", "# T\nStatus: review\n"),
+        ("# T\n## Review\nStatus: done\n", "# T\n\nStatus: review\n## Review\nStatus: done\n"),
+    ] {
+        assert_eq!(StoryFile::parse(before).unwrap().written, None);
+        let sample = Sample::new(&[("s.md", before)]);
+        StoryFile::set_status(sample.root(), "s.md".into(), "review").unwrap();
+        assert_eq!(sample.read("s.md"), after);
+    }
+}
+
+#[test]
+fn open_boxes_are_told_apart() {
+    let text = "---\nbaseline_commit: 0123abc\n---
+## Tasks / Subtasks
+- [x] Build
+  - [ ] Test
+- [ ] Ship
+  (deferred: needs a key)
+  - [ ] Announce
+- [ ] Tidy (deferred:)
+### Review Follow-ups (AI)
+- [ ] Rename
+## Dev Notes
+- [ ] An idea
+### File List
+**New:**
+- `src/a b.rs` (new)
+- Modified: src/c.rs
+";
+    let file = StoryFile::parse(text).unwrap();
+    let deferred = BoxKind::Deferred("needs a key".into());
+    let kinds: Vec<_> = file.open_boxes.iter().map(|open| open.kind.clone()).collect();
+    assert_eq!(
+        kinds,
+        [BoxKind::Task, deferred.clone(), deferred, BoxKind::Task, BoxKind::ReviewFollowUp]
+    );
+    assert_eq!(file.baseline_commit.as_deref(), Some("0123abc"));
+    assert_eq!(file.file_list, ["src/a b.rs", "src/c.rs"]);
+}
+
+#[test]
+fn files_belong_to_exactly_one_story() {
+    let sample =
+        Sample::with_board(&["1-1-a", "1-10-b", "1-2-old: removed", "1-2-new", "2-1-c"], "");
+    let project = sample.load();
+    for name in ["1-1-a", "1-1-code-review", "stories/epic-1/1-10-other", "1-10-b", "1-2-old"] {
+        sample.write(&format!("{IMPL}/{name}.md"), "Status: review");
+    }
+    sample.write("_bmad-output/planning-artifacts/2-1-c.md", "A note.");
+    let count = |key| project.search.story_files(sample.root(), key).unwrap().len();
+    assert_eq!(["1-1-a", "1-10-b", "1-2-new", "2-1-c"].map(count), [1, 2, 0, 0]);
+    let project = sample.load();
+    assert_eq!(project.stories()[1].files[0], format!("{IMPL}/1-10-b.md"));
+    assert_eq!(project.stories()[1].file_status.as_deref(), Some("review"));
+    assert!(project.warnings[0].message().contains("1-10-other.md"));
+}
