@@ -5,9 +5,11 @@
 
 mod call;
 mod error;
+mod hold;
 mod name;
 mod server;
 
 pub use error::TmuxError;
+pub use hold::Hold;
 pub use name::SessionName;
 pub use server::{NewSession, Server, SessionInfo, minimal_environment};

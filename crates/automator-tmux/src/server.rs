@@ -6,7 +6,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::call::output_within;
-use crate::{SessionName, TmuxError};
+use crate::{Hold, SessionName, TmuxError};
 
 const PROJECT_OPTION: &str = "@automator-project";
 const TRIES: usize = 5;
@@ -93,6 +93,14 @@ impl Server {
     pub fn version(&self) -> Result<String, TmuxError> {
         let answer = self.call(&["-V"])?;
         Ok(answer.trim().trim_start_matches("tmux ").to_owned())
+    }
+
+    /// Keeps the server up between sessions, which saves starting it anew for each.
+    ///
+    /// This does not wait for tmux, and a hold that fails changes nothing but the speed.
+    pub fn hold(&self) -> Result<Hold, TmuxError> {
+        Hold::take(self.client())
+            .map_err(|cause| TmuxError::CannotRun { program: self.program.clone(), cause })
     }
 
     /// Starts a session. Success does not show that its program exists.

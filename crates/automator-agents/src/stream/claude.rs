@@ -107,7 +107,9 @@ impl Memory {
         facts.over_budget = event["subtype"] == "error_max_budget_usd";
         let given = [&event["result"], &event["errors"][0], &event["subtype"]];
         let words = given.into_iter().map(text).find(|words| !words.is_empty()).unwrap_or("error");
-        facts.failed(words, self.fault(event, words));
+        let never_began = facts.conversation.is_none() && event["num_turns"] == 0;
+        let refusal = || never_began.then(|| Fault::Environment { reason: brief(words) });
+        facts.failed(words, self.fault(event, words).or_else(refusal));
     }
 
     fn fault(&self, event: &Value, words: &str) -> Option<Fault> {

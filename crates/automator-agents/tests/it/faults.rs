@@ -105,6 +105,8 @@ fn the_words_of_a_model_or_tool_are_no_fault() {
 
 #[test]
 fn a_program_that_never_began_is_not_the_items_fault() {
+    let refusal = json!({"type": "result", "is_error": true, "num_turns": 0, "errors": ["No."]});
+    assert_eq!(class(&read(Claude, &lines(&[refusal]), "", Exit::Code(1))), "environment");
     for (dialect, stderr, code, wanted) in [
         (Codex, "error: unexpected argument '--new'", 2, "environment"),
         (Gemini, "Please set an Auth method", 41, "permanent"),

@@ -143,3 +143,19 @@ fn attaching_switches_only_inside_the_same_server() {
         assert_eq!(command.get_args().skip(4).collect::<Vec<_>>(), [verb, "-t", "=a"]);
     }
 }
+
+#[test]
+fn a_held_server_outlasts_its_sessions() {
+    let lab = Lab::new();
+    let _hold = lab.server.hold().unwrap();
+    let server_pid = || {
+        let mut tmux = std::process::Command::new("tmux");
+        tmux.env_clear().envs(&lab.env).args(["-L", "test", "display-message", "-p", "#{pid}"]);
+        Some(tmux.output().unwrap().stdout).filter(|pid| !pid.is_empty())
+    };
+    let first = (0..5000).find_map(|_| server_pid()).unwrap();
+    let new = session("a", &["sleep", "100"]);
+    lab.server.start(&new).unwrap();
+    assert!(lab.server.kill(&new.name).unwrap());
+    assert_eq!((lab.server.list().unwrap(), server_pid()), (Vec::new(), Some(first)));
+}
