@@ -37,7 +37,10 @@ pub enum Delivery<T> {
 
 impl RunFolder {
     /// Gives a request to the run's owner and waits for the reply. Senders wait their turn.
-    pub fn deliver<T: DeserializeOwned>(&self, request: &impl Serialize) -> Result<Delivery<T>, FsError> {
+    pub fn deliver<T: DeserializeOwned>(
+        &self,
+        request: &impl Serialize,
+    ) -> Result<Delivery<T>, FsError> {
         let turn = self.take_turn()?;
         let id = format!("{}-{}", std::process::id(), jiff::Timestamp::now().as_nanosecond());
         let (started, mut posted) = (Instant::now(), false);
@@ -115,7 +118,9 @@ impl Inbox {
         &self,
         answer: impl FnOnce(Option<Q>) -> Result<A, E>,
     ) -> Result<(), E> {
-        let Some(request) = read::<serde_json::Value>(&self.folder.request()) else { return Ok(()) };
+        let Some(request) = read::<serde_json::Value>(&self.folder.request()) else {
+            return Ok(());
+        };
         automator_fs::remove_if_present(&self.folder.request())?;
         let body = answer(serde_json::from_value(request.body).ok())?;
         Ok(write(&self.folder.reply(), &Letter { id: request.id, body })?)
@@ -136,7 +141,9 @@ fn make_pipe(path: &Utf8Path) -> io::Result<()> {
 
 #[cfg(not(target_os = "linux"))]
 fn make_pipe(path: &Utf8Path) -> io::Result<()> {
-    let status = std::process::Command::new("/usr/bin/mkfifo").args(["-m", "600", path.as_str()]).status()?;
+    let status = std::process::Command::new("/usr/bin/mkfifo")
+        .args(["-m", "600", path.as_str()])
+        .status()?;
     status.success().then_some(()).ok_or_else(|| io::Error::other("mkfifo failed"))
 }
 
@@ -145,6 +152,7 @@ fn read<T: DeserializeOwned>(path: &Utf8Path) -> Option<Letter<T>> {
 }
 
 fn write(path: &Utf8Path, letter: &Letter<impl Serialize>) -> Result<(), FsError> {
-    let bytes = serde_json::to_vec(letter).map_err(|cause| FsError::on("write", path)(cause.into()))?;
+    let bytes =
+        serde_json::to_vec(letter).map_err(|cause| FsError::on("write", path)(cause.into()))?;
     automator_fs::write_private(path, &bytes)
 }

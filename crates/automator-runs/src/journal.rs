@@ -55,12 +55,18 @@ pub struct Journal {
 impl Journal {
     /// Hands each whole entry to `visit`, in order. A missing journal has none, and a last line
     /// that was cut short is left out. It is safe beside a writer.
-    pub fn read<T: DeserializeOwned>(path: &Utf8Path, visit: impl FnMut(T)) -> Result<(), JournalError> {
+    pub fn read<T: DeserializeOwned>(
+        path: &Utf8Path,
+        visit: impl FnMut(T),
+    ) -> Result<(), JournalError> {
         scan(path, visit).map(drop)
     }
 
     /// Like [`Journal::read`], and then drops a line that was cut short, ready to append.
-    pub fn open<T: DeserializeOwned>(owner: &Ownership, visit: impl FnMut(T)) -> Result<Self, JournalError> {
+    pub fn open<T: DeserializeOwned>(
+        owner: &Ownership,
+        visit: impl FnMut(T),
+    ) -> Result<Self, JournalError> {
         let path = owner.folder().journal();
         let mut length = scan(&path, visit)?;
         if length == 0 {
@@ -68,7 +74,8 @@ impl Journal {
             automator_fs::write_private(&path, &header)?;
             length = header.len() as u64;
         }
-        let file = OpenOptions::new().append(true).open(&path).map_err(FsError::on("write", &path))?;
+        let file =
+            OpenOptions::new().append(true).open(&path).map_err(FsError::on("write", &path))?;
         file.set_len(length).map_err(FsError::on("write", &path))?;
         Ok(Self { path, file, length })
     }
@@ -90,13 +97,17 @@ impl Journal {
 }
 
 fn line(entry: &impl Serialize, path: &Utf8Path) -> Result<Vec<u8>, FsError> {
-    let mut bytes = serde_json::to_vec(entry).map_err(|cause| FsError::on("write", path)(cause.into()))?;
+    let mut bytes =
+        serde_json::to_vec(entry).map_err(|cause| FsError::on("write", path)(cause.into()))?;
     bytes.push(b'\n');
     Ok(bytes)
 }
 
 /// Returns the length of the part that is whole.
-fn scan<T: DeserializeOwned>(path: &Utf8Path, mut visit: impl FnMut(T)) -> Result<u64, JournalError> {
+fn scan<T: DeserializeOwned>(
+    path: &Utf8Path,
+    mut visit: impl FnMut(T),
+) -> Result<u64, JournalError> {
     let mut reader = match File::open(path).map_err(FsError::on("read", path)) {
         Err(error) if error.is_not_found() => return Ok(0),
         other => BufReader::new(other?),
@@ -112,7 +123,8 @@ fn scan<T: DeserializeOwned>(path: &Utf8Path, mut visit: impl FnMut(T)) -> Resul
         }
         let damaged = |cause| JournalError::Damaged { path: path.to_owned(), line: number, cause };
         if number == 1 {
-            let Header { journal_version: found } = serde_json::from_slice(&bytes).map_err(damaged)?;
+            let Header { journal_version: found } =
+                serde_json::from_slice(&bytes).map_err(damaged)?;
             if found > VERSION {
                 return Err(JournalError::Newer { path: path.to_owned(), found });
             }

@@ -47,7 +47,8 @@ impl Marker {
 
     /// Writes it atomically, for its owner alone.
     pub fn write(&self, path: &Utf8Path) -> Result<(), FsError> {
-        let text = serde_json::to_string_pretty(self).map_err(|cause| FsError::on("write", path)(cause.into()))?;
+        let text = serde_json::to_string_pretty(self)
+            .map_err(|cause| FsError::on("write", path)(cause.into()))?;
         automator_fs::write_private(path, format!("{text}\n").as_bytes())
     }
 }

@@ -23,7 +23,8 @@ impl Store {
         let name = root.file_name().unwrap_or_default().to_ascii_lowercase();
         let slug: String = name.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
         let slug = if slug.is_empty() { "project".to_owned() } else { slug };
-        let folder = state_home.join("story-automator").join(format!("{slug}-{}", tag(root.as_str())));
+        let folder =
+            state_home.join("story-automator").join(format!("{slug}-{}", tag(root.as_str())));
         Self { folder, slug }
     }
 
@@ -45,7 +46,11 @@ impl Store {
     /// The runs that have a journal, by name.
     pub fn runs(&self) -> Result<Vec<RunFolder>, FsError> {
         let folders = automator_fs::list(&self.folder.join("runs"))?;
-        Ok(folders.into_iter().map(|path| RunFolder { path }).filter(|run| run.journal().exists()).collect())
+        Ok(folders
+            .into_iter()
+            .map(|path| RunFolder { path })
+            .filter(|run| run.journal().exists())
+            .collect())
     }
 }
 

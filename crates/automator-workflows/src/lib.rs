@@ -2,6 +2,7 @@
 //!
 //! Each kind of work is a [`Workflow`].
 
+pub mod bmad;
 mod error;
 pub mod flows;
 mod prompts;

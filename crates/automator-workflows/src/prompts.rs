@@ -38,7 +38,12 @@ pub struct Prompts(BTreeMap<String, Template>);
 
 impl Default for Prompts {
     fn default() -> Self {
-        Self(Self::built_in().into_iter().map(|(name, text)| (name, Template::Jinja(text))).collect())
+        Self(
+            Self::built_in()
+                .into_iter()
+                .map(|(name, text)| (name, Template::Jinja(text)))
+                .collect(),
+        )
     }
 }
 
@@ -62,7 +67,9 @@ impl Prompts {
     pub fn render(&self, name: &str, values: &Value) -> Result<String> {
         let rendered = match self.0.get(name) {
             Some(Template::Placeholders(text)) => Ok(fill(text, values)),
-            Some(Template::Jinja(text)) => render_jinja(text, values).map_err(|error| error.to_string()),
+            Some(Template::Jinja(text)) => {
+                render_jinja(text, values).map_err(|error| error.to_string())
+            }
             None => Err("there is no such prompt".to_owned()),
         };
         let problem = |cause| Diagnostic::new(format!("cannot fill the `{name}` prompt: {cause}"));
@@ -83,7 +90,8 @@ pub(crate) fn fill(template: &str, values: &Value) -> String {
     let mut rest = template;
     while let Some((before, after)) = rest.split_once("{{") {
         filled.push_str(before);
-        let known = after.split_once("}}").and_then(|(name, tail)| Some((values.get(name.trim())?, tail)));
+        let known =
+            after.split_once("}}").and_then(|(name, tail)| Some((values.get(name.trim())?, tail)));
         rest = known.map_or(after, |(_, tail)| tail);
         match known {
             Some((Value::String(text), _)) => filled.push_str(text),

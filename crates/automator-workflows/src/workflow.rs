@@ -42,8 +42,8 @@ pub trait Workflow: Send + Sync {
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief>;
 
     /// Tries the step's proof, however the agent ended, and takes back any claim that it does not
-    /// bear out. Answer `Proven`, `Unproven` or `Blocked`; the engine adds faults, timeouts,
-    /// denials and the agent's question to an `Unproven`.
+    /// bear out. The engine adds faults, timeouts, denials and the agent's question to an
+    /// `Unproven`.
     fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome>;
 
     /// Shell commands that this kind of work adds to the user's checks.
@@ -69,7 +69,13 @@ pub trait Workflow: Send + Sync {
         Ok(())
     }
 
-    /// Joins a lane's copy of a [shared](Files::shared) file with the copy that has landed since.
+    /// Files that every item writes. They are [joined](Workflow::join), so they never conflict,
+    /// and a step may change one that holds the user's uncommitted edits.
+    fn shared_files(&self) -> Vec<Utf8PathBuf> {
+        Vec::new()
+    }
+
+    /// Joins a lane's copy of a shared file with the copy that has landed since.
     /// [`Workflow::finish`] is called on the result.
     fn join(&self, _path: &Utf8Path, copies: &Copies<'_>) -> Vec<u8> {
         copies.lane.to_vec()
@@ -243,8 +249,6 @@ pub struct Files {
     pub own: Vec<Utf8PathBuf>,
     /// History that stays in the user's tree when the item is set aside, and is committed alone.
     pub kept: Vec<Utf8PathBuf>,
-    /// Files that every item writes. They are [joined](Workflow::join), so they never conflict.
-    pub shared: Vec<Utf8PathBuf>,
 }
 
 /// Three copies of a shared file. A missing one is empty.

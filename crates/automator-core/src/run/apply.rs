@@ -53,6 +53,7 @@ impl Run {
             Event::BaselineMoved { baseline, .. } => state.baseline = baseline.clone(),
             Event::AttemptStarted { attempt, number, worker, .. } => {
                 self.last_attempt = *attempt;
+                state.attempts += 1;
                 let (id, number, worker) = (*attempt, *number, worker.clone());
                 state.phase = Phase::Running(Attempt { id, number, worker, since: record.time });
             }

@@ -27,6 +27,8 @@ pub struct ItemState {
     pub comeback: Option<Comeback>,
     /// How often it has been opened.
     pub turns: u32,
+    /// How many attempts it has had, at all its steps.
+    pub attempts: u32,
     /// What its attempts consumed.
     pub spent: Usage,
     /// How long its attempts ran.
@@ -155,6 +157,7 @@ impl ItemState {
             baseline: Value::Null,
             comeback: None,
             turns: 0,
+            attempts: 0,
             spent: Usage::default(),
             worked: SignedDuration::ZERO,
             steps: VecDeque::new(),

@@ -82,16 +82,19 @@ impl Board {
         key: &str,
         word: &str,
     ) -> Result<(), Diagnostic> {
-        let change = |text: &mut Text| {
-            let entry = row_named(text.as_str(), key)?;
-            let value = styled_like(entry.raw(text.as_str()), word)?;
-            let gap = if entry.value_range.is_empty() { " " } else { "" };
-            text.replace(entry.value_range, &format!("{gap}{value}"));
-            Ok(())
-        };
+        let change = |text: &mut Text| Self::set_status_in(text, key, word);
         disk::edit(root, path, change, |text| {
             row_named(text, key).is_ok_and(|entry| entry.scalar(text).as_deref() == Some(word))
         })
+    }
+
+    /// Like [`Board::set_status`], on a text that is not saved.
+    pub fn set_status_in(text: &mut Text, key: &str, word: &str) -> Result<(), Diagnostic> {
+        let entry = row_named(text.as_str(), key)?;
+        let value = styled_like(entry.raw(text.as_str()), word)?;
+        let gap = if entry.value_range.is_empty() { " " } else { "" };
+        text.replace(entry.value_range, &format!("{gap}{value}"));
+        Ok(())
     }
 
     /// The stories, in the order of the file.

@@ -151,7 +151,7 @@ impl Workflow for Tasks {
     fn files(&self, site: &Site<'_>) -> Result<Files> {
         let folder = &self.list.entry(site.item)?.folder;
         let kept = vec![folder.join(STATUS_FILE), folder.join(REVIEWS_FOLDER)];
-        Ok(Files { own: vec![folder.clone()], kept, shared: Vec::new() })
+        Ok(Files { own: vec![folder.clone()], kept })
     }
 
     fn put_back(&self, site: &Site<'_>, reason: &str) -> Result<()> {

@@ -1,4 +1,4 @@
 //! Integration tests.
 
-mod tasks;
 mod flows;
+mod tasks;

@@ -1,0 +1,116 @@
+//! Keeps the board honest around an attempt: an agent may move its own row and no other story's.
+
+use automator_text::Text;
+use automator_truth::bmad::{Board, Row, Status, StoryFile};
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+
+use super::Sprint;
+use crate::{End, Result};
+
+/// The board's exact bytes before an attempt.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum BoardCopy {
+    Utf8(String),
+    Other(Vec<u8>),
+}
+
+impl BoardCopy {
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Utf8(text) => text.as_bytes(),
+            Self::Other(bytes) => bytes,
+        }
+    }
+}
+
+impl Sprint {
+    pub(super) fn board(&self, root: &Utf8Path) -> Result<Board> {
+        Ok(Board::read(root, &self.project.board_file)?)
+    }
+
+    /// Sets a row, unless it says so already.
+    pub(super) fn set_row(&self, root: &Utf8Path, row: &Row, word: &str) -> Result<()> {
+        if row.written != word {
+            Board::set_status(root, &self.project.board_file, &row.key, word)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_board(&self, root: &Utf8Path) -> Result<BoardCopy> {
+        let bytes = automator_fs::read(&root.join(&self.project.board_file))?;
+        Ok(String::from_utf8(bytes)
+            .map_or_else(|error| BoardCopy::Other(error.into_bytes()), BoardCopy::Utf8))
+    }
+
+    /// Undoes what an attempt had no business doing, and returns the board as it then is.
+    pub(super) fn guard_board(
+        &self,
+        root: &Utf8Path,
+        own: &str,
+        copy: &BoardCopy,
+        end: &End<'_>,
+    ) -> Result<Board> {
+        let file = &self.project.board_file;
+        let before = Board::parse(file, Text::decode(copy.bytes()).as_str())?;
+        let Some(after) =
+            self.board(root).ok().filter(|after| !self.is_wrecked(&before, after, own))
+        else {
+            let kept = end.folder.join("damaged-sprint-status.yaml");
+            if let Some(damaged) = automator_fs::read_if_present(&root.join(file))? {
+                automator_fs::write_private(&kept, &damaged)?;
+            }
+            automator_fs::write_atomic(&root.join(file), copy.bytes())?;
+            end.remark(format!("{file} was damaged during the step, so its last good copy is back; the damaged text is in {kept}"));
+            return Ok(before);
+        };
+        let mut has_changed = false;
+        for row in after
+            .stories()
+            .iter()
+            .filter(|row| row.key != own && row.status.has_reached(Status::Review))
+        {
+            let Some(was) = before
+                .story(&row.key)
+                .filter(|was| was.status.is_runnable() && !was.status.has_reached(row.status))
+            else {
+                continue;
+            };
+            // A person who finishes a story by hand has its file to show for it.
+            if !self.file_says(root, &row.key)?.has_reached(row.status) {
+                self.set_row(root, row, &was.written)?;
+                end.remark(format!(
+                    "{} went to `{}` with nothing to show for it, and is back at `{}`",
+                    row.key, row.written, was.written
+                ));
+                has_changed = true;
+            }
+        }
+        if has_changed { self.board(root) } else { Ok(after) }
+    }
+
+    fn is_wrecked(&self, before: &Board, after: &Board, own: &str) -> bool {
+        let lost = |row: &&Row| after.story(&row.key).is_none();
+        let is_ours = |row: &Row| row.key == own || self.keys.contains(&row.key);
+        let begun = || {
+            before
+                .stories()
+                .iter()
+                .filter(|row| row.key != own && row.status.has_reached(Status::ReadyForDev))
+        };
+        let reset = begun()
+            .filter(|row| after.story(&row.key).is_none_or(|now| now.status == Status::Backlog))
+            .count();
+        // One story sent back is a person's choice; several, or all that there were, is a reset.
+        before.stories().iter().filter(lost).any(is_ours)
+            || reset > 1
+            || (reset == 1 && begun().count() == 1)
+    }
+
+    fn file_says(&self, root: &Utf8Path, key: &str) -> Result<Status> {
+        let files = self.project.search.story_files(root, key)?;
+        let file = files.first().and_then(|path| StoryFile::read(root, path).ok());
+        Ok(file.map_or(Status::Other, |file| file.status))
+    }
+}

@@ -1,0 +1,273 @@
+//! The classic pipeline: create, dev, auto and review, each with the proof of its own work.
+
+use automator_core::{Outcome, Proof, Step, Tries, WhenSpent};
+use automator_truth::bmad::{Board, BoxKind, Row, Status, Story, StoryFile};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Sprint;
+use super::sprint::{Notes, names};
+use crate::{Brief, End, Result, Site, Subject, Workflow};
+
+/// A story's two records, as an attempt left them.
+struct Records<'a> {
+    row: &'a Row,
+    path: &'a Utf8PathBuf,
+    file: StoryFile,
+}
+
+impl Records<'_> {
+    fn either_has_reached(&self, stage: Status) -> bool {
+        self.row.status.has_reached(stage) || self.file.status.has_reached(stage)
+    }
+
+    fn statuses(&self) -> String {
+        format!(
+            "the board says `{}` and the story file `{}`",
+            self.row.written,
+            self.file.written.as_deref().unwrap_or("nothing")
+        )
+    }
+
+    /// The boxes that keep the story from being done, as lines to add to a reason.
+    fn open_boxes(&self) -> String {
+        let boxes: String =
+            self.file.unfinished().map(|open| format!("\n- [ ] {}", open.label)).collect();
+        if boxes.is_empty() {
+            boxes
+        } else {
+            format!("\nOpen under Tasks in {}:{boxes}", self.path)
+        }
+    }
+}
+
+impl Sprint {
+    pub(super) fn classic_steps(&self, story: &Story, status: Status, has_file: bool) -> Vec<Step> {
+        let [mut create, dev, mut auto, mut review] =
+            ["create", "dev", "auto", "review"].map(|name| self.settings.step(name));
+        create.checkpoint = self
+            .settings
+            .pause_after_plan
+            .then(|| format!("checkpoint: the story file of {} is ready to be read", story.item));
+        auto.when_spent = WhenSpent::Skip;
+        review.tries = Tries::Total(self.settings.review_cycles);
+        match status {
+            // Whatever the board says, nobody can work from a file that is not there.
+            _ if !has_file => vec![create, dev, auto, review],
+            Status::Review => vec![review],
+            _ => vec![dev, auto, review],
+        }
+    }
+
+    pub(super) fn set_story_file(&self, root: &Utf8Path, story: &Story, word: &str) -> Result<()> {
+        let Some(path) = self.story_files(root, story)?.into_iter().next() else { return Ok(()) };
+        if StoryFile::read(root, &path)?.status != Status::from_word(word) {
+            StoryFile::set_status(root, &path, word)?;
+        }
+        Ok(())
+    }
+
+    fn set_both(&self, root: &Utf8Path, story: &Story, row: &Row, word: &str) -> Result<()> {
+        self.set_row(root, row, word)?;
+        self.set_story_file(root, story, word)
+    }
+
+    pub(super) fn brief_classic(
+        &self,
+        site: &Site<'_>,
+        story: &Story,
+        board: &Board,
+        step: &Step,
+    ) -> Result<Brief> {
+        let root = site.tree.root();
+        let found = self.story_files(root, story)?.into_iter().next();
+        let file = found.as_ref().and_then(|path| StoryFile::read(root, path).ok());
+        let path = found.unwrap_or_else(|| self.project.search.new_story_file(&story.key));
+        let mut values = json!({"board": self.project.board_file});
+        if step.name == "review" {
+            // Only a `done` that this attempt writes is its verdict.
+            self.set_row(root, self.row(board, story)?, "review")?;
+            if file.is_some() {
+                self.set_story_file(root, story, "review")?;
+            }
+            let older = file.filter(|_| began_before_the_run(site));
+            values["baseline_commit"] = match &older {
+                Some(file) => file.baseline_commit.as_deref().into(),
+                None => site.tree.baseline_commit().into(),
+            };
+            values["file_list"] = older.map(|file| file.file_list.join(", ")).into();
+        }
+        let arguments = if step.name == "create" { story.key.clone() } else { path.to_string() };
+        let subject = Subject { name: story.key.clone(), file: Some(path) };
+        self.settings.brief(
+            step.name.as_str(),
+            names(story),
+            &self.project.config,
+            subject,
+            arguments,
+            values,
+        )
+    }
+
+    pub(super) fn judge_classic(
+        &self,
+        site: &Site<'_>,
+        story: &Story,
+        board: &Board,
+        step: &Step,
+        end: &End<'_>,
+    ) -> Result<Outcome> {
+        let (root, row) = (site.tree.root(), self.row(board, story)?);
+        let files = self.story_files(root, story)?;
+        // The most that may be claimed while this step is unproven.
+        let unproven = match step.name.as_str() {
+            "create" => Status::Backlog,
+            "dev" => Status::InProgress,
+            _ => Status::Review,
+        };
+        let records = match self.records(root, story, row, &files, step) {
+            Ok(records) => records,
+            Err(reason) => {
+                self.take_back(root, story, row, None, unproven)?;
+                return Ok(Outcome::Unproven { reason });
+            }
+        };
+        let (verdict, proven) = match step.name.as_str() {
+            "create" => (created(&records, end), "ready-for-dev"),
+            "dev" => (self.developed(site, &records, &files)?, "review"),
+            "review" => (reviewed(&records), "done"),
+            _ if end.clean => (Ok(Proof::new("the agent ended well")), "review"),
+            _ => (Err("the agent did not end well".to_owned()), "review"),
+        };
+        Ok(match verdict {
+            Ok(proof) => {
+                self.set_both(root, story, row, proven).map(|()| Outcome::Proven(proof))?
+            }
+            Err(reason) => self
+                .take_back(root, story, row, Some(&records.file), unproven)
+                .map(|()| Outcome::Unproven { reason })?,
+        })
+    }
+
+    fn records<'a>(
+        &self,
+        root: &Utf8Path,
+        story: &Story,
+        row: &'a Row,
+        files: &'a [Utf8PathBuf],
+        step: &Step,
+    ) -> std::result::Result<Records<'a>, String> {
+        let expected = self.project.search.new_story_file(&story.key);
+        let folders = [expected.parent(), Some(&self.project.config.classic.implementation)];
+        let is_in_place =
+            |path: &Utf8PathBuf| folders.iter().flatten().any(|folder| path.starts_with(folder));
+        let path = match files {
+            [] => return Err(format!("there is no story file; it belongs at {expected}")),
+            [_, _, ..] if step.name == "create" => {
+                return Err(format!(
+                    "several files claim to be this story's; keep one of: {}",
+                    files.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ")
+                ));
+            }
+            [only] if step.name == "create" && !is_in_place(only) => {
+                return Err(format!(
+                    "{only} is outside the artifacts folder; it belongs at {expected}"
+                ));
+            }
+            [first, ..] => first,
+        };
+        match StoryFile::read(root, path) {
+            Ok(file) if file.is_empty => Err(format!("{path} is empty")),
+            Ok(file) => Ok(Records { row, path, file }),
+            Err(problem) => Err(problem.to_string()),
+        }
+    }
+
+    /// Lowers each record that claims more than `most`.
+    fn take_back(
+        &self,
+        root: &Utf8Path,
+        story: &Story,
+        row: &Row,
+        file: Option<&StoryFile>,
+        most: Status,
+    ) -> Result<()> {
+        let claims_more = |status: Status| status != most && status.has_reached(most);
+        let word = most.word().unwrap_or_default();
+        if claims_more(row.status) {
+            self.set_row(root, row, word)?;
+        }
+        if file.is_some_and(|file| claims_more(file.status)) {
+            self.set_story_file(root, story, word)?;
+        }
+        Ok(())
+    }
+
+    fn developed(
+        &self,
+        site: &Site<'_>,
+        records: &Records<'_>,
+        own: &[Utf8PathBuf],
+    ) -> Result<Verdict> {
+        if !records.either_has_reached(Status::Review) {
+            return Ok(Err(format!(
+                "the story is not at `review`: {}{}",
+                records.statuses(),
+                records.open_boxes()
+            )));
+        }
+        let shared = self.shared_files();
+        let changed = site
+            .tree
+            .changed()?
+            .into_iter()
+            .filter(|path| !own.contains(path) && !shared.contains(path))
+            .count();
+        Ok(match changed {
+            0 if began_before_the_run(site) => {
+                Ok(Proof::new("at review, with work that is older than the run"))
+            }
+            0 => Err("the status moved, but nothing changed beyond the board and the story file"
+                .to_owned()),
+            1 => Ok(Proof::new("at review, with 1 file changed")),
+            _ => Ok(Proof::new(format!("at review, with {changed} files changed"))),
+        })
+    }
+}
+
+/// A proof, or what is missing.
+type Verdict = std::result::Result<Proof, String>;
+
+fn began_before_the_run(site: &Site<'_>) -> bool {
+    Notes::deserialize(site.notes)
+        .is_ok_and(|notes| Status::from_word(&notes.status).has_reached(Status::InProgress))
+}
+
+fn created(records: &Records<'_>, end: &End<'_>) -> Verdict {
+    let is_finished = (end.clean && end.question.is_none())
+        || records.row.status.has_reached(Status::ReadyForDev);
+    match is_finished {
+        true => Ok(Proof::new(format!("wrote {}", records.path))),
+        false => {
+            Err(format!("{} may be unfinished: the board is not at `ready-for-dev`", records.path))
+        }
+    }
+}
+
+fn reviewed(records: &Records<'_>) -> Verdict {
+    let open = records.open_boxes();
+    if !records.either_has_reached(Status::Done) {
+        return Err(format!("the review did not pass the story: {}{open}", records.statuses()));
+    }
+    if !open.is_empty() {
+        return Err(format!("the story was marked `done` with work left.{open}"));
+    }
+    let mut proof = Proof::new("passed, with no task open");
+    for left in &records.file.open_boxes {
+        let kind =
+            if left.kind == BoxKind::ReviewFollowUp { "review follow-up" } else { "deferred" };
+        proof.remarks.push(format!("{kind}: {}", left.label));
+    }
+    Ok(proof)
+}

@@ -1,0 +1,147 @@
+//! The stories of a spec folder as a workflow. There is no board: each spec holds its own status.
+
+use automator_core::{Item, Outcome, Plan};
+use automator_text::{Diagnostic, Text};
+use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::build::{self, Build};
+use super::settings::Names;
+use super::{Scope, Settings};
+use crate::{Assignment, Brief, End, Files, Message, Opening, Result, Site, Subject, Workflow};
+
+/// The selected stories of a `stories.yaml`. Each waits for the one before it.
+pub struct SpecStories {
+    config: Config,
+    folder: SpecFolder,
+    settings: Settings,
+    range: Vec<String>,
+}
+
+impl SpecStories {
+    /// Plans the stories of `scope`.
+    pub fn new(config: Config, folder: SpecFolder, scope: &Scope, settings: Settings) -> Self {
+        Self { config, folder, settings, range: scope.range.clone() }
+    }
+
+    /// Whether a story's spec says that it is done.
+    pub fn is_done(root: &Utf8Path, folder: &SpecFolder, id: &str) -> Result<bool> {
+        let (spec, _) = spec_and_results(root, folder, id)?;
+        Ok(spec.map(|path| Spec::read(root, &path)).transpose()?.is_some_and(|spec| spec.is_done()))
+    }
+
+    fn story(&self, id: &str) -> Result<&ListedStory> {
+        self.folder.stories.iter().find(|story| story.id == id).ok_or_else(|| {
+            let unknown = Diagnostic::new(format!("there is no story `{id}`"))
+                .in_file(self.folder.folder.join("stories.yaml"));
+            unknown.with_hint("name one of its ids").into()
+        })
+    }
+
+    fn build(&self, site: &Site<'_>) -> Result<Build<'_>> {
+        let story = self.story(site.item.id.as_str())?;
+        let (spec, results) = spec_and_results(site.tree.root(), &self.folder, &story.id)?;
+        Ok(Build {
+            settings: &self.settings,
+            config: &self.config,
+            names: Names { id: &story.id, key: &story.id, title: &story.title },
+            spec,
+            results,
+            paperwork: vec![self.folder.folder.clone(), self.config.build.implementation.clone()],
+            needs_change: !opened_with(site)?.is_some_and(|(_, text)| {
+                Spec::parse(&text).is_ok_and(|spec| spec.baseline_revision.is_some())
+            }),
+            spec_folder: Some(&self.folder.folder),
+            invoke_with: story.invoke_dev_with.as_deref(),
+        })
+    }
+
+    fn set_status(&self, site: &Site<'_>, word: &str) -> Result<()> {
+        let Some(path) = self.build(site)?.spec else { return Ok(()) };
+        if Spec::read(site.tree.root(), &path)?.status.as_deref() != Some(word) {
+            Spec::set_status(site.tree.root(), &path, word)?;
+        }
+        Ok(())
+    }
+}
+
+fn opened_with(site: &Site<'_>) -> Result<Option<(Utf8PathBuf, String)>> {
+    Ok(Deserialize::deserialize(site.notes)?)
+}
+
+/// An early halt leaves a file that looks like a spec and is only a result.
+fn spec_and_results(
+    root: &Utf8Path,
+    folder: &SpecFolder,
+    id: &str,
+) -> Result<(Option<Utf8PathBuf>, Vec<Utf8PathBuf>)> {
+    let halts = ["unresolved", "ambiguous"].map(|word| format!("{id}-{word}.md"));
+    let is_result = |path: &Utf8PathBuf| halts.iter().any(|name| path.file_name() == Some(name));
+    let (results, specs): (Vec<_>, Vec<_>) =
+        folder.specs(root, id)?.into_iter().partition(is_result);
+    Ok((specs.into_iter().next(), results))
+}
+
+impl Workflow for SpecStories {
+    fn plan(&self) -> Result<Plan> {
+        let mut items: Vec<Item> = Vec::new();
+        for id in &self.range {
+            let mut item = Item::new(id.as_str(), &self.story(id)?.title);
+            item.after = items.last().map(|last| last.id.clone()).into_iter().collect();
+            item.expected = vec!["build".into()];
+            items.push(item);
+        }
+        Ok(Plan::new(items)?)
+    }
+
+    fn open(&self, tree: &Utf8Path, item: &Item) -> Result<Opening> {
+        let story = self.story(item.id.as_str())?;
+        let read = |path: Utf8PathBuf| {
+            automator_fs::read(&tree.join(&path))
+                .map(|bytes| (path, Text::decode(&bytes).as_str().to_owned()))
+        };
+        let spec = spec_and_results(tree, &self.folder, &story.id)?.0.map(read).transpose()?;
+        if spec.as_ref().is_some_and(|(_, text)| build::is_done(text)) {
+            return Ok(Opening::default());
+        }
+        let pause_after_plan =
+            spec.is_none() && (story.spec_checkpoint || self.settings.pause_after_plan);
+        let mut steps = build::steps(&self.settings, &story.id, pause_after_plan, false);
+        steps.extend(self.settings.closing(&story.id, story.done_checkpoint));
+        Ok(Opening { steps, notes: json!(spec), ..Opening::default() })
+    }
+
+    fn subject(&self, site: &Site<'_>) -> Result<Subject> {
+        Ok(Subject { name: site.item.id.to_string(), file: self.build(site)?.spec })
+    }
+
+    fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
+        self.build(site)?.brief(site, attempt.step)
+    }
+
+    fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
+        self.build(site)?.judge(site, attempt.step, end)
+    }
+
+    fn finish(&self, site: &Site<'_>) -> Result<Message> {
+        self.set_status(site, "done")?;
+        Ok(self.settings.message(self.build(site)?.names))
+    }
+
+    fn retract(&self, site: &Site<'_>) -> Result<()> {
+        self.set_status(site, "in-review")
+    }
+
+    fn files(&self, site: &Site<'_>) -> Result<Files> {
+        Ok(Files {
+            own: self.folder.specs(site.tree.root(), site.item.id.as_str())?,
+            kept: Vec::new(),
+        })
+    }
+
+    fn put_back(&self, site: &Site<'_>, _reason: &str) -> Result<()> {
+        build::put_back_ignored(site, &self.files(site)?.own, opened_with(site)?.as_ref())
+    }
+}
