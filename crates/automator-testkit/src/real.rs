@@ -46,6 +46,8 @@ impl TestProject {
         self.link_tools();
         self.link_program(cli.name(), &tools().join("agents/node_modules/.bin").join(cli.name()));
         self.set_env("SHELL", "/bin/bash");
+        // Codex runs its commands in a login shell, which resets `PATH`.
+        self.write(self.home().join(".profile"), format!("PATH={}/bin:$PATH\n", self.dir));
         let url = server.url();
         match cli {
             RealCli::Claude => self.set_up_claude(&url, "ANTHROPIC_API_KEY"),
