@@ -65,6 +65,7 @@ fn in_plain_words(cause: &str) -> String {
         "u32" | "u64" => "a whole number that is not negative",
         "f64" => "a number",
         "a boolean" => "true or false",
+        "string or map" => "a word",
         "a sequence" => "a list",
         _ if wanted == "a map" || wanted.starts_with("struct ") => "an object",
         _ => wanted,

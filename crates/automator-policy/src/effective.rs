@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::layer::Layer;
+use crate::layer::{Layer, Locate};
 use crate::{Permissions, Policy, Presets, template, tree};
 
 /// Where the project's override file may be. The first that exists is used.
@@ -109,12 +109,20 @@ impl Effective {
         let text =
             template::read_text(&root.join(file)).map_err(|problem| problem.in_file(file))?;
         let text = text.as_str();
-        let locate = |problem: Diagnostic, path: &[&str]| {
-            problem.in_file(file).at(text, json::offset_of(text, path).unwrap_or(0))
-        };
         let given: Value = json::parse(text).map_err(|problem| problem.in_file(file))?;
+        // A diagnostic quotes its line, so it gets the text without a URL that was put there by mistake.
+        let secret = given["notify"]["webhookEnv"].as_str().filter(|name| name.contains('/'));
+        let shown = secret.map_or_else(|| text.to_owned(), |url| text.replace(url, "…"));
+        let locate = |problem: Diagnostic, path: &[&str]| {
+            problem.in_file(file).at(&shown, json::offset_of(&shown, path).unwrap_or(0))
+        };
         self.apply(Layer::checked(&given, &locate)?, Origin::File, presets)?;
         self.file = Some(file.into());
+        self.check_file_settings(root, &locate)
+    }
+
+    /// What depends on the project, or on the settings coming from its repository.
+    fn check_file_settings(&self, root: &Utf8Path, locate: Locate) -> Result<(), Diagnostic> {
         if self.policy.agents.permissions != Permissions::Default {
             let problem =
                 Diagnostic::new("a repository's file cannot give agents full permissions")
@@ -169,7 +177,15 @@ impl Effective {
         let changed = values_of(&self.policy).into_iter().filter(|(key, value)| {
             before.get(key).unwrap_or(&Value::Null) != value && *value != Value::Array(Vec::new())
         });
-        let named = tree::leaves(&layer.settings).into_iter().map(|(path, _)| path.join("."));
+        let named = tree::leaves(&layer.settings).into_iter().map(|(path, _)| match path[..] {
+            [
+                "agents",
+                by_agent @ ("profiles" | "retryModel" | "maxParallel"),
+                name,
+                ref rest @ ..,
+            ] => [&["agents", by_agent, &name.to_lowercase()], rest].concat().join("."),
+            _ => path.join("."),
+        });
         self.origins.extend(changed.map(|(key, _)| key).chain(named).map(|key| (key, origin)));
         self.notices.extend(layer.notices);
         Ok(())

@@ -62,10 +62,19 @@ impl<'a> Layer<'a> {
         if *value == json!({}) && !retired::keys_under(path).is_empty() {
             return Ok(());
         }
-        if let Some(problem) = check::bad_value(path, value) {
+        let value = match (path, value.as_str()) {
+            (
+                ["workflow", "pipeline"]
+                | ["agents", "permissions"]
+                | ["agents", "profiles", _, "base"],
+                Some(word),
+            ) => word.trim().to_lowercase().into(),
+            _ => value.clone(),
+        };
+        if let Some(problem) = check::bad_value(path, &value) {
             return Err((self.locate)(problem, path));
         }
-        tree::merge(&mut self.settings, tree::branch(path, value.clone()));
+        tree::merge(&mut self.settings, tree::branch(path, value));
         Ok(())
     }
 

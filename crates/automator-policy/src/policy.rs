@@ -19,6 +19,7 @@ pub struct Policy {
     /// Which steps run, and how often.
     pub workflow: Workflow,
     /// The skill, prompt and deadline of single steps.
+    #[schemars(schema_with = "crate::step::schema_by_step")]
     pub steps: BTreeMap<Step, StepPolicy>,
     /// Who does the work.
     pub agents: Agents,

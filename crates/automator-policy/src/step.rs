@@ -1,4 +1,6 @@
-use schemars::JsonSchema;
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::{TimeLimit, values};
@@ -120,6 +122,13 @@ pub struct StepPolicy {
     pub prompt: StepPrompt,
     /// Replaces `timeouts.step` for this step.
     pub timeout: Option<TimeLimit>,
+}
+
+/// Names each step, where a derived schema would allow any key.
+pub(crate) fn schema_by_step(generator: &mut SchemaGenerator) -> Schema {
+    let one = generator.subschema_for::<StepPolicy>();
+    let steps: BTreeMap<_, _> = Step::ALL.iter().map(|step| (step.name(), &one)).collect();
+    json_schema!({"type": "object", "properties": steps, "additionalProperties": false})
 }
 
 /// The skill of one step.

@@ -81,6 +81,10 @@ impl StateDocument {
 
     pub(crate) fn missing_delimiters(&self) -> Option<Diagnostic> {
         (!self.has_delimiters).then(|| {
+            if self.as_str().contains('\r') && !self.as_str().contains('\n') {
+                let problem = Diagnostic::new("the state document's lines end with CR alone");
+                return problem.at(self.as_str(), 0).with_hint("save it with LF or CRLF line ends");
+            }
             Diagnostic::new("the state document has no frontmatter between two lines of `---`")
                 .at(self.as_str(), 0)
                 .with_hint("add the missing line, or restore the file from git")

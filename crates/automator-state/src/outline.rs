@@ -58,9 +58,22 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    fn of(text: &str, pasted_instructions: Option<Range<usize>>) -> Self {
+    /// Neither `loose_keys`, which lack their delimiters, nor the pasted text is read as markdown.
+    fn of(
+        text: &str,
+        loose_keys: Option<Range<usize>>,
+        pasted_instructions: Option<Range<usize>>,
+    ) -> Self {
         let mut masked = Cow::Borrowed(text);
-        if let Some(range) = pasted_instructions.clone() {
+        // To markdown a lone CR ends a line, so a fence could open in the middle of one of ours.
+        for (at, _) in text.match_indices('\r').filter(|(at, _)| !text[*at..].starts_with("\r\n")) {
+            masked.to_mut().replace_range(at..=at, "x");
+        }
+        for range in loose_keys
+            .into_iter()
+            .chain(pasted_instructions.clone())
+            .filter(|range| !range.is_empty())
+        {
             let blanked = "x".repeat(range.len() - 1) + "\n";
             masked.to_mut().replace_range(range, &blanked);
         }
@@ -81,6 +94,7 @@ impl Outline {
             outline.hidden.extend((next < start).then_some(next..start));
             next = end;
         }
+        let pasted_instructions = pasted_instructions.filter(|range| !outline.hides(range.start));
         outline.hidden.extend(pasted_instructions.clone());
         outline.hidden.sort_by_key(|range| range.start);
         Self { pasted_instructions, ..outline }
@@ -112,7 +126,8 @@ impl Outline {
 
 impl StateDocument {
     pub(crate) fn outline_body(&mut self) {
-        self.outline = Outline::of(self.as_str(), self.pasted_instructions());
+        let loose_keys = (!self.has_delimiters).then(|| self.yaml.clone());
+        self.outline = Outline::of(self.as_str(), loose_keys, self.pasted_instructions());
     }
 
     pub(crate) fn section(&self, section: Section) -> Option<Range<usize>> {
@@ -148,7 +163,8 @@ impl StateDocument {
     /// Before a fence or comment that reaches the end, as that may never close.
     fn end_of_visible_text(&self) -> usize {
         let end = self.as_str().len();
-        let last = self.outline.hidden.last().filter(|last| last.end == end);
+        let last =
+            self.outline.hidden.last().filter(|last| self.as_str()[last.end..].trim().is_empty());
         match last {
             Some(last) if last.start > self.yaml.end => last.start,
             Some(_) => self.lines_in(self.yaml.end..end).next().map_or(end, |line| line.next),

@@ -6,6 +6,9 @@ use automator_text::markdown::{Document, Row, Table, escape_cell};
 use crate::StateDocument;
 use crate::outline::Section;
 
+/// What may surround a row's name.
+const PADDING: [char; 5] = [' ', '\t', '\u{a0}', '*', '`'];
+
 /// A table that we keep. Its first column names each row.
 pub(crate) struct Layout {
     pub(crate) section: Section,
@@ -52,15 +55,18 @@ impl Grid<'_> {
         let text = |title: &&str| Some(cells.get(self.index_of(title)?)?.text.clone());
         let mut texts: Vec<_> =
             self.layout.titles.iter().map(|title| text(title).unwrap_or_default()).collect();
-        texts[0] = texts[0].trim_matches(['*', '`']).to_owned();
+        texts[0] = texts[0].trim_matches(PADDING).to_owned();
         texts
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&Line<'_>> {
         let written = escape_cell(name.trim());
-        self.rows
-            .iter()
-            .find(|line| line.text.contains(&written) && self.texts(line)[0] == name.trim())
+        let last_part = written.rsplit('|').next().unwrap_or_default().trim_matches(PADDING);
+        let is_likely = |line: &&Line| {
+            line.text.contains(&written)
+                && line.text.split('|').any(|part| part.trim_matches(PADDING) == last_part)
+        };
+        self.rows.iter().filter(is_likely).find(|line| self.texts(line)[0] == name.trim())
     }
 
     /// A new row from texts in the order of our own titles.
@@ -93,7 +99,7 @@ impl StateDocument {
         // A note between two rows is passed over; a heading or another table's rule ends this one.
         for line in lines.take_while(|line| !line.text.starts_with('#')) {
             let is_adjacent = line.start == grid.end && !line.text.starts_with("- ");
-            if line.text.contains('|') && line.text.contains("--") && is_only_marks(line.text) {
+            if is_only_marks(line.text) && line.text.contains('|') && line.text.contains("--") {
                 grid.rows.pop_if(|header| header.next == line.start);
                 break;
             } else if line.text.trim_start().starts_with('|')
