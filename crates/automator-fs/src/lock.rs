@@ -24,6 +24,13 @@ impl Lock {
         Ok(Self { file })
     }
 
+    /// Waits for the lock on a folder itself, which leaves no file among the user's.
+    pub fn acquire_folder(folder: &Utf8Path) -> Result<Self, FsError> {
+        let file = File::open(folder).map_err(FsError::on("open", folder))?;
+        uninterrupted(|| file.lock()).map_err(FsError::on("lock", folder))?;
+        Ok(Self { file })
+    }
+
     /// Takes the lock, or gives `None` if it is still held after `patience`.
     ///
     /// Some patience is wise: a child between fork and exec holds its dead parent's lock for a

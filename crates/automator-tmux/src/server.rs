@@ -27,6 +27,7 @@ pub struct Server {
     /// The caller's `TMUX`, if it runs in a pane.
     enclosing: Option<String>,
     timeout: Duration,
+    keeps_panes: bool,
 }
 
 /// What a new session runs.
@@ -80,6 +81,7 @@ impl Server {
             env: minimal_environment(env),
             enclosing: env.get("TMUX").filter(|value| !value.is_empty()).cloned(),
             timeout: Duration::from_secs(10),
+            keeps_panes: false,
         }
     }
 
@@ -87,6 +89,12 @@ impl Server {
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// Makes each new session 200 by 50, and lets it outlive its program until it is killed.
+    #[must_use]
+    pub fn keeping_panes(self) -> Self {
+        Self { keeps_panes: true, ..self }
     }
 
     /// The program's version, such as `3.3a`. It starts no server.
@@ -112,6 +120,9 @@ impl Server {
             }
             args.extend(["-c".to_owned(), literal(&folder.as_str().replace('#', "##"))]);
         }
+        if self.keeps_panes {
+            args.extend(words(["-x", "200", "-y", "50"]));
+        }
         args.push("--".to_owned());
         if session.command.len() == 1 {
             // tmux would hand a lone word to the user's shell.
@@ -121,6 +132,10 @@ impl Server {
         if let Some(project) = &session.project {
             let (target, tag) = (session.name.pane_target(), encode(project));
             args.extend(words([";", "set-option", "-t", &target, PROJECT_OPTION, &tag]));
+        }
+        if self.keeps_panes {
+            let target = session.name.pane_target();
+            args.extend(words([";", "set-option", "-w", "-t", &target, "remain-on-exit", "on"]));
         }
         match self.call(&args) {
             Err(TmuxError::Refused(words)) if words.starts_with("duplicate session") => {

@@ -12,7 +12,7 @@ fn layer(name: &str) -> u8 {
         "core" | "fs" | "text" | "testkit" => 0,
         "agents" | "git" | "policy" | "runs" | "state" | "tmux" | "truth" => 1,
         "supervisor" | "workflows" => 2,
-        "orchestrator" => 3,
+        "compat" | "orchestrator" => 3,
         "story-automator" => 5,
         "xtask" => 6,
         // Any other crate is a front end, between the orchestrator and the CLI.

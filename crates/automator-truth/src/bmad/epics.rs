@@ -60,6 +60,22 @@ pub struct EpicStory {
     pub(super) declared: Option<Declared>,
 }
 
+impl EpicStory {
+    /// Its id or name as a key would start with it, in lower case: `1-2`, `gift-cards-2`.
+    pub fn key_prefix(&self) -> &str {
+        &self.key_prefix
+    }
+
+    /// Whether its dependencies line names this story, alone or in a range.
+    pub fn declares(&self, id: &StoryId) -> bool {
+        let read = |word: &str| StoryId::parse(word).or_else(|| StoryId::from_key(word));
+        self.declared.iter().flat_map(|declared| &declared.stories).any(|named| {
+            let (first, last) = (read(&named.first), named.last.as_deref().and_then(read));
+            first.is_some_and(|first| (&first..=last.as_ref().unwrap_or(&first)).contains(&id))
+        })
+    }
+}
+
 impl Epics {
     /// Reads the documents in all the known places. The board tells stories from fenced examples.
     pub fn load(root: &Utf8Path, config: &Config, board: Option<&Board>) -> Self {
