@@ -1,1 +1,69 @@
-//! The old helper commands.
+//! The helper commands of the archived `bmad-story-automator` 1.15.0, its stop hook, and a skill
+//! that starts runs from a chat.
+//!
+//! A host program calls [`run`] before it reads its own arguments. `docs/migration.md` lists each
+//! place where the answers differ from the old helper's.
+
+mod agents;
+mod args;
+mod call;
+mod commands;
+mod commit;
+mod hook;
+mod json;
+mod layout;
+mod marker;
+mod parse_output;
+mod policy;
+mod presets;
+mod reply;
+mod sessions;
+pub mod skill;
+mod state;
+mod stories;
+mod verify;
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+use std::path::PathBuf;
+
+use crate::args::Args;
+use crate::call::Call;
+
+/// What the host process knows of itself.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Process {
+    /// Its arguments. The first is the name that it was called by, which may be a link in an old
+    /// installation.
+    pub args: Vec<OsString>,
+    /// Its environment.
+    pub env: Vec<(OsString, OsString)>,
+    /// Its working folder.
+    pub cwd: PathBuf,
+    /// Its own file.
+    pub executable: PathBuf,
+    /// The arguments that make it an [`automator_supervisor::Host`].
+    pub host_args: Vec<String>,
+}
+
+/// Runs a helper command and gives its exit code, or `None` if the arguments name none.
+pub fn run(
+    process: &Process,
+    stdin: &mut dyn Read,
+    stdout: &mut dyn Write,
+    stderr: &mut dyn Write,
+) -> Option<u8> {
+    let name = process.args.get(1)?.to_str()?;
+    let reply = if name == hook::COMMAND {
+        hook::answer(Call::new(process).ok().as_ref(), stdin)
+    } else {
+        let command = commands::named(name)?;
+        let answer = Call::new(process).and_then(|call| command(&call, Args::new(&call.args)));
+        answer.unwrap_or_else(|refusal| refusal)
+    };
+    // A caller may close the pipe once it has read enough, as `grep -q` does.
+    let _ = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush());
+    let _ = stderr.write_all(reply.stderr.as_bytes());
+    Some(reply.code)
+}

@@ -1,0 +1,158 @@
+//! One call's surroundings: its variables, its folders and the files that it names.
+
+use std::collections::BTreeMap;
+
+use automator_supervisor::Host;
+use automator_text::{Diagnostic, Text};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
+
+use crate::Process;
+use crate::reply::{Reply, unusable};
+
+#[derive(Clone)]
+pub(crate) struct Call {
+    /// The words after the command's name.
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub cwd: Utf8PathBuf,
+    /// The project, with links resolved. It is never searched for upwards.
+    pub root: Utf8PathBuf,
+    pub executable: Utf8PathBuf,
+    /// The path that we were called by, with its folder resolved and its last link kept.
+    pub called_as: Option<Utf8PathBuf>,
+    pub host: Host,
+}
+
+impl Call {
+    pub fn new(process: &Process) -> Result<Self, Reply> {
+        let text = |word: &std::ffi::OsStr| {
+            let cause = || format!("`{}` is not UTF-8", word.to_string_lossy());
+            word.to_str()
+                .map(String::from)
+                .ok_or_else(|| Reply::explained("invalid_input", cause()))
+        };
+        let cwd = Utf8PathBuf::from(text(process.cwd.as_os_str())?);
+        let executable = Utf8PathBuf::from(text(process.executable.as_os_str())?);
+        let env = process.env.iter().filter_map(|(name, value)| {
+            Some((name.to_str()?.to_owned(), value.to_str()?.to_owned()))
+        });
+        let name = process.args.first().and_then(|name| name.to_str());
+        let called_as = name
+            .and_then(|name| name.rsplit_once('/'))
+            .and_then(|(folder, file)| Some(cwd.join(folder).canonicalize_utf8().ok()?.join(file)));
+        let call = Self {
+            args: process.args.iter().skip(2).map(|word| text(word)).collect::<Result<_, _>>()?,
+            env: env.collect(),
+            root: cwd.clone(),
+            host: Host::new(&executable, &process.host_args),
+            cwd,
+            executable,
+            called_as,
+        };
+        let root = call.var("PROJECT_ROOT").map(String::from);
+        Ok(call.in_project(root.as_deref()))
+    }
+
+    pub fn in_project(self, root: Option<&str>) -> Self {
+        Self { root: root.map_or_else(|| self.root.clone(), |root| self.resolved(root)), ..self }
+    }
+
+    /// A variable that is set and not blank.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.env.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    pub fn is_child(&self) -> bool {
+        self.var("STORY_AUTOMATOR_CHILD").is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    pub fn path(&self, given: &str) -> Utf8PathBuf {
+        self.cwd.join(self.expanded(given))
+    }
+
+    pub fn resolved(&self, given: &str) -> Utf8PathBuf {
+        resolve(&self.path(given))
+    }
+
+    pub fn in_root(&self, given: &str) -> Utf8PathBuf {
+        self.root.join(self.expanded(given))
+    }
+
+    /// The path from the project's root, if it lies inside.
+    pub fn shown<'a>(&self, path: &'a Utf8Path) -> &'a Utf8Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+
+    /// The file that an argument names, or else the command's error for a missing one.
+    pub fn file(&self, given: Option<&str>, error: &str) -> Result<Utf8PathBuf, Reply> {
+        let path = given.map(|given| self.path(given));
+        path.filter(|path| path.is_file()).ok_or_else(|| Reply::error(error))
+    }
+
+    pub fn find_program(&self, name: &str) -> Option<Utf8PathBuf> {
+        let mut places =
+            self.var("PATH")?.split(':').map(|folder| self.cwd.join(folder).join(name));
+        places.find(|path| path.is_file())
+    }
+
+    pub fn temporary_folder(&self) -> Utf8PathBuf {
+        let given = self.var("TMPDIR").map(|folder| self.path(folder));
+        given.filter(|folder| folder.is_dir()).unwrap_or_else(|| "/tmp".into())
+    }
+
+    fn expanded(&self, given: &str) -> Utf8PathBuf {
+        match given.strip_prefix("~/").zip(self.var("HOME")) {
+            Some((rest, home)) => Utf8Path::new(home).join(rest),
+            None => given.into(),
+        }
+    }
+}
+
+/// Resolves the links of a path whose end need not exist.
+pub(crate) fn resolve(path: &Utf8Path) -> Utf8PathBuf {
+    path.canonicalize_utf8().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
+        Some((folder, name)) => resolve(folder).join(name),
+        None => path.to_owned(),
+    })
+}
+
+pub(crate) fn read_text(path: &Utf8Path) -> Result<Text, Diagnostic> {
+    Ok(Text::decode(&automator_fs::read(path).map_err(unusable)?))
+}
+
+pub(crate) fn read_if_present(path: &Utf8Path) -> Result<Option<Text>, Diagnostic> {
+    Ok(automator_fs::read_if_present(path).map_err(unusable)?.map(|bytes| Text::decode(&bytes)))
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, Diagnostic> {
+    automator_text::json::parse(read_text(path)?.as_str()).map_err(|problem| problem.in_file(path))
+}
+
+/// Makes others who change `file` wait. The file itself is replaced, so its folder holds the lock.
+pub(crate) fn lock_beside(file: &Utf8Path) -> Result<automator_fs::Lock, automator_fs::FsError> {
+    let file = resolve(file);
+    let folder = file.parent().unwrap_or(&file);
+    std::fs::create_dir_all(folder).map_err(automator_fs::FsError::on("create", folder))?;
+    automator_fs::Lock::acquire_folder(folder)
+}
+
+/// The old tool's hash: the first 8 hex digits of the MD5, with CRLF read as LF.
+pub(crate) fn old_hash(text: &str) -> String {
+    use md5::Digest;
+    let digest = md5::Md5::digest(text.replace("\r\n", "\n"));
+    format!("{:08x}", u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]))
+}
+
+/// Replaces each `{{name}}` that `value` knows. What is put in is never read again.
+pub(crate) fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
+    let mut parts = template.split("{{");
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once("}}").and_then(|(name, rest)| Some((value(name)?, rest))) {
+            Some((text, rest)) => filled.extend([text.as_str(), rest]),
+            None => filled.extend(["{{", part]),
+        }
+    }
+    filled
+}

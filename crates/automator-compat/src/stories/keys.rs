@@ -1,0 +1,101 @@
+//! A story's three spellings: `1.2`, `1-2` and `1-2-pay-by-card`.
+
+use automator_text::Diagnostic;
+use automator_truth::bmad::StoryFile;
+use camino::Utf8PathBuf;
+
+use super::sprint::Sprint;
+use crate::args::Args;
+use crate::call::Call;
+use crate::json::ok;
+use crate::reply::{Answer, Reply, error};
+
+/// The parts of any spelling.
+pub(crate) struct Name<'a> {
+    pub epic: &'a str,
+    pub number: &'a str,
+    has_slug: bool,
+}
+
+/// A story, with what the project adds to its name.
+pub(crate) struct Story {
+    pub epic: String,
+    pub id: String,
+    pub prefix: String,
+    pub key: String,
+    pub file: Option<Utf8PathBuf>,
+}
+
+impl<'a> Name<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let starts_number = |at: &usize| text[at + 1..].starts_with(|it: char| it.is_ascii_digit());
+        let at = text.match_indices(['.', '-']).map(|(at, _)| at).find(starts_number)?;
+        let (epic, rest) = (&text[..at], &text[at + 1..]);
+        let (number, slug) = rest.split_once('-').unwrap_or((rest, ""));
+        let is_name =
+            |part: &str| part.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
+        (!epic.is_empty() && epic != "epic" && is_name(epic) && is_name(number)).then_some(Self {
+            epic,
+            number,
+            has_slug: !slug.is_empty(),
+        })
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}.{}", self.epic, self.number)
+    }
+
+    pub fn prefix(&self) -> String {
+        self.id().replace('.', "-")
+    }
+}
+
+impl Story {
+    /// Two numbers always name a story. Other forms do if the project has such a one.
+    pub fn named(call: &Call, text: &str) -> Result<Option<Self>, Diagnostic> {
+        let Some(name) = Name::parse(text) else { return Ok(None) };
+        let (id, prefix) = (name.id(), name.prefix());
+        let folder = call.root.join(super::artifacts(call)?);
+        let files = super::files_with(&folder, &prefix)?;
+        let own = files.iter().find(|file| file.file_stem() == Some(text));
+        let file = own.or(files.first()).cloned();
+        let known = file.as_ref().and_then(|file| file.file_stem()).map(String::from);
+        let known = known.or_else(|| Some(Sprint::load(call).ok()?.get(&prefix)?.0));
+        let is_plain = [name.epic, name.number].iter().all(|part| part.parse::<u64>().is_ok());
+        if !is_plain && known.is_none() {
+            return Ok(None);
+        }
+        let key = if name.has_slug { text.into() } else { known.unwrap_or_else(|| prefix.clone()) };
+        Ok(Some(Self { epic: name.epic.into(), id, prefix, key, file }))
+    }
+
+    /// Like [`Story::named`], with the command's own error.
+    pub fn required(call: &Call, text: &str, code: &str) -> Result<Self, Reply> {
+        Self::named(call, text)?.ok_or_else(|| Reply::failure(error(code).with("input", text)))
+    }
+}
+
+pub(crate) fn normalize(call: &Call, args: Args) -> Answer {
+    let given = args.at(0).ok_or_else(|| Reply::error("input required"))?;
+    let Story { id, prefix, key, .. } = Story::required(call, given, "unrecognized format")?;
+    match args.value("--to") {
+        Some("id") => Ok(Reply::line(id)),
+        Some("prefix") => Ok(Reply::line(prefix)),
+        Some("key") => Ok(Reply::line(key)),
+        _ => ok! {"id": id, "prefix": prefix, "key": key},
+    }
+}
+
+pub(crate) fn file_status(call: &Call, args: Args) -> Answer {
+    let given = args.at(0).ok_or_else(|| Reply::error("story input required"))?;
+    let story = Story::required(call, given, "could not normalize story key")?;
+    let missing = || Reply::failure(error("story file not found").with("prefix", &story.prefix));
+    let file = story.file.as_ref().ok_or_else(missing)?;
+    let content = StoryFile::read(&call.root, file)?;
+    ok! {
+        "story_key": &story.key,
+        "file": file,
+        "status": content.written.as_deref().unwrap_or("unknown"),
+        "title": content.title.unwrap_or_default(),
+    }
+}

@@ -1,0 +1,176 @@
+//! What the board says of a story or an epic.
+
+use std::collections::HashMap;
+
+use automator_text::{Diagnostic, yaml};
+use automator_truth::bmad::{Board, Config, Row, Status, StoryId};
+use camino::Utf8Path;
+
+use super::epics;
+use super::keys::Name;
+use crate::args::Args;
+use crate::call::{Call, read_text};
+use crate::json::{Json, object, ok};
+use crate::reply::{Answer, Reply, words};
+use crate::state;
+
+const USAGE: &str = "Usage: orchestrator-helper sprint-status exists | get KEY | check-epic EPIC";
+
+pub(crate) struct Sprint {
+    text: String,
+    board: Board,
+    /// The first row of each story, by the prefix of its key.
+    by_prefix: HashMap<String, usize>,
+}
+
+pub(crate) fn is_done(status: &str) -> bool {
+    Status::from_word(status) == Status::Done
+}
+
+impl Sprint {
+    pub fn load(call: &Call) -> Result<Self, Diagnostic> {
+        Self::read(&call.root.join(Config::load(&call.root)?.find_board(&call.root)?))
+    }
+
+    fn read(file: &Utf8Path) -> Result<Self, Diagnostic> {
+        let text = read_text(file)?.as_str().to_owned();
+        automator_text::merge_conflict(&text).map_or(Ok(()), |it| Err(it.in_file(file)))?;
+        // The old helper needed neither the section's heading nor any story.
+        let board = Board::parse(file, &text)
+            .or_else(|_| Board::parse(file, &format!("development_status:\n{text}")))
+            .unwrap_or_default();
+        let rows = board.stories().iter().enumerate().rev();
+        let by_prefix = rows.filter_map(|(at, row)| Some((Name::parse(&row.key)?.prefix(), at)));
+        Ok(Self { by_prefix: by_prefix.collect(), text, board })
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// The key and the status of any row: by its key, or for a story by any spelling.
+    pub fn get(&self, given: &str) -> Option<(String, String)> {
+        let known =
+            |status: &str| if status.is_empty() { "unknown" } else { status }.to_lowercase();
+        if let Some(row) = self.story(given) {
+            return Some((row.key.clone(), known(&row.written)));
+        }
+        let entries = yaml::scan(&self.text);
+        let mut rows = entries.iter().flat_map(|entry| entry.children.iter().chain([entry]));
+        let row = rows.find(|row| row.key == given && row.children.is_empty())?;
+        Some((row.key.clone(), known(row.scalar(&self.text).unwrap_or_default().trim())))
+    }
+
+    fn story(&self, given: &str) -> Option<&Row> {
+        let by_prefix = || self.by_prefix.get(&Name::parse(given)?.prefix());
+        self.board.story(given).or_else(|| self.board.stories().get(*by_prefix()?))
+    }
+
+    pub fn status_of(sprint: Option<&Self>, given: &str) -> String {
+        let Some(sprint) = sprint else { return "unknown".into() };
+        sprint.get(given).map_or_else(|| "not_found".into(), |(_, status)| status)
+    }
+}
+
+/// The keys of an epic's stories, and how many are done.
+pub(crate) fn of_epic(call: &Call, epic: &str) -> (Vec<String>, usize) {
+    let Ok(sprint) = Sprint::load(call) else { return (Vec::new(), 0) };
+    let rows = sprint.board.stories().iter().filter(|row| is_in(epic, &row.key));
+    let done = rows.clone().filter(|row| row.status == Status::Done).count();
+    (rows.map(|row| row.key.clone()).collect(), done)
+}
+
+fn is_in(epic: &str, story: &str) -> bool {
+    Name::parse(story).is_some_and(|name| name.epic == epic)
+}
+
+pub(crate) fn command(call: &Call, args: Args) -> Answer {
+    let answer = match (args.at(0), args.at(1)) {
+        (Some("exists"), _) => Config::load(&call.root)?.find_board(&call.root).is_ok().into(),
+        (Some("get"), Some(given)) => match Sprint::load(call).map(|sprint| sprint.get(given)) {
+            Ok(Some((key, status))) => {
+                object! {"found": true, "story": key, "status": &status, "done": is_done(&status)}
+            }
+            Ok(None) => object! {"found": false, "story": given, "status": "not_found"},
+            Err(cause) => object! {"found": false, "status": "unknown", "reason": words(&cause)},
+        },
+        (Some("check-epic"), Some(epic)) => {
+            let (keys, done) = of_epic(call, epic);
+            let (total, is_known) = (keys.len(), !keys.is_empty());
+            let all =
+                object! {"ok": is_known, "epic": epic, "allStoriesDone": is_known && done == total};
+            if is_known {
+                all.with("total", total)
+                    .with("done", done)
+                    .with("count", total)
+                    .with("stories", keys)
+            } else {
+                all.with("reason", "no_stories_found").with("count", total)
+            }
+        }
+        _ => return Err(Reply::complaint(USAGE)),
+    };
+    Ok(Json::into(answer))
+}
+
+pub(crate) fn compare(call: &Call, args: Args) -> Answer {
+    let state_file = call.file(args.value("--state"), "state_not_found")?;
+    let sprint = Sprint::read(&call.file(args.value("--sprint"), "sprint_not_found")?)?;
+    let document = state::read(&state_file)?;
+    let (range, current) = (document.story_range(), document.current_story());
+    let checked: Vec<_> = range.iter().take_while(|id| Some(*id) != current.as_ref()).collect();
+    let is_open = |id: &&String| sprint.story(id).is_none_or(|row| row.status != Status::Done);
+    let incomplete: Vec<_> = checked.iter().copied().filter(is_open).collect();
+    ok! {"incomplete": incomplete, "checked": checked}
+}
+
+/// The epic's stories in the range of `--state-file`, if that exists.
+fn in_range(call: &Call, args: Args, epic: &str) -> Result<Option<Vec<String>>, Diagnostic> {
+    let file = args.value("--state-file").map(|file| call.path(file)).filter(|it| it.is_file());
+    let range = file.map(|file| state::read(&file)).transpose()?.map(|it| it.story_range());
+    Ok(range.map(|ids| ids.into_iter().filter(|id| is_in(epic, id)).collect()))
+}
+
+pub(crate) fn epic_stories(call: &Call, args: Args) -> Answer {
+    let epic = args.at(0).ok_or_else(|| Reply::error("epic_number_required"))?;
+    let mut found = (in_range(call, args, epic)?.unwrap_or_default(), "state_file");
+    if found.0.is_empty() {
+        found = (of_epic(call, epic).0, "sprint_status");
+    }
+    if found.0.is_empty() {
+        found = (epics::ids_in(call, epic)?, "epic_file");
+    }
+    match (found.0.len(), found) {
+        (0, _) => {
+            Ok(object! {"ok": false, "epic": epic, "error": "no_stories_found", "count": 0_u32}
+                .into())
+        }
+        (count, (stories, source)) => {
+            ok! {"epic": epic, "stories": stories, "count": count, "source": source}
+        }
+    }
+}
+
+pub(crate) fn is_last(call: &Call, args: Args) -> Answer {
+    let given = args.at(0).zip(args.at(1));
+    let (epic, story) = given.ok_or_else(|| Reply::error("epic_number and story_id required"))?;
+    let number = epic.parse::<u64>().map_or_else(|_| Json::from(epic), Json::from);
+    let answer = object! {"ok": true, "isLastStory": false, "epic": number, "storyId": story};
+    if !is_in(epic, story) {
+        return Ok(answer.with("reason", "story_not_in_epic").into());
+    }
+    let (stories, source) = match in_range(call, args, epic)? {
+        Some(ids) => (ids, "state_file"),
+        None => (of_epic(call, epic).0, "sprint_status"),
+    };
+    let Some(last) = stories.iter().max_by_key(|it| place(it)) else {
+        return Ok(answer.with("reason", "could_not_determine").with("source", "fallback").into());
+    };
+    let answer = answer.with("isLastStory", place(last) == place(story)).with("lastInEpic", last);
+    Ok(answer.with("epicStoryCount", stories.len()).with("source", source).into())
+}
+
+/// Orders the stories of one epic, whatever the epic is called.
+pub(super) fn place(story: &str) -> Option<StoryId> {
+    StoryId::parse(&format!("1.{}", Name::parse(story)?.number))
+}
