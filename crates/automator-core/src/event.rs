@@ -44,6 +44,8 @@ pub enum Event {
     OpeningFailed { item: ItemId, reason: String },
     /// Its baseline was corrected, as when people changed the tree during a pause.
     BaselineMoved { item: ItemId, baseline: Value },
+    /// People moved it during a pause, so it goes on with other steps.
+    StepsReplaced { item: ItemId, steps: Vec<Step> },
     /// An attempt is about to be launched. `number` counts from 1 within the step.
     AttemptStarted {
         item: ItemId,
@@ -76,6 +78,10 @@ pub enum Event {
     Decided { item: ItemId, answer: Answer, note: Option<String> },
     /// Every step of an item is proven or skipped.
     ItemDone { item: ItemId },
+    /// Its own files say that it is not to be run.
+    ItemSkipped { item: ItemId, reason: String },
+    /// It was done, and people have since marked it as having work left.
+    ItemReopened { item: ItemId },
     /// Nothing more will start.
     StopRequested { stop: Stop, reason: String },
     /// Every item is done or skipped, and the wrap-up is about to begin.
@@ -101,7 +107,10 @@ impl Event {
             | Self::SetAsideStarted { item, .. }
             | Self::ItemSetAside { item, .. }
             | Self::SetAsideFailed { item, .. }
+            | Self::StepsReplaced { item, .. }
             | Self::Decided { item, .. }
+            | Self::ItemSkipped { item, .. }
+            | Self::ItemReopened { item }
             | Self::ItemDone { item } => Some(item),
             Self::Noted { item, .. } => item.as_ref(),
             _ => None,

@@ -1,1 +1,77 @@
-//! Drives coding agents through a backlog to verified commits.
+//! Drives coding agents through a backlog to verified commits. This is the API for embedders: the
+//! `story-automator` command is built on it alone.
+//!
+//! Two types lead to the rest. A [`Project`] plans and starts runs, and a [`StoredRun`] is a run on
+//! disk, to look at, edit, control or resume. Both give a [`Runner`], which blocks until the run
+//! ends and tells a listener each event.
+//!
+//! ```no_run
+//! use automator_orchestrator::{Host, Options, Project, Selection, describe, supervise_if_asked};
+//!
+//! fn main() -> Result<std::process::ExitCode, automator_orchestrator::Error> {
+//!     if let Some(code) = supervise_if_asked() {
+//!         return Ok(code);
+//!     }
+//!     let project = Project::open(".".into(), Host::from_process()?)?;
+//!     let preview = project.plan(&Selection::default(), &Options::default())?;
+//!     let (ending, reason) = preview.start()?.run(&mut |record| {
+//!         describe(record).into_iter().for_each(|line| println!("{line}"));
+//!     })?;
+//!     println!("{ending:?}: {reason}");
+//!     Ok(std::process::ExitCode::SUCCESS)
+//! }
+//! ```
+//!
+//! The library never prints, exits or handles signals, and reads the environment only through
+//! [`Host`].
+
+mod backlog;
+mod begin;
+mod context;
+mod controls;
+mod describe;
+mod document;
+mod edit;
+mod engine;
+mod error;
+mod host;
+mod jobs;
+mod keeper;
+mod launch;
+mod ledger;
+mod options;
+mod preflight;
+mod preview;
+mod project;
+mod reconcile;
+mod records;
+mod requests;
+mod resume;
+mod staff;
+mod start_over;
+mod status;
+mod stored;
+mod stories;
+mod validate;
+mod work;
+
+pub use automator_core::{
+    AgentName, Answer, AttemptId, Ending, Event, Fault, ItemId, Outcome, Proof, Record, StepName,
+    Stop, Usage, Worker,
+};
+pub use automator_policy::{Effective, Origin, Presets, Setting, TimeLimit};
+pub use automator_text::{Diagnostic, Position, one_line, printable, shortened};
+pub use backlog::{BoardStory, StoryList};
+pub use describe::{describe, dollars, event_json};
+pub use edit::Edit;
+pub use engine::{Control, Runner};
+pub use error::{Error, Result};
+pub use host::{AgentCall, Host, supervise_if_asked};
+pub use options::Options;
+pub use preview::{PlannedAgent, PlannedItem, Preview, Score};
+pub use project::Project;
+pub use resume::{Resumed, Review};
+pub use status::{Forecast, ItemStatus, PendingDecision, Running, Status, Wait};
+pub use stored::StoredRun;
+pub use stories::Selection;
+pub use validate::{Finding, Severity, Validation};

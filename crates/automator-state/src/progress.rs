@@ -123,6 +123,12 @@ impl StateDocument {
         rows.filter(|row| !row.story().is_empty()).collect()
     }
 
+    /// One story's row.
+    pub fn row(&self, story: &str) -> Option<ProgressRow> {
+        let grid = self.grid(&PROGRESS)?;
+        grid.find(story).map(|line| ProgressRow { cells: grid.texts(line), offset: line.start })
+    }
+
     /// Changes one cell. A missing row or table is added; a column that someone removed is not.
     pub fn set_cell(&mut self, story: &str, column: Column, text: &str) {
         if !self.set_table_cell(&PROGRESS, story, column.title(), text) {

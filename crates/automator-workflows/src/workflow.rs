@@ -2,6 +2,7 @@
 
 use automator_core::{Item, Outcome, Plan, Step};
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Result;
@@ -35,6 +36,12 @@ pub trait Workflow: Send + Sync {
         Ok(String::new())
     }
 
+    /// Whether the files, as they were when this workflow was made, give an item work. A resume
+    /// reopens a finished item for which this is true.
+    fn has_work_left(&self, _item: &Item) -> bool {
+        false
+    }
+
     /// What an agent is told that it works on, for a `fix`.
     fn subject(&self, site: &Site<'_>) -> Result<Subject>;
 
@@ -66,6 +73,11 @@ pub trait Workflow: Send + Sync {
 
     /// Puts the item's statuses back, after its work was saved and taken out of the tree.
     fn put_back(&self, _site: &Site<'_>, _reason: &str) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called whenever the run stops, complete or not.
+    fn stopped(&self) -> Result<()> {
         Ok(())
     }
 
@@ -134,6 +146,8 @@ pub struct Opening {
     pub notes: Value,
     /// What to tell the user.
     pub remark: Option<String>,
+    /// Why it is not run although it is not done, as for a story that was cancelled.
+    pub skipped: Option<String>,
 }
 
 /// One attempt at a step.
@@ -158,7 +172,7 @@ impl<'a> Assignment<'a> {
 }
 
 /// What an agent works on.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Subject {
     /// For `STORY_AUTOMATOR_ITEM`.
@@ -168,7 +182,7 @@ pub struct Subject {
 }
 
 /// A skill that a prompt calls. Each agent has its own way to load one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SkillCall {
     /// Its names in different releases, the best first.
@@ -178,7 +192,7 @@ pub struct SkillCall {
 }
 
 /// What an agent is asked.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Brief {
     /// What it works on.

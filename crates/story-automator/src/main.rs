@@ -1,3 +1,10 @@
-//! The command line.
+//! The `story-automator` program.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    if let Some(code) = automator_orchestrator::supervise_if_asked() {
+        return code;
+    }
+    story_automator::main()
+}

@@ -57,6 +57,9 @@ impl Run {
                 let (id, number, worker) = (*attempt, *number, worker.clone());
                 state.phase = Phase::Running(Attempt { id, number, worker, since: record.time });
             }
+            Event::StepsReplaced { steps, .. } => {
+                state.steps = steps.iter().cloned().map(StepState::from).collect();
+            }
             Event::RepairPlanned { .. } => state.plan_repair(),
             Event::StepSkipped { .. } => drop(state.steps.pop_front()),
             Event::SetAsideStarted { reason, .. } => {
@@ -76,6 +79,11 @@ impl Run {
                 self.request_stop(Stop::Pause, reason);
             }
             Event::Decided { answer, note, .. } => decided(state, *answer, note.clone()),
+            Event::ItemSkipped { .. } => self.close(id, Phase::Skipped),
+            Event::ItemReopened { .. } => {
+                state.comeback = None;
+                state.phase = Phase::Waiting;
+            }
             Event::ItemDone { .. } => {
                 if !state.item.extra {
                     self.set_aside_in_a_row = 0;

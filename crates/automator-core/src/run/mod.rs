@@ -80,6 +80,11 @@ impl Run {
         self.items.get(id)
     }
 
+    /// Whether the plan in force holds this item.
+    pub fn is_planned(&self, id: &ItemId) -> bool {
+        self.items.get(id).is_some_and(|state| !state.dropped)
+    }
+
     /// The plan's items, in order.
     pub fn items(&self) -> impl Iterator<Item = &ItemState> {
         self.plan.items().iter().filter_map(|item| self.items.get(&item.id))

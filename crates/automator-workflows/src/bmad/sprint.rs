@@ -244,10 +244,10 @@ impl Workflow for Sprint {
         let is_built = self.pipeline == Pipeline::Build && super::build::is_done(text);
         let steps = self.steps(story, row.status, !text.is_empty(), is_built);
         let is_odd = steps.is_empty() && row.status != Status::Done;
-        let remark = is_odd
+        let skipped = is_odd
             .then(|| format!("{} is `{}` on the board, so it is not run", story.key, row.written));
         let notes = if steps.is_empty() { Value::Null } else { serde_json::to_value(notes)? };
-        Ok(Opening { steps, notes, remark })
+        Ok(Opening { steps, notes, skipped, remark: None })
     }
 
     fn reopen(&self, site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {
@@ -264,6 +264,10 @@ impl Workflow for Sprint {
     fn position(&self, site: &Site<'_>) -> Result<String> {
         let Part::Story(story) = self.part(site.item)? else { return Ok(String::new()) };
         Ok(format!("`{}` on the board", self.row(&self.board(site.tree.root())?, story)?.written))
+    }
+
+    fn has_work_left(&self, item: &Item) -> bool {
+        matches!(self.parts.get(&item.id), Some(Part::Story(story)) if story.status.is_runnable())
     }
 
     fn subject(&self, site: &Site<'_>) -> Result<Subject> {

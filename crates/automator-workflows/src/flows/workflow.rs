@@ -92,6 +92,10 @@ impl FlowRun {
 }
 
 impl Workflow for FlowRun {
+    fn stopped(&self) -> Result<()> {
+        self.close().map(drop)
+    }
+
     fn plan(&self) -> Result<Plan> {
         let run = self.run();
         let (progress, arguments) = (run.instance().progress()?, run.saved()?.arguments);

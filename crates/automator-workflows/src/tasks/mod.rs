@@ -79,7 +79,7 @@ impl Workflow for Tasks {
         let notes = Notes::take(tree, &task)?;
         let kept = serde_json::to_value(&notes)?;
         let steps = self.first_steps(&Folder::new(tree, entry, notes), Vec::new())?;
-        Ok(Opening { steps, notes: kept, remark: None })
+        Ok(Opening { steps, notes: kept, remark: None, skipped: None })
     }
 
     fn reopen(&self, site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {

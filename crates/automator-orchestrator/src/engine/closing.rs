@@ -1,0 +1,130 @@
+//! What happens when a run stops: the wrap-up, a true state for the next resume, and the record's commit.
+
+use automator_core::{Actor, Ending, Event, Record};
+use automator_git::{CommitOutcome, Repo};
+use automator_runs::Marker;
+use automator_workflows::Tree;
+
+use super::Runner;
+use crate::document::{add_learnings, lessons, summary};
+use crate::jobs::{BRIEF, Workspace};
+use crate::ledger::{CleanStop, Entry};
+use crate::records::Records;
+use crate::work::Work;
+use crate::{Result, StoredRun};
+
+impl Runner {
+    pub(super) fn wrap_up(&mut self) -> Result<()> {
+        let ledger = &self.keeper.ledger;
+        let (lessons, reason) =
+            (lessons(&ledger.run, &self.keeper.stored.history()?), summary(&ledger.run));
+        if matches!(self.context.work, Work::Stories(_)) {
+            let file =
+                self.context.project.root().join(&self.context.records.folder).join("learnings.md");
+            add_learnings(&file, ledger.setup.created_at, self.context.folder.name(), &lessons)?;
+        }
+        self.keeper.amend(move |document| {
+            lessons.iter().for_each(|lesson| document.add_learning(lesson));
+            Ok(())
+        });
+        self.keeper.record(Event::RunEnded { ending: Ending::Complete, reason });
+        Ok(())
+    }
+
+    pub(super) fn close(
+        &mut self,
+        ending: Ending,
+        listener: &mut dyn FnMut(&Record),
+    ) -> Result<()> {
+        self.context.workflow.stopped()?;
+        if ending != Ending::Complete {
+            // Often the very trouble that stopped the run, which has been told already.
+            match self.clean_stop() {
+                Ok(stop) => self.keeper.note(Entry::Stopped(stop)),
+                Err(error) => tracing::warn!(%error, "the tree at the stop is not recorded"),
+            }
+        }
+        self.save(listener)?;
+        let (context, stored) = (&self.context, &self.keeper.stored);
+        let commits = ending == Ending::Complete
+            && context.policy.git.commit_record
+            && matches!(context.work, Work::Stories(_));
+        if let Some(trouble) =
+            put_away(stored, context.repo.as_ref(), ending, commits.then_some(&context.records))?
+        {
+            listener(&Record::new(
+                jiff::Timestamp::now(),
+                Event::Noted { item: None, message: trouble },
+            ));
+        }
+        Ok(())
+    }
+
+    fn clean_stop(&self) -> Result<CleanStop> {
+        let (context, mut stop) = (&*self.context, CleanStop::default());
+        for state in self.keeper.ledger.run.open_items() {
+            let workspace = Workspace::of(context, state)?;
+            // Nothing says `done` in the morning that has not been checked and committed.
+            if state.current().is_some_and(|current| current.step.actor != Actor::Agent) {
+                context.workflow.retract(&workspace.site())?;
+            }
+            stop.positions
+                .insert(state.item.id.clone(), context.workflow.position(&workspace.site())?);
+            if state.lane.is_none() {
+                stop.touched = workspace.changed()?;
+            }
+        }
+        if let Some(repo) = &context.repo {
+            (stop.head, stop.branch) = (repo.head()?, repo.branch()?);
+            stop.dirty = repo.dirty_fingerprints(|path| context.records.holds(path))?;
+        }
+        Ok(stop)
+    }
+}
+
+/// Removes the marker and, for a run that is over, shows its files to git again and commits
+/// `record`. Returns what the user should know if that commit failed; the run is complete anyway.
+pub(crate) fn put_away(
+    stored: &StoredRun,
+    repo: Option<&Repo>,
+    ending: Ending,
+    record: Option<&Records>,
+) -> Result<Option<String>> {
+    for place in Marker::places().map(|place| stored.project.root().join(place)) {
+        let is_this_runs = |marker: Marker| {
+            marker.state_file.ends_with(stored.path.file_name().unwrap_or_default())
+        };
+        if Marker::read(&place).is_some_and(is_this_runs) {
+            automator_fs::remove_if_present(&place)?;
+        }
+    }
+    if ending == Ending::Paused {
+        return Ok(None);
+    }
+    repo.map_or(Ok(()), Repo::unhide)?;
+    let trouble =
+        repo.zip(record).and_then(|(repo, records)| commit_record(stored, repo, records).err());
+    if ending == Ending::Complete {
+        // Each holds a copy of the board, and only an unfinished run needs them.
+        for attempt in automator_fs::list(&stored.folder.path().join("attempts"))? {
+            automator_fs::remove_if_present(&attempt.join(BRIEF))?;
+        }
+    }
+    stored.set_closed(true)?;
+    Ok(trouble.map(|error| format!("the run's record is not committed: {error}")))
+}
+
+fn commit_record(stored: &StoredRun, repo: &Repo, records: &Records) -> Result<()> {
+    let mut paths = repo.changed_paths()?;
+    paths.retain(|path| records.is_kept(path));
+    match repo.commit(
+        &paths,
+        &format!("chore(story-automator): record {}\n", stored.folder.name()),
+        false,
+    )? {
+        CommitOutcome::Refused { output } => {
+            Err(crate::Error::failed(format!("a hook refused it: {output}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,94 @@
+use automator_fs::FsError;
+use automator_git::GitError;
+use automator_runs::JournalError;
+use automator_text::Diagnostic;
+
+/// Why something could not be done. Each holds the file, the cause and the next step.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Refused before any work: bad input, a broken snapshot, or a run that has an owner.
+    #[error("{0:#}")]
+    Refused(#[from] Diagnostic),
+    /// Something went wrong on the way.
+    #[error("{0:#}")]
+    Failed(Diagnostic),
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// The file, the cause and the next step.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        let (Self::Refused(diagnostic) | Self::Failed(diagnostic)) = self;
+        diagnostic
+    }
+
+    pub(crate) fn refused(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Refused(Diagnostic::new(cause).with_hint(hint))
+    }
+
+    pub(crate) fn failed(cause: impl ToString) -> Self {
+        Self::Failed(Diagnostic::new(cause.to_string()))
+    }
+}
+
+impl From<FsError> for Error {
+    fn from(error: FsError) -> Self {
+        use std::io::ErrorKind::{
+            PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+        };
+        let diagnostic = Diagnostic::new(error.to_string());
+        Self::Failed(match error.cause.kind() {
+            StorageFull | QuotaExceeded => {
+                diagnostic.with_hint("free some space, then `story-automator resume`")
+            }
+            PermissionDenied | ReadOnlyFilesystem => {
+                diagnostic.with_hint("mend the folder's permissions and try again")
+            }
+            _ => diagnostic,
+        })
+    }
+}
+
+impl From<JournalError> for Error {
+    fn from(error: JournalError) -> Self {
+        match error {
+            JournalError::File(error) => error.into(),
+            JournalError::Newer { .. } => {
+                Self::refused(error.to_string(), "upgrade story-automator")
+            }
+            _ => Self::refused(
+                error.to_string(),
+                "move the journal away; `resume` then goes on from the state document",
+            ),
+        }
+    }
+}
+
+impl From<GitError> for Error {
+    fn from(error: GitError) -> Self {
+        Self::failed(error)
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::failed(format!("one of the run's own records cannot be used: {error}"))
+    }
+}
+
+impl From<automator_workflows::Error> for Error {
+    fn from(error: automator_workflows::Error) -> Self {
+        use automator_workflows::Error as Workflow;
+        match error {
+            Workflow::Input(diagnostic) => Self::Refused(diagnostic),
+            Workflow::Plan(error) => {
+                Self::refused(error.to_string(), "change the declared dependencies")
+            }
+            Workflow::File(error) => error.into(),
+            other => Self::failed(other),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! One attempt by an agent: brief it, launch or adopt it, then try the proof.
+
+use std::cell::RefCell;
+
+use automator_agents::{Exit, Reader, Report};
+use automator_core::{Attempt, Outcome, Proof, StepState, Usage};
+use automator_supervisor::{Ending, Session, State};
+use automator_workflows::{Assignment, Brief, End, Tree, steps};
+use serde_json::{Value, json};
+
+use super::file_set::once;
+use super::session::wait;
+use super::{Errand, Workspace, bounded};
+use crate::launch::{Call, Order};
+use crate::{Error, Result};
+
+pub(crate) const BRIEF: &str = "brief.json";
+
+impl Errand<'_> {
+    pub(super) fn run_agent(
+        &self,
+        attempt: &Attempt,
+        current: &StepState,
+        usage: &mut Usage,
+    ) -> Result<Outcome> {
+        let workspace = Workspace::of(self.context, self.state)?;
+        let (session, key) =
+            (Session::at(self.folder()), format!("{}-{}", self.context.folder.tag(), attempt.id));
+        let mut assignment = Assignment::new(&current.step, attempt.number, &key);
+        assignment.note =
+            self.state.comeback.as_ref().and_then(|comeback| comeback.note.as_deref());
+        // Kept before the launch: afterwards nobody could tell what this attempt did, and briefing
+        // again could undo the agent's first edits.
+        let mut brief = once(&self.folder().join(BRIEF), || self.brief(&workspace, &assignment))?;
+        let (before, mut own_end) = (brief.before.take(), None);
+        if matches!(session.state(), State::Nothing | State::Requested) {
+            let worker =
+                attempt.worker.as_ref().ok_or_else(|| Error::failed("the attempt has no agent"))?;
+            let order = Order {
+                state: self.state,
+                current,
+                worker,
+                number: attempt.number,
+                allowance: self.allowance,
+            };
+            match self.context.call(&order, brief, &workspace, &self.folder())? {
+                Call::Process(launch) => self.start(&session, "", &launch)?,
+                Call::Own(work) => own_end = Some(own_report(work())),
+            }
+        }
+        let (ending, report) = match own_end {
+            Some(end) => end,
+            None => wait(&session).map(|end| (end.ending, end.report))?,
+        };
+        *usage = report.usage;
+        let verdict = self.judge(&workspace, &assignment, &before, &report)?;
+        Ok(explained(verdict, &ending, &report))
+    }
+
+    fn brief(&self, workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<Brief> {
+        if assignment.step.name != steps::FIX {
+            return Ok(self.context.workflow.brief(&workspace.site(), assignment)?);
+        }
+        let mut brief = Brief::default();
+        brief.subject = self.context.workflow.subject(&workspace.site())?;
+        let values = json!({"item": self.state.item.id, "story_id": self.state.item.id, "title": self.state.item.title, "file": brief.subject.file});
+        brief.prompt = self.context.prompts.render(steps::FIX, &values)?;
+        brief.prompt.extend(
+            self.context
+                .policy
+                .extra_instruction(automator_policy::Step::Fix)
+                .map(|extra| format!("\n\n{extra}")),
+        );
+        brief.before = workspace.fingerprint(&|_| false)?.into();
+        Ok(brief)
+    }
+
+    fn judge(
+        &self,
+        workspace: &Workspace<'_>,
+        assignment: &Assignment<'_>,
+        before: &Value,
+        report: &Report,
+    ) -> Result<Outcome> {
+        if assignment.step.name == steps::FIX {
+            // A fix is proven by the check that follows. Only an agent that never got to it is retried.
+            let is_idle = before.as_str() == Some(&workspace.fingerprint(&|_| false)?);
+            let never_tried = is_idle
+                && (report.fault.is_some() || report.question.is_some() || self.was_stopped());
+            return Ok(match (never_tried, is_idle) {
+                (true, _) => Outcome::Unproven { reason: "nothing was changed".to_owned() },
+                (false, true) => {
+                    Outcome::Proven(Proof::new("it changed nothing; the checks decide"))
+                }
+                (false, false) => Outcome::Proven(Proof::new("it made changes; the checks decide")),
+            });
+        }
+        let (folder, remarks) = (self.folder(), RefCell::default());
+        let mut end = End::new(before, report.ended_well, &report.text, &folder, &remarks);
+        end.question = report.question.as_deref();
+        let verdict = self.context.workflow.judge(&workspace.site(), assignment, &end);
+        remarks.take().into_iter().for_each(|remark| self.remark(remark));
+        Ok(verdict?)
+    }
+
+    fn was_stopped(&self) -> bool {
+        self.folder().join(super::session::STOPPED).exists()
+    }
+}
+
+/// Reads the words of an agent in this process as those of a command.
+fn own_report(answer: std::result::Result<String, String>) -> (Ending, Report) {
+    let code = i32::from(answer.is_err());
+    let mut reader = Reader::default();
+    let (Ok(words) | Err(words)) = answer;
+    reader.feed(automator_agents::Channel::Stdout, words.as_bytes());
+    (
+        Ending::Exited(code),
+        reader.finish(Exit::Code(code), jiff::Timestamp::now(), jiff::tz::TimeZone::system),
+    )
+}
+
+/// Finished work is accepted however the agent ended. A failed proof is put down to its cause.
+fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
+    let reason = match verdict {
+        Outcome::Unproven { reason } => reason,
+        Outcome::Blocked { reason } => return Outcome::Blocked { reason: bounded(&reason) },
+        other => return other,
+    };
+    if let Some(fault) = &report.fault {
+        return Outcome::Faulted { fault: fault.clone() };
+    }
+    if report.over_budget
+        || matches!(ending, Ending::Stopped | Ending::HungUp | Ending::Lost | Ending::OverBudget)
+    {
+        return Outcome::Interrupted {
+            reason: bounded(&format!("the last attempt was cut off ({ending}): {reason}")),
+        };
+    }
+    if let Some(question) = &report.question {
+        return Outcome::Blocked { reason: bounded(question) };
+    }
+    let mut lines = vec![reason];
+    if !report.ended_well {
+        lines.push(format!(
+            "The agent did not end well: {ending}. {}",
+            report.error.as_deref().unwrap_or_default()
+        ));
+    }
+    if !report.denials.is_empty() {
+        lines.push(format!("It was denied: {}", report.denials.join("; ")));
+    }
+    let last_words = report.text.lines().rfind(|line| !line.trim().is_empty());
+    lines.extend(
+        last_words.map(|line| format!("Its last words: {}", automator_text::shortened(line, 300))),
+    );
+    Outcome::Unproven { reason: bounded(&lines.join("\n")) }
+}

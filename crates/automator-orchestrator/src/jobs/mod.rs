@@ -1,0 +1,142 @@
+//! Carries out what the engine promised. Each job runs on a thread, is safe to start again after
+//! a kill, and answers with events; none writes the journal or the state document.
+
+mod agent;
+mod checks;
+mod commit;
+mod file_set;
+mod landing;
+mod lane;
+mod open;
+mod session;
+mod set_aside;
+mod workspace;
+
+use std::cell::RefCell;
+
+use automator_core::{Actor, Cap, Event, ItemState, Job, Outcome, Phase, Usage};
+use automator_text::{printable, shortened};
+use camino::Utf8PathBuf;
+
+pub(crate) use self::agent::BRIEF;
+pub(crate) use self::session::{session_name, sessions_of, stop_attempt};
+pub(crate) use self::workspace::{Footing, Workspace};
+use crate::context::Context;
+use crate::{Error, Result};
+
+/// A reason goes into the journal, a prompt and a notice, so it has a bound.
+const LONGEST_REASON: usize = 12_000;
+
+/// One item's job, with all that it needs to know.
+pub(crate) struct Errand<'a> {
+    pub context: &'a Context,
+    pub state: &'a ItemState,
+    /// The most that an attempt may spend.
+    pub allowance: Cap,
+    /// The changes in the user's tree are this item's.
+    pub adopts: bool,
+    /// What happened on the way. It is recorded before the job's own answer.
+    events: RefCell<Vec<Event>>,
+}
+
+impl<'a> Errand<'a> {
+    pub fn new(context: &'a Context, state: &'a ItemState, allowance: Cap, adopts: bool) -> Self {
+        Self { context, state, allowance, adopts, events: RefCell::default() }
+    }
+
+    /// Never fails: trouble is an event too, which pauses the run with its cause.
+    pub fn perform(self, job: &Job) -> Vec<Event> {
+        let item = self.state.item.id.clone();
+        let answer = match (job, &self.state.phase) {
+            (Job::Attempt(_, attempt), _) => {
+                let mut usage = Usage::default();
+                let outcome = self.attempt(&mut usage);
+                let outcome =
+                    outcome.unwrap_or_else(|error| Outcome::Halted { reason: self.blame(&error) });
+                let step = self.step_name().into();
+                Event::AttemptEnded { item, step, attempt: *attempt, outcome, usage }
+            }
+            (_, Phase::SettingAside { reason }) => match self.set_aside(reason) {
+                Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
+                Err(error) => {
+                    let reason = format!(
+                        "{item} cannot be set aside, so its work stays in place: {error}\n{reason}"
+                    );
+                    Event::SetAsideFailed { item, reason }
+                }
+            },
+            _ => self
+                .open()
+                .unwrap_or_else(|error| Event::OpeningFailed { item, reason: self.blame(&error) }),
+        };
+        let mut events = self.events.into_inner();
+        events.push(answer);
+        events
+    }
+
+    fn attempt(&self, usage: &mut Usage) -> Result<Outcome> {
+        let (Phase::Running(attempt), Some(current)) = (&self.state.phase, self.state.current())
+        else {
+            return Err(Error::failed("the journal names an attempt that is not running"));
+        };
+        automator_fs::create_private_dir(&self.folder())?;
+        match current.step.actor {
+            Actor::Agent => self.run_agent(attempt, current, usage),
+            Actor::Git if self.state.lane.is_some() => self.land(attempt, current),
+            Actor::Git => self.commit(),
+            _ => self.verify(),
+        }
+    }
+
+    fn step_name(&self) -> &str {
+        self.state.current().map_or("", |current| current.step.name.as_str())
+    }
+
+    /// The private folder of this job.
+    fn folder(&self) -> Utf8PathBuf {
+        match &self.state.phase {
+            Phase::Running(attempt) => self.context.folder.attempt(
+                attempt.id,
+                self.state.item.id.as_str(),
+                self.step_name(),
+            ),
+            _ => self.turn_folder(),
+        }
+    }
+
+    /// The private folder of this item's turn, from its opening until it is done or set aside.
+    fn turn_folder(&self) -> Utf8PathBuf {
+        self.context.folder.path().join("turns").join(self.turn_name())
+    }
+
+    fn turn_name(&self) -> String {
+        let turn = self.state.turns + u32::from(self.state.phase == Phase::Opening);
+        format!("{}-try{turn}", automator_runs::safe_name(self.state.item.id.as_str()))
+    }
+
+    fn tell(&self, event: Event) {
+        self.events.borrow_mut().push(event);
+    }
+
+    fn remark(&self, message: String) {
+        self.tell(Event::Noted { item: Some(self.state.item.id.clone()), message });
+    }
+
+    fn blame(&self, error: &Error) -> String {
+        bounded(&format!("{}: {error}{}", self.state.item.id, self.context.offer_good_board(error)))
+    }
+}
+
+fn bounded(reason: &str) -> String {
+    shortened(printable(reason).trim_end(), LONGEST_REASON)
+}
+
+/// Names some paths, and counts the rest.
+pub(crate) fn listed(paths: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 20;
+    let names: Vec<&str> = paths.iter().take(SHOWN).map(AsRef::as_ref).collect();
+    match paths.len().saturating_sub(SHOWN) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}

@@ -1,0 +1,101 @@
+//! Gives an item its tree, its baseline and its steps.
+
+use automator_core::{Comeback, Event, Step, Tries};
+use automator_git::{Baseline, Repo};
+use automator_workflows::{Opening, Tree, steps};
+
+use super::file_set::once;
+use super::{Errand, Footing, Workspace, listed};
+use crate::{Error, Result};
+
+impl Errand<'_> {
+    pub(super) fn open(&self) -> Result<Event> {
+        let lane = self.state.lane.map(|_| self.make_lane()).transpose()?;
+        let mut footing = Footing {
+            lane: lane.as_ref().map(|lane| lane.root().to_owned()),
+            ..Footing::default()
+        };
+        let file = self.turn_folder().join("baseline.json");
+        if let Some(repo) = lane.as_ref().or(self.context.repo.as_ref()) {
+            // Opening may write, and a second look would take those files for the user's.
+            footing.git = once(&file, || self.take_baseline(repo))?;
+        }
+        let opened = self.settle_steps(footing);
+        if opened.is_err() && lane.is_none() {
+            // People will mend something before the next turn, so this baseline will be stale.
+            automator_fs::remove_if_present(&file)?;
+        }
+        let (Opening { mut steps, skipped, .. }, footing) = opened?;
+        if lane.is_some() {
+            self.fit_to_lane(&mut steps, &footing)?;
+        }
+        let item = self.state.item.id.clone();
+        if let Some(reason) = skipped {
+            return Ok(Event::ItemSkipped { item, reason });
+        }
+        if !steps.is_empty() {
+            self.context.keep_good_board()?;
+        }
+        Ok(Event::ItemOpened { item, steps, baseline: serde_json::to_value(footing)? })
+    }
+
+    fn take_baseline(&self, repo: &Repo) -> Result<Baseline> {
+        let mut baseline = repo.baseline(|path| self.context.records.holds(path))?;
+        if self.adopts {
+            baseline.users.clear();
+        }
+        Ok(baseline)
+    }
+
+    fn settle_steps(&self, footing: Footing) -> Result<(Opening, Footing)> {
+        let mut workspace = Workspace::with(self.context, self.state, footing)?;
+        let mut opening = self.context.workflow.open(workspace.root(), &self.state.item)?;
+        opening.remark.take().into_iter().for_each(|remark| self.remark(remark));
+        workspace.footing.notes = opening.notes.take();
+        if let Some(comeback) = self.state.comeback.as_ref().filter(|_| !opening.steps.is_empty()) {
+            opening.steps = self.bring_back(&workspace, comeback)?;
+        }
+        Ok((opening, workspace.footing))
+    }
+
+    /// Restores the saved work, and goes on at the step that failed: the others were paid for.
+    fn bring_back(&self, workspace: &Workspace<'_>, comeback: &Comeback) -> Result<Vec<Step>> {
+        let workflow = &self.context.workflow;
+        let mut conflicts = Vec::new();
+        if let Some(name) = &comeback.saved_ref {
+            let repo = workspace.repo()?;
+            let files = workflow.files(&workspace.site())?;
+            let gone =
+                || Error::failed(format!("its saved work `{name}` is gone; put that ref back"));
+            let saved = repo.saved(name)?.ok_or_else(gone)?;
+            conflicts = once(&self.turn_folder().join("restored.json"), || {
+                let conflicts = repo.restore(&saved, &files.kept)?;
+                Ok(conflicts.into_iter().map(|conflict| conflict.path).collect())
+            })?;
+        }
+        let mut steps =
+            workflow.reopen(&workspace.site(), self.state.remaining().cloned().collect())?;
+        if let Some(first) = steps.first_mut() {
+            first.feedback.get_or_insert_with(|| comeback.reason.clone());
+        }
+        if !conflicts.is_empty() {
+            let mut fix = steps::fix(Tries::Total(1));
+            fix.feedback = Some(format!(
+                "Work that has landed since conflicts with this in: {}",
+                listed(&conflicts)
+            ));
+            steps.insert(0, fix);
+        }
+        Ok(with_fresh_checks(steps, self.context.attempts()))
+    }
+}
+
+/// Checks that passed before a set-aside say nothing about the tree that the work returns to.
+fn with_fresh_checks(mut steps: Vec<Step>, attempts: u32) -> Vec<Step> {
+    let has = |name| steps.iter().position(|step| step.name == name);
+    if let (None, Some(commit)) = (has(steps::VERIFY), has(steps::COMMIT)) {
+        let [verify, _] = steps::closing(attempts);
+        steps.insert(commit, verify);
+    }
+    steps
+}

@@ -1,0 +1,97 @@
+//! A project on disk: the way in to everything else.
+
+use std::sync::Arc;
+
+use automator_runs::{RunFolder, Store};
+use automator_text::Diagnostic;
+use automator_truth::bmad::Config;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::records::Records;
+use crate::{Host, Result};
+
+/// Any of these marks a project's root.
+const ROOT_MARKS: [&str; 7] = [
+    "_bmad",
+    ".bmad",
+    "_bmad-output",
+    ".bmad-core",
+    "story-automator.policy.json",
+    ".pi/taskplane-config.json",
+    ".git",
+];
+
+/// A project, and the host that works on it. It is cheap to clone.
+#[derive(Clone)]
+pub struct Project(Arc<Shared>);
+
+struct Shared {
+    root: Utf8PathBuf,
+    host: Host,
+    store: Store,
+    records_folder: Utf8PathBuf,
+}
+
+impl Project {
+    /// Finds the project that `folder` lies in. It writes nothing.
+    pub fn open(folder: &Utf8Path, host: Host) -> Result<Self> {
+        let unusable = |cause: String| {
+            Diagnostic::new(cause).in_file(folder).with_hint("name the project's folder with `-C`")
+        };
+        let start = folder.canonicalize_utf8().map_err(|cause| unusable(cause.to_string()))?;
+        if !start.is_dir() {
+            return Err(unusable("it is not a folder".to_owned()).into());
+        }
+        // The home folder holds global flows and perhaps dotfiles under git; it is no project for those.
+        let is_root = |place: &&Utf8Path| {
+            Some(*place) != host.home()
+                && ROOT_MARKS.iter().chain(&[".codevoyant"]).any(|mark| place.join(mark).exists())
+        };
+        let root = start.ancestors().find(is_root).unwrap_or(&start).to_owned();
+        let output = Config::load(&root)
+            .map_or_else(|_| "_bmad-output".into(), |config| config.classic.output);
+        let store = Store::new(&host.state_home()?, &root);
+        Ok(Self(Arc::new(Shared {
+            records_folder: output.join("story-automator"),
+            root,
+            host,
+            store,
+        })))
+    }
+
+    /// The project's root, as an absolute path.
+    pub fn root(&self) -> &Utf8Path {
+        &self.0.root
+    }
+
+    pub(crate) fn host(&self) -> &Host {
+        &self.0.host
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    pub(crate) fn git(&self) -> automator_git::Settings {
+        automator_git::Settings::new(&self.host().env)
+    }
+
+    /// Holds the state documents of story runs, relative to the root.
+    pub(crate) fn records_folder(&self) -> &Utf8Path {
+        &self.0.records_folder
+    }
+
+    pub(crate) fn records(&self, snapshots: Option<&Utf8Path>) -> Records {
+        Records::new(self.records_folder(), snapshots)
+    }
+
+    /// A run is named after its state document.
+    pub(crate) fn run_folder(&self, document: &Utf8Path) -> RunFolder {
+        self.store().run(document.file_stem().unwrap_or("run"))
+    }
+
+    /// A path as users are shown it: from the root, if it lies in the project.
+    pub(crate) fn shown(&self, path: &Utf8Path) -> Utf8PathBuf {
+        path.strip_prefix(self.root()).unwrap_or(path).to_owned()
+    }
+}

@@ -1,0 +1,63 @@
+//! Which files in a project are a run's own. They are hidden from git while it is unfinished,
+//! never count as work, and never enter an item's commit.
+
+use automator_git::Hidden;
+use automator_runs::Marker;
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// The start and end of each name in the records folder. The last two are the old tool's notes.
+const NAMES: [(&str, &str); 7] = [
+    ("orchestration-", ""),
+    ("complexity-", ".json"),
+    ("agents/agents-", ".md"),
+    ("learnings", ".md"),
+    ("agent-config-presets", ".json"),
+    ("init-log-", ".md"),
+    ("preflight-", ".md"),
+];
+/// What an atomic write leaves behind when it is killed.
+const TEMPORARY: (&str, &str) = (".sa-", ".tmp");
+
+#[derive(Clone, Debug)]
+pub(crate) struct Records {
+    /// Holds the state documents. Relative to the project's root.
+    pub folder: Utf8PathBuf,
+    pub snapshots: Utf8PathBuf,
+}
+
+impl Records {
+    pub fn new(folder: &Utf8Path, snapshots: Option<&Utf8Path>) -> Self {
+        let snapshots =
+            snapshots.map_or_else(|| folder.join("policy-snapshots"), Utf8Path::to_owned);
+        Self { folder: folder.to_owned(), snapshots }
+    }
+
+    /// Whether a path belongs in the commit of a run's record.
+    pub fn is_kept(&self, path: &Utf8Path) -> bool {
+        let named = |rest: &Utf8Path| NAMES.iter().any(|ends| has_ends(rest.as_str(), *ends));
+        let is_snapshot =
+            |name: &str| name.starts_with(|c: char| c.is_ascii_digit()) && name.ends_with(".json");
+        path.strip_prefix(&self.folder).is_ok_and(named)
+            || (path.parent() == Some(&self.snapshots) && path.file_name().is_some_and(is_snapshot))
+    }
+
+    /// Whether a path is ours at all.
+    pub fn holds(&self, path: &Utf8Path) -> bool {
+        let is_passing = |name| name == Marker::FILE_NAME || has_ends(name, TEMPORARY);
+        self.is_kept(path) || path.file_name().is_some_and(is_passing)
+    }
+
+    pub fn hidden(&self) -> Vec<Hidden> {
+        let glob = |(start, end): (&str, &str)| format!("{start}*{end}");
+        let named = NAMES.map(|ends| Hidden::new(&self.folder, glob(ends)));
+        let others = [
+            Hidden::new(&self.snapshots, "[0-9]*.json"),
+            Hidden::new("", format!("**/{}", glob(TEMPORARY))),
+        ];
+        named.into_iter().chain(others).chain(Marker::places().map(Hidden::file)).collect()
+    }
+}
+
+fn has_ends(name: &str, (start, end): (&str, &str)) -> bool {
+    name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+}

@@ -1,0 +1,316 @@
+//! Takes up a run again: ours after a pause or a kill, or one that the old tool began.
+
+use automator_core::{Ending, Phase, Status};
+use automator_git::Repo;
+use automator_policy::AgentConfig;
+use automator_state::{AgentsFile, Column, Mark, StateDocument};
+use camino::Utf8PathBuf;
+use serde::Serialize;
+
+use crate::context::{Context, Sources, offer_good_board};
+use crate::controls::Controls;
+use crate::document::read_agents_file;
+use crate::engine::put_away;
+use crate::keeper::Keeper;
+use crate::ledger::{Entry, Ledger};
+use crate::stored::Pinned;
+use crate::work::Work;
+use crate::{Edit, Error, Options, Result, Runner, Severity, StoredRun};
+
+/// What a person should see before a resume.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Review {
+    /// Where the run's records and the workflow's files disagree. The files win.
+    pub mismatches: Vec<String>,
+    /// Legacy mode, direct changes to the document, commands that the repository supplies.
+    pub notices: Vec<String>,
+    /// The item that is open in the user's tree, or else the next one.
+    pub current_item: Option<String>,
+    /// Paths that changed since a clean stop and that the open item had touched. They stay its work.
+    pub items_changes: Vec<Utf8PathBuf>,
+    /// Other paths that changed since. They are the user's, unless the item adopts them.
+    pub other_changes: Vec<Utf8PathBuf>,
+}
+
+/// What [`StoredRun::resume`] found.
+#[non_exhaustive]
+pub enum Resumed {
+    /// There is work to do.
+    Running(Box<Runner>),
+    /// The run was complete already.
+    Complete,
+}
+
+/// A resume that has been checked, and has written nothing.
+struct Intent {
+    context: Context,
+    notices: Vec<String>,
+    /// The companions and the plan are out of date.
+    reshapes: bool,
+}
+
+impl StoredRun {
+    /// Checks that the run can be resumed with these options, and says what a person should know
+    /// first. It writes nothing.
+    pub fn review(&self, options: &Options) -> Result<Review> {
+        let document = self.resumable_document()?;
+        let mut ledger = self.ledger()?.unwrap_or_default();
+        if self.is_live() {
+            // Its owner may be a moment from its end, which only waiting for the lock can tell.
+            drop(self.own()?);
+        }
+        if ledger.work.is_none() {
+            ledger.apply(&self.adoption()?);
+        }
+        let Intent { context, mut notices, .. } = self.intend(&ledger, &document, options)?;
+        notices.extend(context.warnings());
+        let mut review = Review { notices, ..Review::default() };
+        review.mismatches = self
+            .truth_findings(&document, Some(&ledger))
+            .into_iter()
+            .filter(|finding| finding.severity > Severity::Info)
+            .map(|finding| finding.message)
+            .collect();
+        let open = ledger
+            .run
+            .open_items()
+            .find(|state| state.lane.is_none())
+            .map(|state| state.item.id.to_string());
+        let current = document
+            .scalar(automator_state::key::CURRENT_STORY)
+            .filter(|story| context.controls.range.contains(story));
+        review.current_item = open.or(current).or_else(|| context.controls.range.first().cloned());
+        (review.items_changes, review.other_changes) =
+            match (&ledger.clean_stop, ledger.run.status()) {
+                (Some(stop), _) => context.changes_since(stop)?,
+                (None, Status::Ready) => (Vec::new(), context.dirty_paths()?),
+                (None, _) => Default::default(),
+            };
+        Ok(review)
+    }
+
+    /// Becomes the run's owner. A live agent is adopted, a result that came meanwhile is collected,
+    /// and nothing that is proven is done again.
+    pub fn resume(&self, options: &Options) -> Result<Resumed> {
+        if self.finish(&self.document()?) == Some(Ending::Complete) {
+            return Ok(Resumed::Complete);
+        }
+        let ownership = self.own()?;
+        let document = self.resumable_document()?;
+        let mut keeper = Keeper::take_over(self, ownership)?;
+        let Intent { context, reshapes, .. } = self.intend(&keeper.ledger, &document, options)?;
+        let (tree, adopter) =
+            (context.lock_tree()?, context.adopter(options.adopt_changes.as_deref())?);
+        let is_first = *keeper.ledger.run.status() == Status::Ready;
+        if is_first {
+            context.check_tree(
+                adopter.as_ref().or(keeper.ledger.adopting.as_ref()).map(|item| item.as_str()),
+            )?;
+        }
+        if self.was_killed_while_closing(&keeper.ledger, &document, &context) {
+            return self.finish_closing(keeper, &context).map(|()| Resumed::Complete);
+        }
+        context.hide_records()?;
+        for patch in [options.policy_patch(), options.private_patch()]
+            .into_iter()
+            .filter(|patch| *patch != serde_json::json!({}))
+        {
+            keeper.note(Entry::Flags(patch));
+        }
+        // The document's values are in force from here on, so only what the options add is written.
+        let shown = Controls::read(&document);
+        if is_first || shown != keeper.ledger.controls || shown != context.controls {
+            keeper.note(Entry::Changed { work: context.work.clone(), controls: shown });
+            keeper.change(context.work.clone(), context.controls.clone());
+        }
+        if reshapes {
+            keeper.reshape(&context)?;
+            let range = context.controls.range.clone();
+            keeper.amend(move |document| Ok(document.set_story_range(&range)?));
+        }
+        keeper.replan(&context);
+        keeper.reconcile(&context, adopter)?;
+        Ok(Resumed::Running(Box::new(Runner::new(keeper, context, tree, options.until)?)))
+    }
+
+    fn resumable_document(&self) -> Result<StateDocument> {
+        let document = self.sound_document()?;
+        match self.finish(&document) {
+            Some(Ending::Aborted) => Err(Error::refused(
+                format!("{} was aborted", self.state_file()),
+                "start a new run with `story-automator run`",
+            )),
+            _ => Ok(document),
+        }
+    }
+
+    fn intend(
+        &self,
+        ledger: &Ledger,
+        document: &StateDocument,
+        options: &Options,
+    ) -> Result<Intent> {
+        let mut pinned = self.pinned(document, Some(ledger))?;
+        pinned.policy =
+            pinned.policy.patched(&options.policy_patch())?.patched(&options.private_patch())?;
+        let mut notices = std::mem::take(&mut pinned.notices);
+        let (was, mut shown) = (&ledger.controls, Controls::read(document));
+        notices.extend(shown.changes_from(was).into_iter().map(|change| {
+            format!("the state document was changed directly, and this now applies: {change}")
+        }));
+        if shown.ai_command != was.ai_command {
+            shown.set_ai_command(&shown.ai_command.clone())?;
+        }
+        let mut work = ledger.work.clone().ok_or_else(|| Error::failed("the run has not begun"))?;
+        let mut controls = self.with_options(&shown, &mut work, options)?;
+        let is_adopted = ledger.run.plan().items().is_empty();
+        if is_adopted {
+            self.settle_adopted(
+                document,
+                &mut work,
+                &mut controls,
+                options.adopt_changes.as_deref(),
+            )?;
+            notices.extend(foreign_commands(&pinned, &controls));
+        }
+        let keeps_agents = controls.has_agents_of(was) && controls.ai_command == was.ai_command;
+        let agents_file = keeps_agents
+            .then(|| read_agents_file(&self.project, &self.path, document))
+            .transpose()?
+            .flatten();
+        let reshapes = agents_file.is_none() || controls.range != was.range;
+        let context = self.context(pinned, work, controls, agents_file.as_ref())?;
+        context.check_staff()?;
+        context.check_git()?;
+        Ok(Intent { context, notices, reshapes })
+    }
+
+    fn with_options(
+        &self,
+        shown: &Controls,
+        work: &mut Work,
+        options: &Options,
+    ) -> Result<Controls> {
+        let edit = Edit {
+            skip_automate: options.skip_automate,
+            max_parallel: options.max_parallel,
+            instructions: options.instructions.clone(),
+            ai_command: options.ai_command.clone(),
+            ..Edit::default()
+        };
+        let mut controls = edit.controls(self, shown, work)?;
+        if let Some(preset) = &options.preset {
+            controls.impose(&self.project.presets()?.config(preset)?)?;
+        }
+        let chosen = AgentConfig::from_json(&options.agents())?;
+        if !chosen.is_empty() {
+            controls.impose(&chosen)?;
+        }
+        Ok(controls)
+    }
+
+    /// Works out what the journal would have said of a run that began without one.
+    fn settle_adopted(
+        &self,
+        document: &StateDocument,
+        work: &mut Work,
+        controls: &mut Controls,
+        adopter: Option<&str>,
+    ) -> Result<()> {
+        let Work::Stories(stories) = work else { return Ok(()) };
+        if controls.range.is_empty() {
+            return Err(automator_text::Diagnostic::new("its `storyRange` is empty")
+                .in_file(self.state_file())
+                .with_hint("set one with `story-automator edit --range`")
+                .into());
+        }
+        if stories.spec_folder.is_some() {
+            return Ok(());
+        }
+        let project = automator_truth::bmad::Project::load(self.project.root())?;
+        let range = project.resolve_range(&controls.range)?;
+        let adopter = adopter
+            .and_then(|name| project.resolve(name).ok()?.first().map(|story| story.item.clone()));
+        for story in
+            range.iter().filter(|story| story.status == automator_truth::bmad::Status::Done)
+        {
+            let is_open =
+                document.row(&story.item).is_none_or(|row| row.mark(Column::Commit) == Mark::Open);
+            let set = if is_open && adopter.as_ref() == Some(&story.item) {
+                &mut stories.uncommitted
+            } else {
+                &mut stories.finished
+            };
+            set.insert(story.item.clone());
+        }
+        controls.range = range.into_iter().map(|story| story.item.clone()).collect();
+        Ok(())
+    }
+
+    pub(crate) fn context(
+        &self,
+        pinned: Pinned,
+        work: Work,
+        controls: Controls,
+        agents_file: Option<&AgentsFile>,
+    ) -> Result<Context> {
+        let sources = Sources {
+            document: self.path.clone(),
+            policy: pinned.policy,
+            prompts: pinned.prompts,
+            work,
+            controls,
+            agents_file,
+            loaded: None,
+        };
+        Context::new(&self.project, sources).map_err(|error| {
+            match offer_good_board(&self.folder, &error) {
+                offer if offer.is_empty() => error,
+                offer => {
+                    error.diagnostic().clone().with_hint(format!("mend the board{offer}")).into()
+                }
+            }
+        })
+    }
+
+    fn was_killed_while_closing(
+        &self,
+        ledger: &Ledger,
+        document: &StateDocument,
+        context: &Context,
+    ) -> bool {
+        let is_settled = |item: &automator_core::Item| {
+            ledger.run.item(&item.id).is_some_and(|state| {
+                state.phase == Phase::Skipped
+                    || (state.phase == Phase::Done && !context.workflow.has_work_left(item))
+            })
+        };
+        let was_edited = crate::document::position(document) == ledger.position
+            && document.lifecycle() != Some(automator_state::Lifecycle::Complete);
+        matches!(ledger.run.status(), Status::Ended(Ending::Complete, _))
+            && !was_edited
+            && context.plan.items().iter().all(is_settled)
+    }
+
+    fn finish_closing(&self, mut keeper: Keeper, context: &Context) -> Result<()> {
+        keeper.amend(|_| Ok(()));
+        keeper.save()?;
+        let commits = context.policy.git.commit_record && matches!(context.work, Work::Stories(_));
+        let repo: Option<&Repo> = context.repo.as_ref();
+        put_away(self, repo, Ending::Complete, commits.then_some(&context.records)).map(drop)
+    }
+}
+
+/// A document and its snapshot come with the repository, so their commands are shown before they run.
+fn foreign_commands(pinned: &Pinned, controls: &Controls) -> Vec<String> {
+    let is_own = controls.ai_command.is_empty()
+        || automator_agents::Agent::from_stock_command(&controls.ai_command).is_some();
+    let agent = (!is_own).then(|| {
+        format!("the state document has this run use `{}` as an agent", controls.ai_command)
+    });
+    let supplied = pinned.policy.commands().into_iter().map(|supplied| {
+        format!("the policy snapshot has this run use `{}` ({})", supplied.command, supplied.key)
+    });
+    agent.into_iter().chain(supplied).collect()
+}

@@ -1,0 +1,68 @@
+//! The commands, and the flags that all of them share.
+
+use automator_orchestrator::Result;
+use camino::Utf8PathBuf;
+use clap::{ArgAction, Parser, Subcommand};
+
+use crate::app::App;
+use crate::commands;
+use crate::exit::Exit;
+
+const AFTER_HELP: &str = "\
+Examples:
+  story-automator demo                         Watch a whole run; it needs no agent
+  story-automator plan                         See what a run would do
+  story-automator run --verify 'npm test'      Run every unfinished story
+  story-automator status                       See how it stands
+
+Exit codes: 0 done, 1 a check failed, 2 refused before any work, 3 stopped with work left.";
+
+/// Drives coding agents through a backlog to verified commits, unattended.
+#[derive(Parser)]
+#[command(name = "story-automator", version, after_help = AFTER_HELP, max_term_width = 100)]
+pub struct Cli {
+    /// Act as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
+    pub directory: Option<Utf8PathBuf>,
+    /// Print JSON on stdout, and all else on stderr
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// Trace what is done on stderr; twice for more
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Global options")]
+    pub verbose: u8,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    Stories(commands::stories::Args),
+    Plan(commands::plan::Args),
+    Run(commands::run::Args),
+    Resume(commands::resume::Args),
+    Status(commands::status::Args),
+    List(commands::list::Args),
+    Validate(commands::validate::Args),
+    Edit(commands::edit::Args),
+    Pause(commands::control::PauseArgs),
+    Abort(commands::control::AbortArgs),
+    Decide(commands::control::DecideArgs),
+}
+
+impl Command {
+    pub fn run(self, app: &App) -> Result<Exit> {
+        match self {
+            Self::Stories(args) => args.run(app),
+            Self::Plan(args) => args.run(app),
+            Self::Run(args) => args.run(app),
+            Self::Resume(args) => args.run(app),
+            Self::Status(args) => args.run(app),
+            Self::List(args) => args.run(app),
+            Self::Validate(args) => args.run(app),
+            Self::Edit(args) => args.run(app),
+            Self::Pause(args) => args.run(app),
+            Self::Abort(args) => args.run(app),
+            Self::Decide(args) => args.run(app),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `pause`, `abort` and `decide`.
+
+use automator_orchestrator::{Answer, Result, Stop, StoredRun};
+use camino::Utf8PathBuf;
+
+use crate::app::App;
+use crate::exit::Exit;
+
+/// Pause a run once its running steps have ended
+#[derive(clap::Args)]
+pub struct PauseArgs {
+    /// A state document [default: the latest unfinished run]
+    state: Option<Utf8PathBuf>,
+    /// End the agents now; their work stays
+    #[arg(long)]
+    now: bool,
+}
+
+impl PauseArgs {
+    pub fn run(self, app: &App) -> Result<Exit> {
+        stop(
+            app,
+            &app.stored_run(self.state.as_deref())?,
+            if self.now { Stop::PauseNow } else { Stop::Pause },
+        )
+    }
+}
+
+/// End a run for good; its work stays
+#[derive(clap::Args)]
+pub struct AbortArgs {
+    /// A state document [default: the latest unfinished run]
+    state: Option<Utf8PathBuf>,
+    /// Accepted for scripts; this command asks nothing
+    #[arg(short, long, hide = true)]
+    yes: bool,
+}
+
+impl AbortArgs {
+    pub fn run(self, app: &App) -> Result<Exit> {
+        stop(app, &app.stored_run(self.state.as_deref())?, Stop::Abort)
+    }
+}
+
+pub fn stop(app: &App, stored: &StoredRun, stop: Stop) -> Result<Exit> {
+    let was_over = stored.ending().is_some() && !stored.is_live();
+    stored.stop(stop)?;
+    app.output.either(&stored.status()?, |status| {
+        app.output.say(match stop {
+            _ if was_over => {
+                format!("{} is over already; there is nothing to stop.", status.state_file)
+            }
+            Stop::Abort => format!("{} is aborted. Its work stays where it is.", status.state_file),
+            _ if status.live => {
+                "The run pauses once its running steps have ended; `pause --now` ends them."
+                    .to_owned()
+            }
+            _ => "The run is paused; `story-automator resume` goes on.".to_owned(),
+        });
+    });
+    Ok(Exit::Done)
+}
+
+/// Answer a pending decision, also while the run is live
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  story-automator decide 2.3 retry --note 'Euros only.'\n  story-automator decide 2.3 skip"
+)]
+pub struct DecideArgs {
+    /// The story, task or flow step
+    item: String,
+    /// retry brings its saved work back; skip leaves it undone and releases what it held
+    #[arg(value_parser = ["retry", "skip"])]
+    answer: String,
+    /// What to tell the agent
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// A state document [default: the latest unfinished run]
+    #[arg(long, value_name = "STATE")]
+    state: Option<Utf8PathBuf>,
+}
+
+impl DecideArgs {
+    pub fn run(self, app: &App) -> Result<Exit> {
+        let stored = app.stored_run(self.state.as_deref())?;
+        stored.decide(
+            &self.item,
+            if self.answer == "retry" { Answer::Retry } else { Answer::Skip },
+            self.note.as_deref(),
+        )?;
+        app.output.either(&stored.status()?, |status| {
+            app.output.say(format!(
+                "{}: {}.{}",
+                self.item,
+                self.answer,
+                if status.live { " The run goes on." } else { "" }
+            ));
+            crate::drive::advise(app, status);
+        });
+        Ok(Exit::Done)
+    }
+}

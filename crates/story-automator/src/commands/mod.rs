@@ -1,0 +1,11 @@
+//! One module for each command: its arguments, and how its result is shown.
+
+pub mod control;
+pub mod edit;
+pub mod list;
+pub mod plan;
+pub mod resume;
+pub mod run;
+pub mod status;
+pub mod stories;
+pub mod validate;

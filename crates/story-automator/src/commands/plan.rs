@@ -1,0 +1,104 @@
+use automator_orchestrator::{PlannedAgent, PlannedItem, Preview, Result};
+
+use crate::app::App;
+use crate::exit::Exit;
+use crate::format;
+use crate::run_args::{RunArgs, SelectionArgs};
+
+/// Show what a run would do: complexity, agents, steps and order
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  story-automator plan --epic 2 --preset suggested\n  story-automator plan --agent codex --fallback claude --save-preset night"
+)]
+pub struct Args {
+    #[command(flatten)]
+    selection: SelectionArgs,
+    /// Save this choice of agents for --preset
+    #[arg(long, value_name = "NAME")]
+    save_preset: Option<String>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+impl Args {
+    pub fn run(self, app: &App) -> Result<Exit> {
+        let (project, options) = (app.project()?, self.run.options());
+        let mut preview = project.plan(&self.selection.selection(app, project.root()), &options)?;
+        if let Some(obstacle) = preview.check().err().filter(|_| !preview.stories.is_empty()) {
+            preview.warnings.push(format!("`run` would refuse: {obstacle}"));
+        }
+        app.output.either(&preview, |preview| show(app, preview));
+        if let Some(name) = &self.save_preset {
+            app.output.say(format!("Saved `{name}` in {}", project.save_preset(name, &options)?));
+        }
+        Ok(Exit::Done)
+    }
+}
+
+/// The matrix, what follows from it, and the warnings.
+pub fn show(app: &App, preview: &Preview) {
+    if preview.stories.is_empty() {
+        app.output.say("Nothing to do: no selected item has work left.");
+    } else {
+        app.output.say(format::table(
+            ["item", "complexity", "steps", "agent", "after", "title"],
+            preview.stories.iter().map(row),
+        ));
+        app.output.say(format!("\n{}", summary(preview).join("\n")));
+    }
+    preview.warnings.iter().for_each(|warning| app.output.warn(warning));
+}
+
+fn row(item: &PlannedItem) -> [String; 6] {
+    let or_dash = |text: String| if text.is_empty() { "-".to_owned() } else { text };
+    let complexity =
+        item.complexity.as_ref().map(|score| format!("{} ({})", score.level, score.score));
+    let crew = |agent: &PlannedAgent| {
+        let model = agent.model.as_ref().map(|model| format!("/{model}")).unwrap_or_default();
+        format!(
+            "{}{model}{}",
+            agent.primary,
+            agent.fallback.as_ref().map(|other| format!(" or {other}")).unwrap_or_default()
+        )
+    };
+    let mut crews: Vec<String> = item.agents.iter().map(crew).collect();
+    if crews.iter().all(|other| Some(other) == crews.first()) {
+        crews.truncate(1);
+    }
+    [
+        item.item.clone(),
+        complexity.unwrap_or_default(),
+        item.steps.join(" "),
+        crews.join(", "),
+        item.depends_on.join(" "),
+        item.title.clone(),
+    ]
+    .map(or_dash)
+}
+
+fn summary(preview: &Preview) -> Vec<String> {
+    let lanes = format::count(preview.lanes, "lane", "lanes");
+    let mut lines = vec![format!(
+        "{} by the {} pipeline, in {lanes}.",
+        format::count(preview.stories.len(), "item", "items"),
+        preview.pipeline
+    )];
+    if !preview.retrospectives.is_empty() {
+        lines.push(format!(
+            "A retrospective follows each epic that ends up done: {}.",
+            preview.retrospectives.join(", ")
+        ));
+    }
+    if !preview.checks.is_empty() {
+        lines.push(format!("Before each commit: {}", preview.checks.join("; ")));
+    }
+    if let Some(first) = preview
+        .stories
+        .first()
+        .filter(|first| first.complexity.is_some() && !preview.held_by_first.is_empty())
+    {
+        let held = format::count(preview.held_by_first.len(), "other", "others");
+        lines.push(format!("If {} fails it holds {held}. Loosen that with --independent-epics, or `Depends on:` lines in the epics.", first.item));
+    }
+    lines
+}

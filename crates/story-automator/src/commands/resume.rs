@@ -1,0 +1,182 @@
+use automator_orchestrator::{
+    Diagnostic, Ending, Options, Result, Resumed, Review, Stop, StoredRun,
+};
+use camino::Utf8PathBuf;
+use serde_json::json;
+
+use crate::app::App;
+use crate::drive::drive;
+use crate::exit::Exit;
+use crate::run_args::RunArgs;
+use crate::{ask, format};
+
+const LOG_ENTRIES_SHOWN: usize = 20;
+
+/// Go on with a run, adopting any agent that is still at work
+#[derive(clap::Args, Default)]
+#[command(
+    after_help = "Examples:\n  story-automator resume\n  story-automator resume --yes --max-cost 80\n  story-automator resume --adopt-changes 2.3"
+)]
+pub struct Args {
+    /// A state document [default: the latest unfinished run]
+    state: Option<Utf8PathBuf>,
+    /// Only show the summary and the end of the log
+    #[arg(long, conflicts_with_all = ["start_over", "abort"])]
+    view: bool,
+    /// Keep the state document as a backup, and start a new run of its stories
+    #[arg(long, conflicts_with = "abort")]
+    start_over: bool,
+    /// End the run for good; its work stays
+    #[arg(long)]
+    abort: bool,
+    #[arg(long, hide = true)]
+    own_session: bool,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Resume,
+    View,
+    Modify,
+    StartOver,
+    Abort,
+}
+
+impl Args {
+    pub fn of(state: Option<Utf8PathBuf>) -> Self {
+        Self { state, ..Self::default() }
+    }
+
+    pub fn run(self, app: &App) -> Result<Exit> {
+        if self.own_session {
+            crate::detach::leave_terminal();
+        }
+        let stored = app.stored_run(self.state.as_deref())?;
+        match () {
+            () if self.view => view(app, &stored),
+            () if self.abort => super::control::stop(app, &stored, Stop::Abort),
+            () if self.start_over => self.start_over(app, &stored),
+            () if stored.ending() == Some(Ending::Complete) => Ok(complete(app, &stored)),
+            () => self.offer(app, &stored),
+        }
+    }
+
+    fn offer(&self, app: &App, stored: &StoredRun) -> Result<Exit> {
+        let mut options = self.run.options();
+        loop {
+            let review = stored.review(&options)?;
+            super::status::summarize(app, &stored.status()?);
+            show(app, &review, &options);
+            if self.run.yes {
+                break;
+            }
+            ask::require_a_person(app)?;
+            let menu = [
+                ("Resume", Choice::Resume),
+                ("View the log", Choice::View),
+                ("Modify", Choice::Modify),
+                ("Start over, with a backup", Choice::StartOver),
+                ("Abort the run", Choice::Abort),
+            ];
+            match ask::choose("What now?", &menu)? {
+                Choice::Resume => break ask_whose(&review, &mut options)?,
+                Choice::View => log(app, stored)?,
+                Choice::Modify => drop(super::edit::menu(app, stored)?),
+                Choice::StartOver => return self.start_over(app, stored),
+                Choice::Abort => return super::control::stop(app, stored, Stop::Abort),
+            }
+        }
+        match stored.resume(&options)? {
+            Resumed::Running(runner) => drive(app, *runner, &self.run),
+            _ => Ok(complete(app, stored)),
+        }
+    }
+
+    fn start_over(&self, app: &App, stored: &StoredRun) -> Result<Exit> {
+        if stored.status()?.kind != "stories" {
+            return Err(Diagnostic::new("only a run of stories can start over")
+                .with_hint("use `story-automator abort`, and start it again")
+                .into());
+        }
+        if !self.run.yes {
+            ask::require_a_person(app)?;
+        }
+        let (backup, selection, options) = stored.start_over(self.run.options())?;
+        app.output.say(format!("The old state document is now {backup}"));
+        super::run::start(app, app.project()?.plan(&selection, &options)?, &self.run)
+    }
+}
+
+fn complete(app: &App, stored: &StoredRun) -> Exit {
+    app.output.say(format!("{} is complete; there is nothing to resume.", stored.state_file()));
+    Exit::Done
+}
+
+fn view(app: &App, stored: &StoredRun) -> Result<Exit> {
+    let (status, review) = (stored.status()?, stored.review(&Options::default()));
+    if app.output.is_json {
+        app.output.json(&json!({"status": status, "review": review.ok(), "log": stored.log(LOG_ENTRIES_SHOWN)?}));
+        return Ok(Exit::Done);
+    }
+    super::status::summarize(app, &status);
+    match review {
+        Ok(review) => show(app, &review, &Options::default()),
+        Err(error) => app.output.warn(&format!("it cannot be resumed now: {error}")),
+    }
+    log(app, stored).map(|()| Exit::Done)
+}
+
+fn log(app: &App, stored: &StoredRun) -> Result<()> {
+    for (time, text) in stored.log(LOG_ENTRIES_SHOWN)? {
+        app.output.say(format!("{} {text}", format::local(time, "%F %H:%M:%S")));
+    }
+    Ok(())
+}
+
+fn show(app: &App, review: &Review, options: &Options) {
+    review
+        .mismatches
+        .iter()
+        .for_each(|mismatch| app.output.warn(&format!("{mismatch}; the workflow's files win")));
+    review.notices.iter().for_each(|notice| app.output.warn(notice));
+    let item = options
+        .adopt_changes
+        .as_ref()
+        .or(review.current_item.as_ref())
+        .map_or("the open item", String::as_str);
+    let others = if options.adopt_changes.is_some() {
+        format!("now the work of {item}")
+    } else {
+        "taken as yours".to_owned()
+    };
+    for (paths, whose) in [
+        (&review.items_changes, format!("still the work of {item}")),
+        (&review.other_changes, others),
+    ] {
+        if !paths.is_empty() {
+            app.output.say(format!("Changed since the run stopped, and {whose}:"));
+            paths.iter().for_each(|path| app.output.say(format!("  {path}")));
+        }
+    }
+}
+
+fn ask_whose(review: &Review, options: &mut Options) -> Result<()> {
+    let Some(item) = review
+        .current_item
+        .as_ref()
+        .filter(|_| !review.other_changes.is_empty() && options.adopt_changes.is_none())
+    else {
+        return Ok(());
+    };
+    let choices = [
+        ("Mine: leave them alone".to_owned(), false),
+        (format!("The work of {item}: all uncommitted changes go into its commit"), true),
+    ];
+    match ask::choose("Whose are the changed files?", &choices)? {
+        true => options.adopt_changes = Some(item.clone()),
+        false => options.allow_dirty = Some(true),
+    }
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! Runs a run in this process: signals in, events out, and what to do next.
+
+use std::thread;
+
+use automator_orchestrator::{Control, Diagnostic, Ending, Error, Result, Runner, Status, Stop};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::app::App;
+use crate::exit::Exit;
+use crate::reporter::Reporter;
+use crate::run_args::RunArgs;
+
+/// Runs it here, or with `--detach` hands it to a process in the background.
+pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
+    if args.detach {
+        return crate::detach::detach(app, runner, args.until);
+    }
+    let stored = runner.stored();
+    stop_on_signals(runner.control())?;
+    let mut reporter = Reporter::new(&app.output, &stored.status()?);
+    let (ending, _) = runner.run(&mut |record| reporter.show(record))?;
+    drop(reporter);
+    match ending {
+        Ending::Complete => {
+            app.output.say(format!("The record of the run is {}", stored.state_file()));
+            return Ok(Exit::Done);
+        }
+        Ending::Aborted => app.output.say("The work so far stays where it is."),
+        _ => advise(app, &stored.status()?),
+    }
+    Ok(Exit::WorkLeft)
+}
+
+/// The commands that take a stopped run further.
+pub fn advise(app: &App, status: &Status) {
+    for decision in &status.decisions {
+        let item = shell_words::quote(&decision.item);
+        app.output.next(&format!(
+            "story-automator decide {item} retry --note 'your answer'   (or: decide {item} skip)"
+        ));
+    }
+    if !status.live {
+        app.output.next("story-automator resume");
+    }
+}
+
+fn stop_on_signals(control: Control) -> Result<()> {
+    let cannot = |error: std::io::Error| {
+        Error::Failed(Diagnostic::new(format!("cannot listen for signals: {error}")))
+    };
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP]).map_err(cannot)?;
+    thread::spawn(move || {
+        let mut was_interrupted = false;
+        for signal in signals.forever() {
+            match signal {
+                // The terminal is gone, and the night goes on.
+                SIGHUP => {}
+                SIGINT if !std::mem::replace(&mut was_interrupted, true) => {
+                    control.stop(Stop::Pause, "Ctrl-C was pressed")
+                }
+                SIGINT => control.stop(Stop::PauseNow, "Ctrl-C was pressed twice"),
+                _ => control.stop(Stop::PauseNow, "the process was told to end"),
+            }
+        }
+    });
+    Ok(())
+}

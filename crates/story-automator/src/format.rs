@@ -1,0 +1,55 @@
+//! Figures and tables as people read them.
+
+use automator_orchestrator::{Usage, one_line, shortened};
+use comfy_table::{Table, presets};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+const WIDEST_CELL: usize = 60;
+
+/// Columns without borders, which also read well in a pipe.
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header.map(str::to_uppercase));
+    table.add_rows(
+        rows.into_iter().map(|row| row.map(|cell| shortened(&one_line(&cell), WIDEST_CELL))),
+    );
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table.trim_fmt()
+}
+
+pub fn duration(seconds: i64) -> String {
+    match seconds.max(0) {
+        seconds @ 0..60 => format!("{seconds}s"),
+        seconds @ 60..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        seconds => format!("{}h {:02}m", seconds / 3600, seconds % 3600 / 60),
+    }
+}
+
+/// In the user's time zone.
+pub fn local(time: Timestamp, format: &str) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}
+
+/// What is known of a usage. Unknown is never shown as zero.
+pub fn usage(usage: &Usage) -> String {
+    let tokens = [
+        (usage.input_tokens, "in"),
+        (usage.output_tokens, "out"),
+        (usage.cached_tokens.filter(|count| *count > 0), "cached"),
+    ];
+    let tokens: Vec<String> =
+        tokens.iter().filter_map(|(count, kind)| Some(format!("{} {kind}", (*count)?))).collect();
+    let tokens = (!tokens.is_empty()).then(|| format!("tokens: {}", tokens.join(", ")));
+    let known: Vec<String> =
+        usage.cost_usd.map(automator_orchestrator::dollars).into_iter().chain(tokens).collect();
+    if known.is_empty() { "not reported".to_owned() } else { known.join("; ") }
+}
+
+/// A count with its noun.
+pub fn count(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
