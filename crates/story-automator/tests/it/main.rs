@@ -1,0 +1,22 @@
+//! The real program, real git and real tmux, with a scripted agent.
+
+use automator_testkit::TestProject;
+
+/// Runs every unfinished story with the scripted agent, without the step that writes tests.
+const RUN: [&str; 5] = ["run", "--yes", "--ai-command", "scripted", "--skip-automate"];
+
+fn project() -> TestProject {
+    TestProject::new(env!("CARGO_BIN_EXE_story-automator"))
+}
+
+/// A classic BMAD project. A story is a key, or a row of the board.
+fn sprint(stories: &[&str]) -> TestProject {
+    let project = project();
+    project.bmad(stories);
+    project
+}
+
+/// [`RUN`] with more arguments.
+fn run_with<'a>(more: &[&'a str]) -> Vec<&'a str> {
+    [&RUN[..], more].concat()
+}
