@@ -5,6 +5,7 @@ mod lint;
 mod shell;
 mod test;
 mod test_agents;
+mod test_compat;
 mod tools;
 
 use std::process::ExitCode;
@@ -21,6 +22,8 @@ enum Task {
     Test(test::Args),
     /// Run the real agent CLIs against a scripted model, without a network (Linux)
     TestAgents(test_agents::Args),
+    /// Compare the helper commands with those of the archived tool, without a network (Linux)
+    TestCompat(test_compat::Args),
     /// Check the formatting, and run clippy on every target
     Lint,
     /// Regenerate the snapshots
@@ -31,6 +34,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test(args) => test::run(&args),
         Task::TestAgents(args) => test_agents::run(&args),
+        Task::TestCompat(args) => test_compat::run(&args),
         Task::Lint => lint::run(),
         Task::Fixtures(args) => fixtures::run(&args),
     };

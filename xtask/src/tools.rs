@@ -42,7 +42,7 @@ pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     Ok(tools)
 }
 
-fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
+pub(crate) fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
     once(prefix, &packages.join(" "), || {
         let mut npm = command(
             "npm",

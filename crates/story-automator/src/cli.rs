@@ -47,6 +47,7 @@ pub enum Command {
     Pause(commands::control::PauseArgs),
     Abort(commands::control::AbortArgs),
     Decide(commands::control::DecideArgs),
+    InstallSkill(commands::install_skill::Args),
 }
 
 impl Command {
@@ -63,6 +64,7 @@ impl Command {
             Self::Pause(args) => args.run(app),
             Self::Abort(args) => args.run(app),
             Self::Decide(args) => args.run(app),
+            Self::InstallSkill(args) => args.run(app),
         }
     }
 }

@@ -51,7 +51,12 @@ impl Files {
             State::Nothing => return Ok(Phase::NeverRan),
             State::Requested => return Ok(Phase::Starting),
             State::Running => return Ok(Phase::Running),
-            _ => session.wait().map_err(|cause| Reply::explained("session_unreadable", cause))?,
+            _ => match session.wait() {
+                Ok(outcome) => outcome,
+                // `kill` has just removed it.
+                Err(_) if self.session().is_none() => return Ok(Phase::Unknown),
+                Err(cause) => return Err(Reply::explained("session_unreadable", cause)),
+            },
         };
         let code = match outcome.ending {
             Ending::CouldNotStart(_) => return Ok(Phase::NeverRan),

@@ -91,7 +91,7 @@ fn old_reason(reason: &str, high_above: Option<u64>) -> String {
 
 /// Whether the range reaches the last story of the epic in which it ends.
 pub(crate) fn complete(call: &Call, args: Args) -> Answer {
-    let epics = read(&call.file(args.value("--file"), "epic_file_not_found")?)?;
+    let epics = read(&call.file(args.value("--epic"), "epic_file_not_found")?)?;
     let stories: Vec<_> = epics.stories.iter().filter_map(identify).collect();
     let range = args.value("--range").unwrap_or_default().split(',').map(str::trim);
     let end = range.max_by_key(|id| (StoryId::parse(id), place(id))).and_then(Name::parse);

@@ -2,6 +2,7 @@
 
 pub mod control;
 pub mod edit;
+pub mod install_skill;
 pub mod list;
 pub mod plan;
 pub mod resume;
