@@ -130,7 +130,7 @@ impl Host {
 /// Acts as an agent's supervisor if this process was started as one, and returns its exit code.
 ///
 /// Agents must outlive the program that started them, so each runs under a copy of that program.
-/// Call this first in `main`:
+/// The scripted agent of demos and rehearsals is that program too. Call this first in `main`:
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
@@ -142,6 +142,9 @@ impl Host {
 /// }
 /// ```
 pub fn supervise_if_asked() -> Option<std::process::ExitCode> {
+    if let Some(code) = crate::scripted::play_if_asked() {
+        return Some(code);
+    }
     let mut arguments = std::env::args_os().skip(1);
     arguments.next().filter(|first| first == SUPERVISE)?;
     let folder = Utf8PathBuf::from(arguments.next()?.into_string().ok()?);

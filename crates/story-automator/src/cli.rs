@@ -36,6 +36,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    Demo(commands::demo::Args),
     Stories(commands::stories::Args),
     Plan(commands::plan::Args),
     Run(commands::run::Args),
@@ -53,6 +54,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, app: &App) -> Result<Exit> {
         match self {
+            Self::Demo(args) => args.run(app),
             Self::Stories(args) => args.run(app),
             Self::Plan(args) => args.run(app),
             Self::Run(args) => args.run(app),

@@ -1,6 +1,7 @@
 //! One module for each command: its arguments, and how its result is shown.
 
 pub mod control;
+pub mod demo;
 pub mod edit;
 pub mod install_skill;
 pub mod list;

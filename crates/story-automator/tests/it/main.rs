@@ -1,5 +1,7 @@
 //! The real program, real git and real tmux, with a scripted agent.
 
+mod demo;
+
 use automator_testkit::TestProject;
 
 /// Runs every unfinished story with the scripted agent, without the step that writes tests.

@@ -1,0 +1,84 @@
+//! A sample project, in which the scripted agent shows what a run does.
+
+mod sample;
+mod scenes;
+
+use automator_fs::FsError;
+use automator_git::Repo;
+use automator_text::Diagnostic;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::json;
+
+pub(crate) use self::scenes::{Scene, scene};
+use crate::scripted::Stage;
+use crate::{Host, Options, Preview, Project, Result, Selection};
+
+/// The sample must work whatever the user's own git settings are, or lack.
+const GIT_SETTINGS: [(&str, &str); 6] = [
+    ("user.name", "story-automator demo"),
+    ("user.email", "demo@example.invalid"),
+    ("commit.gpgsign", "false"),
+    ("core.autocrlf", "false"),
+    ("core.excludesFile", "/dev/null"),
+    ("core.hooksPath", ".git/hooks"),
+];
+
+impl Project {
+    /// Makes the sample project in `folder`, which must be new or empty, or else in a new
+    /// temporary folder. Its policy names the built-in scripted agent, so its runs spend nothing.
+    pub fn create_demo(folder: Option<&Utf8Path>, host: Host) -> Result<Self> {
+        let git = automator_git::Settings::new(&host.env);
+        git.version()?;
+        let root = match folder {
+            Some(folder) => empty_folder(folder)?,
+            None => host.new_temporary_folder("story-automator-demo")?,
+        };
+        let policy = json!({
+            "agents": Stage::Demo.agents(&host),
+            "verify": {"commands": ["sh test.sh"]},
+        });
+        let policy = ("story-automator.policy.json".to_owned(), format!("{policy:#}\n"));
+        for (path, text) in sample::files().chain([policy]) {
+            automator_fs::write_atomic(&root.join(path), text.as_bytes())?;
+        }
+        let repo = Repo::init(&root, &git)?;
+        GIT_SETTINGS.iter().try_for_each(|(key, value)| repo.set_config(key, value))?;
+        repo.commit(&repo.changed_paths()?, "Plan the tally tool", false)?;
+        Self::open(&root, host)
+    }
+
+    /// Plans the run of a project from [`Project::create_demo`]. It leaves one story for the user.
+    pub fn plan_demo(&self) -> Result<Preview> {
+        let selection = Selection { stories: vec!["1.1-2.1".to_owned()], ..Selection::default() };
+        self.plan(&selection, &Options::default())
+    }
+}
+
+fn empty_folder(folder: &Utf8Path) -> Result<Utf8PathBuf> {
+    let is_empty = || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    if folder.symlink_metadata().is_ok() && !is_empty() {
+        return Err(Diagnostic::new(format!("{folder} is not an empty folder"))
+            .with_hint("name a new folder, or none for a temporary one")
+            .into());
+    }
+    std::fs::create_dir_all(folder).map_err(FsError::on("create", folder))?;
+    Ok(folder.canonicalize_utf8().map_err(FsError::on("open", folder))?)
+}
+
+impl Host {
+    /// A private folder that did not exist, with a name that is easy to type.
+    pub(crate) fn new_temporary_folder(&self, name: &str) -> Result<Utf8PathBuf> {
+        use std::os::unix::fs::DirBuilderExt;
+        let parent = Utf8Path::new(self.var("TMPDIR").unwrap_or("/tmp"));
+        let parent = parent.canonicalize_utf8().map_err(FsError::on("open", parent))?;
+        let (mut folder, mut number) = (parent.join(name), 1);
+        loop {
+            match std::fs::DirBuilder::new().mode(0o700).create(&folder) {
+                Ok(()) => return Ok(folder),
+                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => number += 1,
+                Err(error) => return Err(FsError::on("create", &folder)(error).into()),
+            }
+            folder = parent.join(format!("{name}-{number}"));
+        }
+    }
+}
