@@ -6,6 +6,7 @@ mod shell;
 mod test;
 mod test_agents;
 mod test_compat;
+mod test_crashes;
 mod tools;
 
 use std::process::ExitCode;
@@ -24,6 +25,8 @@ enum Task {
     TestAgents(test_agents::Args),
     /// Compare the helper commands with those of the archived tool, without a network (Linux)
     TestCompat(test_compat::Args),
+    /// Kill a run at every crash point, and resume it
+    TestCrashes,
     /// Check the formatting, and run clippy on every target
     Lint,
     /// Regenerate the snapshots
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
         Task::Test(args) => test::run(&args),
         Task::TestAgents(args) => test_agents::run(&args),
         Task::TestCompat(args) => test_compat::run(&args),
+        Task::TestCrashes => test_crashes::run(),
         Task::Lint => lint::run(),
         Task::Fixtures(args) => fixtures::run(&args),
     };

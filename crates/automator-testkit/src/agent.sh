@@ -240,6 +240,12 @@ done
 SPEC=${SPEC_FOLDER:+$SPEC_FOLDER/stories/$ITEM-work.md}
 SPEC=${FILE:-${SPEC:-$ARTIFACTS/spec-$ITEM.md}}
 
+if [ -e "$LAB/crash/crash.sh" ]; then
+    . "$LAB/crash/crash.sh"
+    enter "agent $STEP $ITEM"
+    trap 'point after' EXIT
+fi
+
 begin
 if [ -n "$RULE" ]; then . "$RULE"; else work; fi
 succeed

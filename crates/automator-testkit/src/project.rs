@@ -95,9 +95,7 @@ impl TestProject {
     /// Narrows `PATH` to the project's own programs and these: `["git", "sh"]` leaves out tmux.
     pub fn limit_path_to(&self, programs: &[&str]) {
         for name in programs {
-            let mut places = SYSTEM_PATH.split(':').map(|folder| Utf8Path::new(folder).join(name));
-            let found = places.find(|path| path.exists()).expect("a program of that name");
-            self.link_program(name, &found);
+            self.link_program(name, &system_program(name));
         }
         self.set_env("PATH", self.dir.join("bin"));
     }
@@ -266,6 +264,11 @@ impl TestProject {
     pub fn state_file(&self) -> Utf8PathBuf {
         self.root.join(self.json(["status"])["state_file"].as_str().expect("a state document"))
     }
+}
+
+pub(crate) fn system_program(name: &str) -> Utf8PathBuf {
+    let mut places = SYSTEM_PATH.split(':').map(|folder| Utf8Path::new(folder).join(name));
+    places.find(|path| path.exists()).expect("a program of that name")
 }
 
 impl Drop for TestProject {

@@ -1,6 +1,7 @@
 //! The real program, real git and real tmux, with a scripted agent.
 
 mod demo;
+mod crash;
 
 use automator_testkit::TestProject;
 

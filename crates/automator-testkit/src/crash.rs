@@ -1,0 +1,183 @@
+//! Kills the real program at each point of a run, resumes, and compares with an unbroken run.
+//!
+//! The program has no hook for this. A point lies before or after a call to git or tmux, which
+//! shims on `PATH` count, or at the start or the end of the scripted agent.
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::{fs, thread};
+
+use serde_json::{Value, json};
+use shell_words::quote;
+
+use crate::project::system_program;
+use crate::{Output, TestProject};
+
+/// The records of a run have the time in their names.
+const NOT_THE_RECORDS: &str = ":!*story-automator/*";
+
+/// A run that must come to the same end wherever it is killed.
+#[must_use]
+pub struct Scenario {
+    set_up: Box<dyn Fn() -> TestProject + Sync>,
+    run: Vec<String>,
+    resume: Vec<String>,
+    is_ordered: bool,
+}
+
+/// Which of a run's points to try.
+#[derive(Clone, Copy, Debug)]
+pub enum Points {
+    /// Every one.
+    All,
+    /// So many, spread over the whole run, and the same for the same seed.
+    Sample {
+        /// How many.
+        count: usize,
+        /// Chooses them.
+        seed: u64,
+    },
+}
+
+/// What a run leaves behind, by topic.
+type End = BTreeMap<&'static str, Value>;
+
+impl Scenario {
+    /// `set_up` makes the same project each time, and `run` starts the run in it.
+    pub fn new(
+        set_up: impl Fn() -> TestProject + Sync + 'static,
+        run: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let (run, resume) = (owned(run), owned(["resume", "--yes"]));
+        Self { set_up: Box::new(set_up), run, resume, is_ordered: true }
+    }
+
+    /// Goes on with this command in place of `resume --yes`.
+    pub fn resumed_by(self, resume: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self { resume: owned(resume), ..self }
+    }
+
+    /// Lets launches and commits come in any order, as they do with several lanes.
+    pub fn in_any_order(self) -> Self {
+        Self { is_ordered: false, ..self }
+    }
+
+    /// Makes an unbroken run, which `inspect` judges, then a broken one for each of the points.
+    ///
+    /// `CRASH_POINT=WORDS` tries the points whose names hold those words instead.
+    #[track_caller]
+    pub fn check(&self, points: Points, inspect: impl FnOnce(&TestProject, Output)) {
+        let project = (self.set_up)();
+        let output = self.run_until(&project, "");
+        let wanted = self.end(&project, &output);
+        inspect(&project, output);
+        let chosen = points.of(project.read(project.dir.join("crash/passed")).lines());
+        let (mut failures, mut reached) = (Vec::new(), 0);
+        for point in &chosen {
+            match panic::catch_unwind(AssertUnwindSafe(|| self.recovers(point, &wanted))) {
+                Ok(was_reached) => reached += usize::from(was_reached),
+                Err(_) => failures.push(point),
+            }
+        }
+        assert!(failures.is_empty(), "of {} points, these failed: {failures:#?}", chosen.len());
+        // Threads race, so a run may make a call fewer than the one before it.
+        assert!(reached * 2 > chosen.len(), "only {reached} were reached of {chosen:#?}");
+        eprintln!("{}: recovered at {reached} points", thread::current().name().unwrap_or("run"));
+    }
+
+    /// Says whether the run came to the point.
+    fn recovers(&self, point: &str, wanted: &End) -> bool {
+        let project = (self.set_up)();
+        let mut output = self.run_until(&project, point);
+        let was_killed = output.code.is_none();
+        if was_killed {
+            output = project.run(&self.resume);
+            // Killed before it wrote anything, a run is simply started again.
+            if output.code == Some(2) && project.run(["status"]).code == Some(2) {
+                output = project.run(&self.run);
+            }
+        }
+        for (topic, found) in self.end(&project, &output) {
+            let wanted = &wanted[topic];
+            assert!(
+                found == *wanted,
+                "killed {point}: {topic}\n{found}\nwanted\n{wanted}\n{output}"
+            );
+        }
+        was_killed
+    }
+
+    fn run_until(&self, project: &TestProject, point: &str) -> Output {
+        let (folder, lab) = (project.dir.join("crash"), quote(project.dir.as_str()));
+        project.write(folder.join("crash.sh"), include_str!("crash.sh"));
+        project.write(folder.join("chosen"), format!("{point}\n"));
+        for name in ["git", "tmux"] {
+            let real = system_program(name);
+            let body = format!("LAB={lab}\n. {lab}/crash/crash.sh\nshim {name} {real} \"$@\"");
+            project.program(name, &body);
+        }
+        let owner = folder.join("owner");
+        let start = ["-c", r#"echo $$ >"$0"; exec "$@""#, owner.as_str(), project.binary.as_str()];
+        let output = project.invoke("/bin/sh", start).args(&self.run).run();
+        let _ = fs::remove_file(owner);
+        output
+    }
+
+    fn end(&self, project: &TestProject, output: &Output) -> End {
+        let in_order = |mut list: Vec<String>| {
+            if !self.is_ordered {
+                list.sort();
+            }
+            json!(list)
+        };
+        let launches = project.launches().into_iter();
+        let launches = launches.map(|one| format!("{} {} {}", one.step, one.item, one.attempt));
+        let log = |args: &[&str]| {
+            let command = ["log", "--reverse", "--format=%x00%s", "--name-status"];
+            let log = project.git([&command, args, &["--", NOT_THE_RECORDS]].concat());
+            in_order(log.split('\0').skip(1).map(|commit| commit.trim().to_owned()).collect())
+        };
+        let status: Value =
+            serde_json::from_str(&project.run(["--json", "status"]).stdout).unwrap_or_default();
+        let items = status["stories"].as_array().into_iter().flatten();
+        let decisions = status["decisions"].as_array().into_iter().flatten();
+        let saved_work = |decision: &Value| {
+            let saved = decision["saved_ref"].as_str();
+            let files = |saved| project.git(["ls-tree", "-r", "--name-only", saved]);
+            json!([decision["item"], saved.map(files)])
+        };
+        let board = project.exists(project.board_file()).then(|| project.board());
+        End::from([
+            ("exit code", json!(output.code)),
+            ("launches", in_order(launches.collect())),
+            ("commits", log(&[])),
+            ("number of commits", json!(project.subjects().len())),
+            ("board", json!(board)),
+            ("uncommitted", json!(project.git(["status", "--short", "--", NOT_THE_RECORDS]))),
+            ("status", status["status"].clone()),
+            ("items", items.map(|item| json!([item["id"], item["status"]])).collect()),
+            ("saved work", decisions.map(saved_work).collect()),
+            ("markers", json!(project.markers().len())),
+            ("worktrees", json!(project.git(["worktree", "list"]).lines().count())),
+        ])
+    }
+}
+
+impl Points {
+    fn of<'a>(self, passed: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let passed = owned(passed);
+        match (std::env::var("CRASH_POINT"), self) {
+            (Ok(words), _) => passed.into_iter().filter(|point| point.contains(&words)).collect(),
+            (_, Self::All) => passed,
+            (_, Self::Sample { count, seed }) => {
+                let mut random = fastrand::Rng::with_seed(seed);
+                let stretches = passed.chunks(passed.len().div_ceil(count).max(1));
+                stretches.filter_map(|stretch| random.choice(stretch).cloned()).collect()
+            }
+        }
+    }
+}
+
+fn owned(words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    words.into_iter().map(|word| word.as_ref().to_owned()).collect()
+}

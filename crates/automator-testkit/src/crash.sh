@@ -1,0 +1,44 @@
+# Counts the calls that a run makes, and kills its owner at the chosen one. See crash.rs.
+
+# enter NAME: numbers this call among those of its name, and passes the point before it.
+enter() {
+    CALL=
+    [ -e "$LAB/crash/owner" ] || return 0
+    nth=1
+    set -C
+    until true 2>/dev/null >"$LAB/crash/$1 $nth" || [ ! -d "$LAB/crash" ]; do nth=$((nth + 1)); done
+    set +C
+    CALL="$1 #$nth"
+    point before
+}
+
+# point before|after: sets KILLED if the owner died here.
+point() {
+    [ -n "$CALL" ] && read -r owner 2>/dev/null <"$LAB/crash/owner" || return 0
+    echo "$1 $CALL" >>"$LAB/crash/passed"
+    read -r chosen <"$LAB/crash/chosen"
+    if [ "$chosen" = "$1 $CALL" ]; then
+        /bin/rm "$LAB/crash/owner"
+        kill -KILL "$owner"
+        KILLED=true
+    fi
+}
+
+# shim NAME PROGRAM ARGUMENTS...
+shim() {
+    name=$1 program=$2 skip= KILLED=
+    shift 2
+    [ -z "${STORY_AUTOMATOR_CHILD-}" ] || exec "$program" "$@"
+    for word; do
+        case $skip$word in
+        -c | -C | -L | -f) skip=x ;;
+        [a-z]*) if [ -n "$skip" ]; then skip=; else name="$name ${word##*/}" && break; fi ;;
+        esac
+    done
+    enter "$name"
+    [ -z "$KILLED" ] || exit 1
+    "$program" "$@"
+    code=$?
+    point after
+    exit $code
+}
