@@ -161,6 +161,14 @@ impl Invocation {
     pub fn run(self) -> Output {
         self.start().wait()
     }
+
+    /// Runs it to its end, with the patience that many launches of a real CLI need.
+    #[track_caller]
+    pub fn run_long(self) -> Output {
+        let mut background = self.start();
+        let _ = (0..4).find_map(|_| poll(|| (!background.is_running()).then_some(())));
+        background.wait()
+    }
 }
 
 impl Background {

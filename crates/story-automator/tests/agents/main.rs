@@ -2,8 +2,16 @@
 //!
 //! `cargo xtask test-agents` installs them and runs this without a network.
 
-use automator_testkit::TestProject;
+mod faults;
+mod sprints;
+
+use automator_testkit::{Reply, Request, TestProject};
 
 fn project() -> TestProject {
     TestProject::new(env!("CARGO_BIN_EXE_story-automator"))
+}
+
+/// A model that does each step well, through the CLI's own shell tool.
+fn good_work(request: &Request) -> Reply {
+    Reply::shell_then_done(request, "scripted </dev/null")
 }
