@@ -8,4 +8,6 @@ mod write;
 pub use error::FsError;
 pub use lock::Lock;
 pub use read::{MAX_TEXT_BYTES, is_inside, list, read, read_if_present};
-pub use write::{create_private_dir, remove_if_present, write_atomic, write_private};
+pub use write::{
+    create_private_dir, remove_if_abandoned, remove_if_present, write_atomic, write_private,
+};

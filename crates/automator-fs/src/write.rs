@@ -9,7 +9,7 @@ use crate::FsError;
 /// Replaces a file whole: after a crash it holds the old bytes or the new ones.
 ///
 /// It follows a link, keeps the file's mode, and makes missing folders. A kill can leave a
-/// temporary file named `.sa-*.tmp` beside it.
+/// temporary file named `.sa-*.tmp` beside it, for [`remove_if_abandoned`].
 pub fn write_atomic(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
     let target = path.canonicalize_utf8().unwrap_or_else(|_| path.to_owned());
     let kept = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
@@ -29,6 +29,8 @@ fn replace(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Resu
         .suffix(".tmp")
         .permissions(mode.clone().unwrap_or(Permissions::from_mode(0o666)))
         .tempfile_in(folder)?;
+    // So that a sweep can tell a write under way from one that was killed.
+    let _ = temporary.as_file().try_lock();
     if let Some(mode) = mode {
         // The umask has narrowed the mode given above.
         temporary.as_file().set_permissions(mode)?;
@@ -37,6 +39,13 @@ fn replace(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Resu
     temporary.as_file().sync_all()?;
     temporary.persist(path)?;
     File::open(folder)?.sync_all()
+}
+
+/// Removes `path` if it is the temporary file of a write that was killed.
+pub fn remove_if_abandoned(path: &Utf8Path) -> Result<bool, FsError> {
+    let is_temporary =
+        path.file_name().is_some_and(|name| name.starts_with(".sa-") && name.ends_with(".tmp"));
+    if is_temporary && !crate::Lock::is_held(path) { remove_if_present(path) } else { Ok(false) }
 }
 
 /// Makes a folder and its parents, open to the owner alone.

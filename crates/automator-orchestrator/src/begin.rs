@@ -82,7 +82,7 @@ impl Draft {
             true => (context.folder.path(), Utf8PathBuf::from(name)),
             false => (context.project.root(), context.records.snapshots.join(name)),
         };
-        automator_fs::write_atomic(&base.join(&file), self.snapshot.to_text().as_bytes())?;
+        context.project.write(&base.join(&file), self.snapshot.to_text().as_bytes())?;
         Ok(Setup {
             document: context.project.shown(&context.document),
             created_at: self.created_at,

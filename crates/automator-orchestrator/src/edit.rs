@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use automator_core::{Event, Status, Stop};
+use automator_core::{Ending, Event, Status, Stop};
 use automator_state::Lifecycle;
 use serde::{Deserialize, Serialize};
 
@@ -153,6 +153,11 @@ impl Edit {
             }
             applied.context = Some(context);
         }
+        // A complete run that gains stories has work left.
+        let reopens = controls.range != was.range
+            && live.is_none()
+            && stored.finish(&document) == Some(Ending::Complete);
+        let status = status.or(reopens.then_some(Lifecycle::Paused));
         keeper.change(work, controls);
         keeper.amend(move |document| meant.write(&shown, document));
         if let Some(status) = status {

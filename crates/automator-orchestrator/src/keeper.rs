@@ -117,7 +117,7 @@ impl Keeper {
         if document.scalar(key::FORMAT_VERSION).is_none() {
             document.set(key::FORMAT_VERSION, 1)?;
         }
-        automator_fs::write_atomic(&self.stored.path, &document.text().encode())?;
+        self.stored.project.write(&self.stored.path, &document.text().encode())?;
         self.report_direct_change(&document);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use automator_runs::{RunFolder, Store};
+use automator_runs::{Marker, RunFolder, Store};
 use automator_text::Diagnostic;
 use automator_truth::bmad::Config;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -82,7 +82,24 @@ impl Project {
     }
 
     pub(crate) fn records(&self, snapshots: Option<&Utf8Path>) -> Records {
-        Records::new(self.records_folder(), snapshots)
+        Records::new(self.records_folder(), snapshots, self.marker_places())
+    }
+
+    /// Where the marker may lie, from the root. The old tool's variables name one place alone.
+    pub(crate) fn marker_places(&self) -> Vec<Utf8PathBuf> {
+        let names = ["BMAD_STORY_AUTOMATOR_ACTIVE_MARKER", "STORY_AUTOMATOR_ACTIVE_MARKER"];
+        let named = names.into_iter().find_map(|name| self.host().var(name));
+        named.map_or_else(|| Marker::places().to_vec(), |path| vec![self.shown(path.into())])
+    }
+
+    /// Writes one of our files in the project, unless a link would lead the write out of it.
+    pub(crate) fn write(&self, path: &Utf8Path, bytes: &[u8]) -> Result<()> {
+        if path.starts_with(self.root()) && !automator_fs::is_inside(self.root(), path) {
+            let problem =
+                Diagnostic::new("a link leads it out of the project").in_file(self.shown(path));
+            return Err(problem.with_hint("put a real file or folder in the link's place").into());
+        }
+        Ok(automator_fs::write_atomic(path, bytes)?)
     }
 
     /// A run is named after its state document.

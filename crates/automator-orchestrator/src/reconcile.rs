@@ -53,6 +53,9 @@ impl Keeper {
             self.ledger.run.items().filter(is_undone).map(|state| state.item.id.clone()).collect();
         if self.ledger.run.outstanding().is_empty() {
             undone.into_iter().for_each(|item| self.record(Event::ItemReopened { item }));
+            if !context.work.commits() {
+                self.keep_order();
+            }
         }
         match adopter {
             Some(item)
@@ -75,6 +78,14 @@ impl Keeper {
             None => {}
         }
         Ok(())
+    }
+
+    /// A flow's open step holds no work, so it can wait for an earlier one that people unticked.
+    fn keep_order(&mut self) {
+        let later = self.ledger.run.items().skip_while(|state| state.is_settled()).skip(1);
+        let early = later.filter(|state| state.phase == Phase::Ready);
+        let early: Vec<ItemId> = early.map(|state| state.item.id.clone()).collect();
+        early.into_iter().for_each(|item| self.record(Event::ItemReopened { item }));
     }
 
     fn reconcile_item(&mut self, context: &Context, state: &ItemState, adopts: bool) -> Result<()> {
@@ -126,8 +137,8 @@ impl Keeper {
 
 /// An item that people finished by hand is still checked and committed.
 fn with_closing(steps: Vec<Step>, state: &ItemState, context: &Context) -> Vec<Step> {
-    let mut steps =
-        if steps.is_empty() { steps::closing(context.attempts()).to_vec() } else { steps };
+    let needs_closing = steps.is_empty() && context.work.commits();
+    let mut steps = if needs_closing { steps::closing(context.attempts()).to_vec() } else { steps };
     // The commit as it was fitted to this item's lane.
     if let (Some(last), Some(commit)) = (steps.last_mut(), state.remaining().last())
         && last.name == commit.name

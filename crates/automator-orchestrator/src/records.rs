@@ -23,13 +23,14 @@ pub(crate) struct Records {
     /// Holds the state documents. Relative to the project's root.
     pub folder: Utf8PathBuf,
     pub snapshots: Utf8PathBuf,
+    markers: Vec<Utf8PathBuf>,
 }
 
 impl Records {
-    pub fn new(folder: &Utf8Path, snapshots: Option<&Utf8Path>) -> Self {
+    pub fn new(folder: &Utf8Path, snapshots: Option<&Utf8Path>, markers: Vec<Utf8PathBuf>) -> Self {
         let snapshots =
             snapshots.map_or_else(|| folder.join("policy-snapshots"), Utf8Path::to_owned);
-        Self { folder: folder.to_owned(), snapshots }
+        Self { folder: folder.to_owned(), snapshots, markers }
     }
 
     /// Whether a path belongs in the commit of a run's record.
@@ -44,7 +45,9 @@ impl Records {
     /// Whether a path is ours at all.
     pub fn holds(&self, path: &Utf8Path) -> bool {
         let is_passing = |name| name == Marker::FILE_NAME || has_ends(name, TEMPORARY);
-        self.is_kept(path) || path.file_name().is_some_and(is_passing)
+        self.is_kept(path)
+            || self.markers.iter().any(|marker| marker == path)
+            || path.file_name().is_some_and(is_passing)
     }
 
     pub fn hidden(&self) -> Vec<Hidden> {
@@ -54,7 +57,8 @@ impl Records {
             Hidden::new(&self.snapshots, "[0-9]*.json"),
             Hidden::new("", format!("**/{}", glob(TEMPORARY))),
         ];
-        named.into_iter().chain(others).chain(Marker::places().map(Hidden::file)).collect()
+        let markers = self.markers.iter().filter(|path| path.is_relative()).map(Hidden::file);
+        named.into_iter().chain(others).chain(markers).collect()
     }
 }
 

@@ -96,6 +96,9 @@ fn decide(keeper: &mut Keeper, name: &str, answer: Answer, note: Option<String>)
 /// The owner died, and agents may have outlived it. This needs no policy, so a run whose snapshot
 /// is broken can still be ended.
 fn stop_ownerless(keeper: &mut Keeper, stop: Stop) -> Result<()> {
+    if keeper.stored.ending().is_some() {
+        return Ok(());
+    }
     let open: Vec<_> =
         keeper.ledger.run.open_items().filter(|_| stop > Stop::Pause).cloned().collect();
     for state in open {

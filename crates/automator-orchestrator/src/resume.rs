@@ -104,9 +104,10 @@ impl StoredRun {
             (context.lock_tree()?, context.adopter(options.adopt_changes.as_deref())?);
         let is_first = *keeper.ledger.run.status() == Status::Ready;
         if is_first {
-            context.check_tree(
-                adopter.as_ref().or(keeper.ledger.adopting.as_ref()).map(|item| item.as_str()),
-            )?;
+            let adopter = adopter.as_ref().or(keeper.ledger.adopting.as_ref());
+            context
+                .check_tree(adopter.map(|item| item.as_str()))
+                .map_err(|error| offer_to_current(error, &document))?;
         }
         if self.was_killed_while_closing(&keeper.ledger, &document, &context) {
             return self.finish_closing(keeper, &context).map(|()| Resumed::Complete);
@@ -173,6 +174,7 @@ impl StoredRun {
                 options.adopt_changes.as_deref(),
             )?;
             notices.extend(foreign_commands(&pinned, &controls));
+            notices.extend(self.old_sessions(document));
         }
         let keeps_agents = controls.has_agents_of(was) && controls.ai_command == was.ai_command;
         let agents_file = keeps_agents
@@ -184,6 +186,24 @@ impl StoredRun {
         context.check_staff()?;
         context.check_git()?;
         Ok(Intent { context, notices, reshapes })
+    }
+
+    /// The old tool's agents run on the user's own tmux server, and cannot be adopted.
+    fn old_sessions(&self, document: &StateDocument) -> Vec<String> {
+        let (host, prefix) = (self.project.host(), format!("sa-{}-", self.project.store().slug()));
+        let tmux = host
+            .which("tmux", self.project.root())
+            .filter(|_| document.scalar(automator_state::key::FORMAT_VERSION).is_none());
+        let sessions = tmux
+            .and_then(|tmux| {
+                automator_tmux::Server::users_default(tmux.as_str(), &host.env).list().ok()
+            })
+            .unwrap_or_default();
+        let names = sessions
+            .into_iter()
+            .map(|session| session.name)
+            .filter(|name| name.starts_with(&prefix));
+        names.map(|name| format!("the old tool's session {name} is still in tmux; let its agent finish, or end it, before two work on one story")).collect()
     }
 
     fn with_options(
@@ -294,12 +314,27 @@ impl StoredRun {
     }
 
     fn finish_closing(&self, mut keeper: Keeper, context: &Context) -> Result<()> {
-        keeper.amend(|_| Ok(()));
-        keeper.save()?;
+        // Written again only if it is behind, or a record that is committed would be committed twice.
+        if !self.path.exists()
+            || crate::document::position(&self.document()?) < keeper.ledger.position
+        {
+            keeper.amend(|_| Ok(()));
+            keeper.save()?;
+        }
         let commits = context.policy.git.commit_record && matches!(context.work, Work::Stories(_));
         let repo: Option<&Repo> = context.repo.as_ref();
         put_away(self, repo, Ending::Complete, commits.then_some(&context.records)).map(drop)
     }
+}
+
+/// The old tool often stopped with a story's work uncommitted, even after its review.
+fn offer_to_current(error: Error, document: &StateDocument) -> Error {
+    let (Error::Refused(dirty), Some(story)) =
+        (&error, document.scalar(automator_state::key::CURRENT_STORY))
+    else {
+        return error;
+    };
+    dirty.clone().with_hint(format!("`--adopt-changes {story}` counts them as the current story's work, and `--allow-dirty` leaves them alone")).into()
 }
 
 /// A document and its snapshot come with the repository, so their commands are shown before they run.

@@ -44,7 +44,12 @@ impl<'a> Reporter<'a> {
         let Some(live) = &mut self.live else { return print(self.output, record) };
         live.track(&record.event);
         if !matches!(record.event, Event::AttemptStarted { .. }) {
-            live.bars.suspend(|| print(self.output, record));
+            // Not `suspend`, which panics once the terminal has gone.
+            let _ = live.bars.clear();
+            print(self.output, record);
+            if !live.total.is_finished() {
+                live.total.force_draw();
+            }
         }
     }
 }

@@ -82,7 +82,7 @@ impl Run {
             Event::ItemSkipped { .. } => self.close(id, Phase::Skipped),
             Event::ItemReopened { .. } => {
                 state.comeback = None;
-                state.phase = Phase::Waiting;
+                self.close(id, Phase::Waiting);
             }
             Event::ItemDone { .. } => {
                 if !state.item.extra {

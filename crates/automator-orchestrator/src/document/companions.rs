@@ -84,7 +84,7 @@ pub(crate) fn write_companions(
     ];
     let write = |(key, name, text): (&'static str, String, String)| {
         let path = context.document.with_file_name(name);
-        automator_fs::write_atomic(&path, text.as_bytes())?;
+        context.project.write(&path, text.as_bytes())?;
         Ok((key, context.project.shown(&path)))
     };
     files.into_iter().map(write).collect()

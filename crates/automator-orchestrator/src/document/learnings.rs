@@ -8,8 +8,8 @@ use automator_text::{Text, one_line};
 use camino::Utf8Path;
 use jiff::Timestamp;
 
-use crate::Result;
 use crate::describe::dollars;
+use crate::{Project, Result};
 
 /// The run in a line.
 pub(crate) fn summary(run: &Run) -> String {
@@ -70,6 +70,7 @@ pub(crate) fn lessons(run: &Run, history: &[Record]) -> Vec<String> {
 
 /// Adds a run's entry to `learnings.md`, unless it is there.
 pub(crate) fn add_learnings(
+    project: &Project,
     file: &Utf8Path,
     began: Timestamp,
     name: &str,
@@ -86,5 +87,5 @@ pub(crate) fn add_learnings(
         lessons.iter().map(|lesson| format!("- {lesson}\n")).collect::<String>(),
     );
     text.replace(end..end, &format!("\n## Run: {}\n\n{source}\n\n{items}", timestamp(began)));
-    Ok(automator_fs::write_atomic(file, &text.encode())?)
+    project.write(file, &text.encode())
 }

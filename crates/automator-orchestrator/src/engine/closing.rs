@@ -21,7 +21,13 @@ impl Runner {
         if matches!(self.context.work, Work::Stories(_)) {
             let file =
                 self.context.project.root().join(&self.context.records.folder).join("learnings.md");
-            add_learnings(&file, ledger.setup.created_at, self.context.folder.name(), &lessons)?;
+            add_learnings(
+                &self.context.project,
+                &file,
+                ledger.setup.created_at,
+                self.context.folder.name(),
+                &lessons,
+            )?;
         }
         self.keeper.amend(move |document| {
             lessons.iter().for_each(|lesson| document.add_learning(lesson));
@@ -90,7 +96,9 @@ pub(crate) fn put_away(
     ending: Ending,
     record: Option<&Records>,
 ) -> Result<Option<String>> {
-    for place in Marker::places().map(|place| stored.project.root().join(place)) {
+    for place in
+        stored.project.marker_places().into_iter().map(|place| stored.project.root().join(place))
+    {
         let is_this_runs = |marker: Marker| {
             marker.state_file.ends_with(stored.path.file_name().unwrap_or_default())
         };
@@ -101,9 +109,10 @@ pub(crate) fn put_away(
     if ending == Ending::Paused {
         return Ok(None);
     }
-    repo.map_or(Ok(()), Repo::unhide)?;
-    let trouble =
-        repo.zip(record).and_then(|(repo, records)| commit_record(stored, repo, records).err());
+    let trouble = match repo {
+        Some(repo) => show_and_commit(stored, repo, record)?,
+        None => None,
+    };
     if ending == Ending::Complete {
         // Each holds a copy of the board, and only an unfinished run needs them.
         for attempt in automator_fs::list(&stored.folder.path().join("attempts"))? {
@@ -111,20 +120,26 @@ pub(crate) fn put_away(
         }
     }
     stored.set_closed(true)?;
-    Ok(trouble.map(|error| format!("the run's record is not committed: {error}")))
+    Ok(trouble)
 }
 
-fn commit_record(stored: &StoredRun, repo: &Repo, records: &Records) -> Result<()> {
+fn show_and_commit(
+    stored: &StoredRun,
+    repo: &Repo,
+    record: Option<&Records>,
+) -> Result<Option<String>> {
+    repo.unhide()?;
     let mut paths = repo.changed_paths()?;
-    paths.retain(|path| records.is_kept(path));
-    match repo.commit(
-        &paths,
-        &format!("chore(story-automator): record {}\n", stored.folder.name()),
-        false,
-    )? {
-        CommitOutcome::Refused { output } => {
-            Err(crate::Error::failed(format!("a hook refused it: {output}")))
-        }
-        _ => Ok(()),
+    for path in &paths {
+        automator_fs::remove_if_abandoned(&repo.root().join(path))?;
     }
+    let Some(records) = record else { return Ok(None) };
+    paths.retain(|path| records.is_kept(path));
+    let message = format!("chore(story-automator): record {}\n", stored.folder.name());
+    let trouble = match repo.commit(&paths, &message, false) {
+        Ok(CommitOutcome::Refused { output }) => format!("a hook refused it: {output}"),
+        Ok(_) => return Ok(None),
+        Err(error) => error.to_string(),
+    };
+    Ok(Some(format!("the run's record is not committed: {trouble}")))
 }

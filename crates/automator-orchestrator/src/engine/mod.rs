@@ -4,6 +4,7 @@ mod awake;
 mod closing;
 mod notices;
 mod presence;
+mod spares;
 mod webhook;
 
 use std::collections::BTreeSet;
@@ -20,6 +21,7 @@ use jiff::Timestamp;
 pub(crate) use self::closing::put_away;
 use self::notices::Notices;
 use self::presence::Presence;
+use self::spares::Spares;
 use crate::context::Context;
 use crate::jobs::{Errand, stop_attempt};
 use crate::keeper::Keeper;
@@ -41,6 +43,7 @@ pub struct Runner {
     keeper: Keeper,
     context: Arc<Context>,
     rules: Rules,
+    spares: Spares,
     until: Option<Timestamp>,
     under_way: BTreeSet<Job>,
     /// The attempts that have been told to stop.
@@ -81,11 +84,13 @@ impl Runner {
     ) -> Result<Self> {
         let (sender, receiver) = mpsc::channel();
         let (news, rules) = (keeper.save()?, context.rules());
-        let (under_way, stopped) = Default::default();
+        let ((under_way, stopped), spares) =
+            (Default::default(), Spares::take(&context, &keeper.ledger.setup));
         Ok(Self {
             keeper,
             context: Arc::new(context),
             rules,
+            spares,
             until,
             under_way,
             stopped,
@@ -149,6 +154,7 @@ impl Runner {
             Event::RunResumed
         });
         loop {
+            self.spares.replace_missing(&self.context)?;
             self.decide();
             if let Status::Ended(ending, reason) = self.keeper.ledger.run.status().clone() {
                 self.close(ending, listener)?;
@@ -253,6 +259,7 @@ impl Runner {
         let reply = answer.map(|applied| {
             if let Some(context) = applied.context {
                 self.rules = context.rules();
+                self.spares = Spares::take(&context, &self.keeper.ledger.setup);
                 self.context = Arc::new(context);
             }
             applied.lines

@@ -20,7 +20,12 @@ pub(super) struct Presence {
 
 impl Presence {
     pub fn new(context: &Context) -> Self {
-        let places = Marker::places().map(|place| context.project.root().join(place));
+        let places: Vec<_> = context
+            .project
+            .marker_places()
+            .iter()
+            .map(|place| context.project.root().join(place))
+            .collect();
         let has_skills = |place: &&Utf8PathBuf| place.with_file_name("skills").is_dir();
         let path =
             places.iter().find(has_skills).or(places.first()).filter(|_| context.work.commits());

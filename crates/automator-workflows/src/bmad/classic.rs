@@ -85,6 +85,16 @@ impl Sprint {
         let file = found.as_ref().and_then(|path| StoryFile::read(root, path).ok());
         let path = found.unwrap_or_else(|| self.project.search.new_story_file(&story.key));
         let mut values = json!({"board": self.project.board_file});
+        if step.name == "dev" {
+            // The board wins, so a story file that claims more must not pass for this attempt's work.
+            self.take_back(
+                root,
+                story,
+                self.row(board, story)?,
+                file.as_ref(),
+                Status::InProgress,
+            )?;
+        }
         if step.name == "review" {
             // Only a `done` that this attempt writes is its verdict.
             self.set_row(root, self.row(board, story)?, "review")?;

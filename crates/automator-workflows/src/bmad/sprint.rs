@@ -25,14 +25,16 @@ pub struct Sprint {
     pub(super) keys: BTreeSet<String>,
     pipeline: Pipeline,
     uncommitted: BTreeSet<String>,
-    parts: BTreeMap<ItemId, Part>,
+    /// Each story of the board by its item name. One that has left the range may still be open.
+    places: BTreeMap<String, usize>,
     items: Vec<Item>,
     warnings: Vec<Diagnostic>,
 }
 
-enum Part {
-    Story(Story),
-    Retrospective { epic: String },
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Story(&'a Story),
+    Retrospective { epic: &'a str },
 }
 
 /// A story's records when it opened.
@@ -63,7 +65,12 @@ impl Sprint {
         let mut sprint = Self {
             keys: stories.iter().map(|story| story.key.clone()).collect(),
             uncommitted: scope.uncommitted.clone(),
-            parts: BTreeMap::new(),
+            places: project
+                .stories()
+                .iter()
+                .enumerate()
+                .map(|(place, story)| (story.item.clone(), place))
+                .collect(),
             items: Vec::new(),
             warnings: graph.warnings,
             project,
@@ -110,7 +117,6 @@ impl Sprint {
             .filter(|step| step.actor == Actor::Agent)
             .map(|step| step.name)
             .collect();
-        self.parts.insert(item.id.clone(), Part::Story(story.clone()));
         self.items.push(item);
     }
 
@@ -120,7 +126,6 @@ impl Sprint {
             format!("Retrospective of epic {epic}"),
         );
         (item.after, item.extra, item.expected) = (members.to_vec(), true, vec!["retro".into()]);
-        self.parts.insert(item.id.clone(), Part::Retrospective { epic: epic.to_owned() });
         self.items.push(item);
     }
 
@@ -140,10 +145,18 @@ impl Sprint {
         work.into_iter().chain(closing).collect()
     }
 
-    fn part(&self, item: &Item) -> Result<&Part> {
-        let unknown =
-            || Diagnostic::new(format!("`{}` is not among the run's stories", item.id)).into();
-        self.parts.get(&item.id).ok_or_else(unknown)
+    fn part<'a>(&'a self, item: &'a Item) -> Result<Part<'a>> {
+        let story = self
+            .places
+            .get(item.id.as_str())
+            .map(|place| Part::Story(&self.project.stories()[*place]));
+        let retrospective =
+            Self::epic_of_retrospective(&item.id).map(|epic| Part::Retrospective { epic });
+        let gone = || {
+            Diagnostic::new(format!("`{}` is no longer on the board", item.id))
+                .in_file(&self.project.board_file)
+        };
+        story.or(retrospective).ok_or_else(|| gone().with_hint("put it back").into())
     }
 
     pub(super) fn row<'a>(&self, board: &'a Board, story: &Story) -> Result<&'a Row> {
@@ -242,7 +255,9 @@ impl Workflow for Sprint {
         }
         let text = notes.file.as_ref().map_or("", |(_, text)| text.trim());
         let is_built = self.pipeline == Pipeline::Build && super::build::is_done(text);
-        let steps = self.steps(story, row.status, !text.is_empty(), is_built);
+        // A file that another story's agent wrote on the side has had no create step of its own.
+        let is_stray = row.status == Status::Backlog && story.files.is_empty();
+        let steps = self.steps(story, row.status, !text.is_empty() && !is_stray, is_built);
         let is_odd = steps.is_empty() && row.status != Status::Done;
         let skipped = is_odd
             .then(|| format!("{} is `{}` on the board, so it is not run", story.key, row.written));
@@ -267,12 +282,12 @@ impl Workflow for Sprint {
     }
 
     fn has_work_left(&self, item: &Item) -> bool {
-        matches!(self.parts.get(&item.id), Some(Part::Story(story)) if story.status.is_runnable())
+        matches!(self.part(item), Ok(Part::Story(story)) if story.status.is_runnable())
     }
 
     fn subject(&self, site: &Site<'_>) -> Result<Subject> {
         Ok(match self.part(site.item)? {
-            Part::Retrospective { epic } => Subject { name: epic.clone(), file: None },
+            Part::Retrospective { epic } => Subject { name: epic.to_owned(), file: None },
             Part::Story(story) => Subject {
                 name: story.key.clone(),
                 file: self.story_files(site.tree.root(), story)?.into_iter().next(),

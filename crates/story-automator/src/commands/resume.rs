@@ -111,6 +111,7 @@ impl Args {
 
 fn complete(app: &App, stored: &StoredRun) -> Exit {
     app.output.say(format!("{} is complete; there is nothing to resume.", stored.state_file()));
+    app.output.either(&json!({"state_file": stored.state_file(), "status": "COMPLETE"}), |_| {});
     Exit::Done
 }
 

@@ -1,7 +1,12 @@
 //! The real program, real git and real tmux, with a scripted agent.
 
-mod demo;
 mod crash;
+mod demo;
+mod fixture_runs;
+mod menus;
+mod night;
+mod recover;
+mod run;
 
 use automator_testkit::TestProject;
 

@@ -1,0 +1,60 @@
+//! The questions and menus, on a real terminal.
+
+use crate::recover::paused;
+use crate::sprint;
+
+#[test]
+fn run_asks_for_what_was_not_given_and_shows_the_plan() {
+    let project = sprint(&["1-1-cart", "1-2-pay"]);
+    let terminal = project.terminal(["run"]);
+    terminal.wait_for("Which stories").type_text("1.1").press(&["Enter"]);
+    terminal.wait_for("Which agent?").wait_for("codex").press(&["Down", "Enter"]);
+    terminal.wait_for("Which command tests").type_text("test -d .").press(&["Enter"]);
+    terminal.wait_for("Any instructions").press(&["Enter"]);
+    terminal.wait_for("create dev auto review").wait_for("Start?");
+    assert!(project.launches().is_empty());
+    assert_eq!(terminal.press(&["y"]).wait_for("Run complete").wait(), 0);
+    assert!(
+        terminal.screen().contains("passed `test -d .`")
+            && project.launches().iter().all(|launch| launch.agent == "codex")
+    );
+    assert_eq!(project.commits(), ["1.1"]);
+}
+
+#[test]
+fn resume_offers_to_view_and_modify_and_asks_whose_a_change_is() {
+    let project = paused();
+    project.write("src/by-hand.txt", "for the cart");
+    let terminal = project.terminal(["resume"]);
+    terminal.wait_for("Abort the run").press(&["Down", "Enter"]);
+    terminal.wait_for("1.1 create: wrote").wait_for("> Resume").press(&["Down", "Down", "Enter"]);
+    terminal.wait_for("> Status").press(&["Down", "Enter"]);
+    terminal.wait_for("Stories, such as").type_text("1.1").press(&["Enter"]);
+    terminal.wait_for("> Status").press(&["Up", "Enter"]);
+    terminal.wait_for("storyRange: 1.1, 1.2 -> 1.1").wait_for("Save?").press(&["y"]);
+    terminal.wait_for("Saved.").wait_for("> Resume").press(&["Enter"]);
+    terminal.wait_for("> Mine").press(&["Down", "Enter"]);
+    assert_eq!(terminal.wait(), 0);
+    assert_eq!((project.commits(), project.git_status()), (vec!["1.1".to_owned()], String::new()));
+}
+
+#[test]
+fn edit_shows_the_change_and_then_offers_to_validate() {
+    let project = paused();
+    let terminal = project.terminal(["edit"]);
+    terminal.wait_for("> Status").press(&["Down", "Down", "Down", "Down", "Enter"]);
+    terminal.wait_for("Text for every prompt").type_text("Use tabs.").press(&["Enter"]);
+    terminal.wait_for("> Status").press(&["Up", "Enter"]);
+    terminal.wait_for("-> \"Use tabs.\"").wait_for("Save?").press(&["y"]);
+    terminal.wait_for("> Exit").press(&["Down", "Enter"]);
+    assert_eq!(terminal.wait_for("Result: ok").wait(), 0);
+    assert!(project.read(project.state_file()).contains("customInstructions: \"Use tabs.\""));
+}
+
+#[test]
+fn the_resume_menu_can_abort() {
+    let project = paused();
+    let terminal = project.terminal(["resume"]);
+    assert_eq!(terminal.wait_for("> Resume").press(&["Up", "Enter"]).wait(), 0);
+    assert_eq!(project.json(["status"])["status"], "ABORTED");
+}
