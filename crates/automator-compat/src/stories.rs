@@ -30,7 +30,9 @@ pub(crate) fn artifacts(call: &Call) -> Result<Utf8PathBuf, Diagnostic> {
 pub(crate) fn files_with(folder: &Utf8Path, prefix: &str) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
     let mut files = automator_fs::list(folder).map_err(unusable)?;
     files.retain(|file| {
-        let rest = file.file_name().and_then(|name| name.strip_prefix(prefix));
+        let parts = file.file_name().and_then(|name| name.split_at_checked(prefix.len()));
+        let rest =
+            parts.filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest);
         rest.is_some_and(|rest| rest.starts_with('-') && rest.ends_with(".md"))
     });
     Ok(files)

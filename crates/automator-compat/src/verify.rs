@@ -114,7 +114,9 @@ fn matching(
     let inside =
         inside.ok_or_else(|| Diagnostic::new(format!("`glob` must stay in `{folder}`")))?;
     let start = glob::Pattern::escape(call.root.join(&folder).as_str());
-    let found = glob::glob(&format!("{start}/{inside}"))
+    // The board may spell `S.1` as `s-1`.
+    let options = glob::MatchOptions { case_sensitive: false, ..Default::default() };
+    let found = glob::glob_with(&format!("{start}/{inside}"), options)
         .map_err(|cause| Diagnostic::new(format!("`glob` cannot be read: {}", cause.msg)))?;
     Ok((
         format!("{folder}/{inside}"),
@@ -184,7 +186,10 @@ fn reviewed(call: &Call, success: &Value, given: &str) -> Result<Json, Diagnosti
 }
 
 fn epic_finished(call: &Call, given: &str) -> Result<Json, Diagnostic> {
-    let epic = Story::named(call, given)?.map_or_else(|| given.to_owned(), |story| story.epic);
+    // `3.5` may be an epic as well as a story.
+    let is_epic = !sprint::of_epic(call, given).0.is_empty();
+    let story = Story::named(call, given)?.filter(|_| !is_epic);
+    let epic = story.map_or_else(|| given.to_owned(), |story| story.epic);
     let (stories, done) = sprint::of_epic(call, &epic);
     if stories.is_empty() {
         let is_number = epic.parse::<u64>().is_ok();

@@ -32,6 +32,8 @@ const ADDABLE: [&str; 20] = [
     key::PROJECT_CONTEXT,
     key::RETROSPECTIVES,
 ];
+const MAPS: [&str; 4] =
+    [key::OVERRIDES, key::AGENT_CONFIG, key::PROJECT_CONTEXT, key::RETROSPECTIVES];
 const MAX_DEPTH: usize = 8;
 
 pub(crate) fn update(call: &Call, args: Args) -> Answer {
@@ -98,8 +100,14 @@ fn meaning(given: &str) -> Value {
 }
 
 fn check(document: &StateDocument, path: &[&str], value: &Value) -> Result<(), Reply> {
+    for (name, member) in value.as_object().into_iter().flatten() {
+        check(document, &[path, &[name.as_str()]].concat(), member)?;
+    }
     let is_map = entry(document, path).is_some_and(|entry| !entry.children.is_empty());
     let wanted = match path {
+        [top, _, ..] if ADDABLE.contains(top) && !MAPS.contains(top) => {
+            "no value, since its parent is no map"
+        }
         [key::OVERRIDES, key::SKIP_AUTOMATE] if !value.is_boolean() => "true or false",
         [key::OVERRIDES, key::MAX_PARALLEL] if value.as_u64().unwrap_or(0) == 0 => {
             "a number above 0"

@@ -30,8 +30,11 @@ impl<'a> Name<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let starts_number = |at: &usize| text[at + 1..].starts_with(|it: char| it.is_ascii_digit());
         let at = text.match_indices(['.', '-']).map(|(at, _)| at).find(starts_number)?;
-        let (epic, rest) = (&text[..at], &text[at + 1..]);
-        let (number, slug) = rest.split_once('-').unwrap_or((rest, ""));
+        let rest = &text[at + 1..];
+        let (numbers, slug) = rest.split_once('-').unwrap_or((rest, ""));
+        // `3.5.1` is a story of the epic `3.5`.
+        let number = numbers.rsplit('.').next().filter(|number| !number.is_empty())?;
+        let epic = &text[..at + numbers.len() - number.len()];
         let is_name =
             |part: &str| part.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
         (!epic.is_empty() && epic != "epic" && is_name(epic) && is_name(number)).then_some(Self {
@@ -57,10 +60,10 @@ impl Story {
         let (id, prefix) = (name.id(), name.prefix());
         let folder = call.root.join(super::artifacts(call)?);
         let files = super::files_with(&folder, &prefix)?;
-        let own = files.iter().find(|file| file.file_stem() == Some(text));
-        let file = own.or(files.first()).cloned();
-        let known = file.as_ref().and_then(|file| file.file_stem()).map(String::from);
-        let known = known.or_else(|| Some(Sprint::load(call).ok()?.get(&prefix)?.0));
+        let on_board = Sprint::load(call).ok().and_then(|it| it.get(&id)).map(|(key, _)| key);
+        let named = |stem: &str| files.iter().find(|file| file.file_stem() == Some(stem));
+        let file = named(text).or_else(|| named(on_board.as_ref()?)).or(files.first()).cloned();
+        let known = file.as_ref().and_then(|file| file.file_stem()).map(String::from).or(on_board);
         let is_plain = [name.epic, name.number].iter().all(|part| part.parse::<u64>().is_ok());
         if !is_plain && known.is_none() {
             return Ok(None);

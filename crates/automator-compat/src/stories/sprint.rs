@@ -19,7 +19,7 @@ const USAGE: &str = "Usage: orchestrator-helper sprint-status exists | get KEY |
 pub(crate) struct Sprint {
     text: String,
     board: Board,
-    /// The first row of each story, by the prefix of its key.
+    /// The first row of each id that is not retired, or else the first, by the [`folded`] id.
     by_prefix: HashMap<String, usize>,
 }
 
@@ -39,8 +39,9 @@ impl Sprint {
         let board = Board::parse(file, &text)
             .or_else(|_| Board::parse(file, &format!("development_status:\n{text}")))
             .unwrap_or_default();
-        let rows = board.stories().iter().enumerate().rev();
-        let by_prefix = rows.filter_map(|(at, row)| Some((Name::parse(&row.key)?.prefix(), at)));
+        let mut rows: Vec<_> = board.stories().iter().enumerate().rev().collect();
+        rows.sort_by_key(|(_, row)| row.status != Status::Retired);
+        let by_prefix = rows.into_iter().filter_map(|(at, row)| Some((folded(&id_of(row)?), at)));
         Ok(Self { by_prefix: by_prefix.collect(), text, board })
     }
 
@@ -62,7 +63,8 @@ impl Sprint {
     }
 
     fn story(&self, given: &str) -> Option<&Row> {
-        let by_prefix = || self.by_prefix.get(&Name::parse(given)?.prefix());
+        let known = |id: &str| self.by_prefix.get(&folded(id));
+        let by_prefix = || known(given).or_else(|| known(&Name::parse(given)?.id()));
         self.board.story(given).or_else(|| self.board.stories().get(*by_prefix()?))
     }
 
@@ -72,16 +74,30 @@ impl Sprint {
     }
 }
 
+/// One spelling for an id and a prefix.
+fn folded(id: &str) -> String {
+    id.replace('.', "-").to_lowercase()
+}
+
+fn id_of(row: &Row) -> Option<String> {
+    row.id.as_ref().map(StoryId::to_string).or_else(|| Some(Name::parse(&row.key)?.id()))
+}
+
+fn rows_in(call: &Call, epic: &str) -> Vec<Row> {
+    let Ok(sprint) = Sprint::load(call) else { return Vec::new() };
+    let rows = sprint.board.stories().iter();
+    rows.filter(|row| id_of(row).is_some_and(|id| is_in(epic, &id))).cloned().collect()
+}
+
 /// The keys of an epic's stories, and how many are done.
 pub(crate) fn of_epic(call: &Call, epic: &str) -> (Vec<String>, usize) {
-    let Ok(sprint) = Sprint::load(call) else { return (Vec::new(), 0) };
-    let rows = sprint.board.stories().iter().filter(|row| is_in(epic, &row.key));
-    let done = rows.clone().filter(|row| row.status == Status::Done).count();
-    (rows.map(|row| row.key.clone()).collect(), done)
+    let rows = rows_in(call, epic);
+    let done = rows.iter().filter(|row| row.status == Status::Done).count();
+    (rows.into_iter().map(|row| row.key).collect(), done)
 }
 
 fn is_in(epic: &str, story: &str) -> bool {
-    Name::parse(story).is_some_and(|name| name.epic == epic)
+    Name::parse(story).is_some_and(|name| name.epic.eq_ignore_ascii_case(epic))
 }
 
 pub(crate) fn command(call: &Call, args: Args) -> Answer {
@@ -159,14 +175,15 @@ pub(crate) fn is_last(call: &Call, args: Args) -> Answer {
     if !is_in(epic, story) {
         return Ok(answer.with("reason", "story_not_in_epic").into());
     }
-    let (stories, source) = match in_range(call, args, epic)? {
-        Some(ids) => (ids, "state_file"),
-        None => (of_epic(call, epic).0, "sprint_status"),
+    let placed = |row: Row| (id_of(&row).and_then(|id| place(&id)), row.key);
+    let (stories, source): (Vec<_>, _) = match in_range(call, args, epic)? {
+        Some(ids) => (ids.into_iter().map(|id| (place(&id), id)).collect(), "state_file"),
+        None => (rows_in(call, epic).into_iter().map(placed).collect(), "sprint_status"),
     };
-    let Some(last) = stories.iter().max_by_key(|it| place(it)) else {
+    let Some((last_place, last)) = stories.iter().max() else {
         return Ok(answer.with("reason", "could_not_determine").with("source", "fallback").into());
     };
-    let answer = answer.with("isLastStory", place(last) == place(story)).with("lastInEpic", last);
+    let answer = answer.with("isLastStory", *last_place == place(story)).with("lastInEpic", last);
     Ok(answer.with("epicStoryCount", stories.len()).with("source", source).into())
 }
 

@@ -69,6 +69,8 @@ fn a_refused_update_changes_nothing() {
     let cases = [
         ("status=LOST", "invalid_status"),
         ("overrides.maxParallel=0", "invalid_input"),
+        (r#"overrides={"skipAutomate": 3}"#, "invalid_input"),
+        ("epic.name=x", "invalid_input"),
         ("no equals sign", "invalid_input"),
     ];
     for (setting, error) in cases {
@@ -104,4 +106,28 @@ fn a_run_is_planned_without_the_old_installation() {
 fn the_commands_stay_out_of_the_help() {
     let help = project().run(["--help"]).success().says("install-skill").stdout;
     assert!(!help.contains("orchestrator-helper") && !help.contains("tmux-wrapper"), "{help}");
+}
+
+#[test]
+fn unusual_ids_find_their_own_story() {
+    let project = project();
+    let rows = "epic-3: done, 3-1-old: superseded, 3-1-new: done, epic-3-5: done, 3-5-1-a: done, \
+                3-5-2-b: review, s-1-spike: done, gift-cards-2-redeem: done, 4-2a-half: done";
+    let board = format!("development_status:\n  {}\n", rows.replace(", ", "\n  "));
+    project.write(project.board_file(), board);
+    let ask = |line: &str| shell(&project, &format!("helper orchestrator-helper {line}")).json();
+    let stories = [
+        ("3.1", "3-1-new"),
+        ("3.5.2", "3-5-2-b"),
+        ("S.1", "s-1-spike"),
+        ("gift-cards.2", "gift-cards-2-redeem"),
+        ("4.2a", "4-2a-half"),
+    ];
+    for (id, key) in stories {
+        assert_eq!(ask(&format!("sprint-status get {id}"))["story"], key);
+        assert_eq!(ask(&format!("verify-step review {id}"))["story"], key);
+    }
+    assert_eq!(ask("sprint-status get 3.5")["found"], false);
+    assert_eq!(ask("check-epic-complete 3.5 3.5.2")["isLastStory"], true);
+    assert_eq!(ask("verify-step retro 3.5")["totalStories"], 2);
 }

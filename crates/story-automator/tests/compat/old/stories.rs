@@ -113,7 +113,7 @@ fn verifiers() {
         helper validate-story-creation list 1.1 | grep -o '/tmp.*'; helper validate-story-creation list 1.10 | tail -1
         for a in '' 1.1 1.10 what '1.1 --before 0 --after 2' '1.1 --before 1' '1.1 --before x --after 1' '1.1 --odd' '1.1 --artifacts-dir no' '1.1 --state-file no'; do helper validate-story-creation check $a; echo $?; done
         for a in 1.1 '1.1 0' '1.1 0 1'; do helper validate-story-creation $a; echo $?; done
-        echo a >$IMPL/1-1-again.md; o verify-step create 1.1
+        echo a >$IMPL/1-1-pay2.md; o verify-step create 1.1
         for t in 'review-loop cycles=4' 'review-loop cycles=5' 'session-crash x' 'session-crash retries=2' 'story-validation created=1' 'story-validation created=0' 'other x' ''; do o escalate $t; done
         MAX_REVIEW_CYCLES=1 o escalate review-loop cycles=1; MAX_CRASH_RETRIES=x o escalate session-crash retries=0
         STORY_AUTOMATOR_STATE_FILE=no o escalate review-loop cycles=0
@@ -139,6 +139,7 @@ fn verifiers() {
     twins.corrected(
         r#"
         echo '{"verify":{}}' >_bmad/bmm/story-automator.policy.json; o verify-step dev 1.1 => "verified":true => keys of a native run
+        echo a >$IMPL/1-2-again.md; o normalize-key 1.2 => 1-2-refund => named like the board's key
         rm _bmad/bmm/*.json; : >$IMPL/1-10-tips.md; o verify-step create 1.10 => story_file_empty => empty story file
         "#,
     );
