@@ -35,6 +35,7 @@ mod document;
 mod edit;
 mod engine;
 mod error;
+pub mod flows;
 mod host;
 mod jobs;
 mod keeper;
@@ -54,6 +55,7 @@ mod start_over;
 mod status;
 mod stored;
 mod stories;
+pub mod tasks;
 mod validate;
 mod work;
 

@@ -82,12 +82,10 @@ impl Work {
             Self::Stories(stories) => stories.load(project, policy, prompts, range)?,
             Self::Tasks(list) => {
                 let attempts = policy.workflow.crash.max_retries.saturating_add(1);
-                Loaded::new(Tasks::new(
-                    list.clone(),
-                    prompts,
-                    &policy.git.task_commit_subject,
-                    attempts,
-                ))
+                let tasks =
+                    Tasks::new(list.clone(), prompts, &policy.git.task_commit_subject, attempts);
+                let needs = list.folders().map(|(_, folder)| folder.to_owned()).collect();
+                Loaded { needs, ..Loaded::new(tasks.in_project(project.root())) }
             }
             Self::Flow(description) => Loaded::new(description.reopen(prompts)?),
             Self::FlowUpdate(update) => Loaded::new(update.clone()),

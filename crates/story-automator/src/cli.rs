@@ -49,6 +49,8 @@ pub enum Command {
     Abort(commands::control::AbortArgs),
     Decide(commands::control::DecideArgs),
     InstallSkill(commands::install_skill::Args),
+    Task(commands::task::Args),
+    Flow(commands::flow::Args),
 }
 
 impl Command {
@@ -67,6 +69,8 @@ impl Command {
             Self::Abort(args) => args.run(app),
             Self::Decide(args) => args.run(app),
             Self::InstallSkill(args) => args.run(app),
+            Self::Task(args) => args.run(app),
+            Self::Flow(args) => args.run(app),
         }
     }
 }

@@ -11,6 +11,7 @@ mod detach;
 mod drive;
 mod exit;
 mod format;
+mod forward;
 mod output;
 mod reporter;
 mod run_args;

@@ -23,8 +23,6 @@ pub struct Config {
     pub limits: Limits,
     /// The project's test commands, as name and shell command.
     pub test_commands: Vec<(String, String)>,
-    /// How many tasks may run at once, if that is configured.
-    pub max_lanes: Option<u32>,
     /// The minutes that one worker may take, if that is configured.
     pub worker_minutes: Option<u32>,
     /// The minutes that a worker may be silent, if that is configured.
@@ -95,12 +93,11 @@ impl Config {
         ] {
             *limit = source.count(&["taskRunner", "context", key])?.unwrap_or(*limit);
         }
-        for (section, key, setting) in [
-            ("orchestrator", "maxLanes", &mut self.max_lanes),
-            ("failure", "maxWorkerMinutes", &mut self.worker_minutes),
-            ("failure", "stallTimeout", &mut self.stall_minutes),
+        for (key, minutes) in [
+            ("maxWorkerMinutes", &mut self.worker_minutes),
+            ("stallTimeout", &mut self.stall_minutes),
         ] {
-            *setting = source.count(&["orchestrator", section, key])?.or(*setting);
+            *minutes = source.count(&["orchestrator", "failure", key])?.or(*minutes);
         }
         for (name, _) in source.members(&["taskRunner", "testing", "commands"])? {
             let command = source.text(&["taskRunner", "testing", "commands", name])?;

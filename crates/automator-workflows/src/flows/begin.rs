@@ -1,11 +1,13 @@
 //! Seeds or resumes the run that was chosen, and finds it again after a kill.
 
+use automator_core::Plan;
 use automator_runs::flow::{LiveRun, Seed, StepLine};
 use automator_text::Diagnostic;
 use automator_truth::flows::{Location, Store};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::workflow::plan_of;
 use super::{Action, Choice, FlowRun, runs_of};
 use crate::{Prompts, Result};
 
@@ -30,6 +32,31 @@ impl Choice {
     pub fn id(&self) -> Result<Option<String>> {
         let Action::Resume(instance) = &self.action else { return Ok(None) };
         Ok(instance.saved()?.map(|saved| saved.id))
+    }
+
+    /// The plan and the description that [`Choice::begin`] would give, without a run's id.
+    pub fn outline(&self) -> Result<(Plan, Description)> {
+        let open = self.steps.iter().filter(|step| !step.done);
+        let description = Description {
+            version: VERSION,
+            store: self.store.clone(),
+            location: self.definition.location().clone(),
+            id: String::new(),
+            steps: open.clone().map(|step| step.number).collect(),
+        };
+        Ok((
+            plan_of(open.map(|step| (step.number, step.command.as_str())), &self.arguments)?,
+            description,
+        ))
+    }
+
+    /// Saves any parameters that are new to the run, for a [`Description::reopen`].
+    pub fn save_arguments(&self) -> Result<()> {
+        let Action::Resume(instance) = &self.action else { return Ok(()) };
+        if instance.saved()?.is_none_or(|saved| saved.arguments != self.arguments) {
+            instance.lock()?.resume(self.arguments.clone())?;
+        }
+        Ok(())
     }
 
     /// Seeds or resumes the run, which stays locked for as long as the result lives.
@@ -70,7 +97,12 @@ impl Choice {
 }
 
 impl Description {
-    /// Locks the run again, wherever it now lies, and writes what a kill left unwritten.
+    /// Whether the run was archived or removed.
+    pub fn is_gone(&self) -> Result<bool> {
+        Ok(runs_of(&self.store, &self.location).find(&self.id)?.is_none())
+    }
+
+    /// Locks the run again, wherever it now lies. It writes nothing.
     pub fn reopen(&self, prompts: Prompts) -> Result<FlowRun> {
         if self.version > VERSION {
             let message =
@@ -83,12 +115,7 @@ impl Description {
                 .with_hint(format!("`flow go {slug}` starts or resumes another"))
         };
         let instance = runs_of(&self.store, &self.location).find(&self.id)?.ok_or_else(gone)?;
-        let mut run = instance.lock()?;
-        let notices = match instance.is_finished()? {
-            true => Vec::new(),
-            false => run.resume(run.saved()?.arguments)?,
-        };
-        Ok(FlowRun::new(self.clone(), run, prompts, notices))
+        Ok(FlowRun::new(self.clone(), instance.lock()?, prompts, Vec::new()))
     }
 }
 

@@ -86,17 +86,27 @@ impl Request {
 
     /// Checks the request, and chooses the run.
     pub fn choose(&self, store: &Store) -> std::result::Result<Choice, Refusal> {
-        let choice = self.choice(store)?;
+        self.choose_after_kills(store, &[])
+    }
+
+    /// The same, where the runs with these [ids](Choice::id) lost their engine in mid-run. They
+    /// are unfinished whatever their checklists say, since an agent may have ticked those.
+    pub fn choose_after_kills(
+        &self,
+        store: &Store,
+        killed: &[String],
+    ) -> std::result::Result<Choice, Refusal> {
+        let choice = self.choice(store, killed)?;
         let open = choice.steps.iter().filter(|step| !step.done);
         let mut missing = placeholders(open.map(|step| step.command.as_str()));
         missing.retain(|name| !choice.arguments.parameters.contains_key(name));
         if missing.is_empty() { Ok(choice) } else { Err(Refusal::Missing(missing)) }
     }
 
-    fn choice(&self, store: &Store) -> Result<Choice> {
+    fn choice(&self, store: &Store, killed: &[String]) -> Result<Choice> {
         let arguments = self.arguments()?;
         let definition = store.find(&self.name, self.scope)?;
-        let action = self.action(store, &definition, &arguments)?;
+        let action = self.action(store, &definition, &arguments, killed)?;
         let notices = definition.notice().into_iter().collect();
         let (store, steps, context) = (store.clone(), Vec::new(), String::new());
         let mut choice = Choice { definition, action, steps, arguments, notices, store, context };
@@ -132,7 +142,13 @@ impl Request {
         Ok(arguments)
     }
 
-    fn action(&self, store: &Store, definition: &Definition, given: &Arguments) -> Result<Action> {
+    fn action(
+        &self,
+        store: &Store,
+        definition: &Definition,
+        given: &Arguments,
+        killed: &[String],
+    ) -> Result<Action> {
         if self.new_run && self.run.is_some() {
             let problem = Diagnostic::new("`--run` and `--new-run` exclude each other");
             return Err(problem.with_hint("give one of them").into());
@@ -143,7 +159,12 @@ impl Request {
         let mut unfinished = Vec::new();
         for instance in instances_of(store, definition.location())? {
             let is_wanted = self.run.as_ref().is_none_or(|name| name == instance.name());
-            if is_wanted && (instance.is_live() || !instance.is_finished()?) {
+            let was_killed = || {
+                instance
+                    .saved()
+                    .is_ok_and(|saved| saved.is_some_and(|saved| killed.contains(&saved.id)))
+            };
+            if is_wanted && (instance.is_live() || !instance.is_finished()? || was_killed()) {
                 unfinished.push(instance);
             }
         }

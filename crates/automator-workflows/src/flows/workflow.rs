@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use automator_core::{Actor, Item, Outcome, Plan, Proof, Step, Tries, WhenSpent};
-use automator_runs::flow::{Closing, LiveRun, Saved};
+use automator_runs::flow::{Arguments, Closing, LiveRun, Saved};
 use automator_text::{Diagnostic, one_line};
 use automator_truth::flows::{self as definition, Definition, Parameters, StepFile, resolve};
 use camino::Utf8Path;
@@ -100,20 +100,17 @@ impl Workflow for FlowRun {
         let run = self.run();
         let (progress, arguments) = (run.instance().progress()?, run.saved()?.arguments);
         let planned: BTreeSet<_> = self.description.steps.iter().collect();
-        let mut items: Vec<Item> = Vec::new();
-        for step in progress.steps().iter().filter(|s| !s.done || planned.contains(&s.number)) {
-            let command = resolve(&step.command, &arguments.parameters, &arguments.flags).command;
-            let mut item = Item::new(step.number.to_string(), one_line(&command));
-            item.after.extend(items.last().map(|previous| previous.id.clone()));
-            item.expected.push(STEP.into());
-            items.push(item);
-        }
-        Ok(Plan::new(items)?)
+        let steps =
+            progress.steps().iter().filter(|step| !step.done || planned.contains(&step.number));
+        plan_of(steps.map(|step| (step.number, step.command.as_str())), &arguments)
     }
 
     fn open(&self, _tree: &Utf8Path, item: &Item) -> Result<Opening> {
-        let mut opening = Opening::default();
-        if step_of(&self.run(), item)?.done {
+        let (mut opening, mut run) = (Opening::default(), self.run());
+        // A kill may have left a finished step half recorded.
+        let arguments = run.saved()?.arguments;
+        run.resume(arguments)?;
+        if step_of(&run, item)?.done {
             opening.remark = Some(format!("step {} is already ticked", item.id));
         } else {
             opening.steps.push(agent_step());
@@ -129,6 +126,10 @@ impl Workflow for FlowRun {
         Ok(if step_of(&self.run(), site.item)?.done { "ticked" } else { "open" }.to_owned())
     }
 
+    fn has_work_left(&self, item: &Item) -> bool {
+        step_of(&self.run(), item).is_ok_and(|step| !step.done)
+    }
+
     fn subject(&self, site: &Site<'_>) -> Result<Subject> {
         let folder = self.run().instance().folder().to_owned();
         Ok(Subject { name: site.item.id.to_string(), file: Some(folder) })
@@ -138,7 +139,8 @@ impl Workflow for FlowRun {
         let subject = self.subject(site)?;
         let run = self.run();
         let step = step_of(&run, site.item)?;
-        if let Some(answer) = attempt.note.filter(|note| !note.trim().is_empty()) {
+        let answer = latest_answer(attempt.note.unwrap_or_default(), &run.saved()?, step.number);
+        if !answer.trim().is_empty() {
             run.answer(step.number, answer)?;
         }
         let (saved, context) = (run.saved()?, run.instance().context()?);
@@ -213,6 +215,22 @@ impl Workflow for FlowRun {
     }
 }
 
+/// One item for each step, given by its number and command, and each after the one before.
+pub(super) fn plan_of<'a>(
+    steps: impl Iterator<Item = (u32, &'a str)>,
+    arguments: &Arguments,
+) -> Result<Plan> {
+    let mut items: Vec<Item> = Vec::new();
+    for (number, command) in steps {
+        let command = resolve(command, &arguments.parameters, &arguments.flags).command;
+        let mut item = Item::new(number.to_string(), one_line(&command));
+        item.after.extend(items.last().map(|previous| previous.id.clone()));
+        item.expected.push(STEP.into());
+        items.push(item);
+    }
+    Ok(Plan::new(items)?)
+}
+
 /// One attempt for each `flow go`: a step may deploy, so only a person decides to repeat it.
 pub(super) fn agent_step() -> Step {
     Step::new(STEP, Actor::Agent, Tries::Total(1), WhenSpent::Pause)
@@ -229,6 +247,19 @@ fn step_of(run: &LiveRun, item: &Item) -> Result<definition::Step> {
     Ok(line
         .map(|line| definition::Step::new(line.number, &line.command, line.done))
         .ok_or_else(gone)?)
+}
+
+/// The engine's note starts with the answers to the step's earlier questions, one after another.
+fn latest_answer<'a>(note: &'a str, saved: &Saved, step: u32) -> &'a str {
+    let mut earlier = saved.questions.iter().filter(|question| question.step == step);
+    earlier.next_back();
+    earlier.filter_map(|question| question.answer.as_deref()).fold(note, |rest, answer| match rest
+        .strip_prefix(answer)
+    {
+        Some("") => "",
+        Some(after) => after.strip_prefix('\n').unwrap_or(rest),
+        None => rest,
+    })
 }
 
 fn with_answers(saved: &Saved) -> Parameters {

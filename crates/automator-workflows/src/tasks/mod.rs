@@ -11,9 +11,13 @@ mod reviewer;
 mod schedule;
 mod worker;
 
+use std::collections::BTreeSet;
+
 use automator_core::{Item, Outcome, Plan, Step};
 use automator_text::{Diagnostic, one_line};
-use automator_truth::tasks::{DONE_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task};
+use automator_truth::tasks::{
+    DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task,
+};
 use camino::Utf8Path;
 use serde_json::json;
 
@@ -37,13 +41,28 @@ pub struct Tasks {
     prompts: Prompts,
     commit_subject: String,
     fix_attempts: u32,
+    unfinished: BTreeSet<String>,
 }
 
 impl Tasks {
     /// `commit_subject` may hold `{{id}}` and `{{title}}`. Each agent gets `fix_attempts` at a
     /// failing check.
     pub fn new(list: TaskList, prompts: Prompts, commit_subject: &str, fix_attempts: u32) -> Self {
-        Self { list, prompts, commit_subject: commit_subject.to_owned(), fix_attempts }
+        let (commit_subject, unfinished) = (commit_subject.to_owned(), BTreeSet::new());
+        Self { list, prompts, commit_subject, fix_attempts, unfinished }
+    }
+
+    /// Notes which tasks have no `.DONE` in the project now, so that a resume runs a finished one
+    /// again if people have taken its mark away. One that they archived stays finished.
+    #[must_use]
+    pub fn in_project(mut self, root: &Utf8Path) -> Self {
+        let has = |folder: &Utf8Path, file| root.join(folder).join(file).exists();
+        let pending = self
+            .list
+            .folders()
+            .filter(|(_, folder)| has(folder, PROMPT_FILE) && !has(folder, DONE_FILE));
+        self.unfinished = pending.map(|(id, _)| id.to_string()).collect();
+        self
     }
 
     fn folder(&self, site: &Site<'_>) -> Result<Folder<'_>> {
@@ -101,6 +120,10 @@ impl Workflow for Tasks {
         let finished = state.steps.iter().filter(|step| state.is_finished(step.number)).count();
         let reviews = state.reviews.len();
         Ok(format!("{finished} of {} steps finished, {reviews} reviews", state.steps.len()))
+    }
+
+    fn has_work_left(&self, item: &Item) -> bool {
+        self.unfinished.contains(item.id.as_str())
     }
 
     fn subject(&self, site: &Site<'_>) -> Result<Subject> {
@@ -190,7 +213,7 @@ impl<'a> Session<'a> {
         let folder = &self.folder.entry.folder;
         values["id"] = json!(self.folder.entry.id);
         values["title"] = json!(self.folder.prompt.name);
-        values["prompt_file"] = json!(folder.join(automator_truth::tasks::PROMPT_FILE));
+        values["prompt_file"] = json!(folder.join(PROMPT_FILE));
         values["status_file"] = json!(folder.join(STATUS_FILE));
         self.tasks.prompts.render(name, &values)
     }

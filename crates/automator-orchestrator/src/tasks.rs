@@ -1,0 +1,108 @@
+//! Taskplane task folders: reading them, making one, and planning a run of them.
+//!
+//! A target is `all`, an area, a task's id, or the path of a task or of a folder of tasks. Paths
+//! count from the `base` that a call is given, else from the project's root. No target means `all`.
+
+use automator_policy::{Effective, Origin, TimeLimit};
+use automator_text::Diagnostic;
+use automator_truth::tasks::{Backlog, Config, Task};
+pub use automator_truth::tasks::{
+    NewTask, Reference, Review, ReviewKind, Size, StepState, StepSummary, Summary, TaskId, Verdict,
+};
+use automator_workflows::tasks::TaskList;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use crate::preview::Proposal;
+use crate::stories::told;
+use crate::work::Work;
+use crate::{Options, Preview, Project, Result};
+
+/// Some tasks. As JSON, it is what `task list --json` prints.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Listing {
+    /// What each one's files say, finished ones included.
+    pub tasks: Vec<Summary>,
+    /// What could not be read.
+    pub warnings: Vec<String>,
+}
+
+impl Project {
+    /// Reads the tasks that `targets` mean, and writes nothing.
+    pub fn tasks(&self, base: &Utf8Path, targets: &[String]) -> Result<Listing> {
+        // A folder that is named by its path can be read without the configuration.
+        let (config, broken) = match self.task_config() {
+            Ok(config) => (config, None),
+            Err(problem) => (Config::default(), Some(problem)),
+        };
+        let found = Backlog::new(self.root(), config).find(base, targets);
+        let folders = found.map_err(|problem| broken.clone().unwrap_or(problem))?;
+        let mut listing = Listing { warnings: told(&broken), ..Listing::default() };
+        for folder in &folders {
+            match Task::read(self.root(), folder) {
+                Ok(task) => listing.tasks.push(task.summary()),
+                Err(problem) if folders.len() == 1 => return Err(problem.into()),
+                Err(problem) => listing.warnings.extend(told([&problem])),
+            }
+        }
+        Ok(listing)
+    }
+
+    /// Writes a new task's `PROMPT.md`, and gives its folder from the project's root.
+    pub fn create_task(&self, task: &NewTask) -> Result<Utf8PathBuf> {
+        Ok(Backlog::new(self.root(), self.task_config()?).create(task)?)
+    }
+
+    /// Plans a run of the pending tasks among `targets`. A refusal gives every reason at once.
+    pub fn plan_tasks(
+        &self,
+        base: &Utf8Path,
+        targets: &[String],
+        options: &Options,
+    ) -> Result<Preview> {
+        let backlog = Backlog::new(self.root(), self.task_config()?);
+        let selection = backlog.select(&backlog.find(base, targets)?).map_err(together)?;
+        let mut effective = self.policy(options)?;
+        apply_time_limits(backlog.config(), &mut effective)?;
+        let proposal = Proposal {
+            work: Work::Tasks(TaskList::new(&selection, backlog.config())),
+            loaded: None,
+            range: selection.pending.iter().map(|task| task.id.to_string()).collect(),
+            label: "tasks".to_owned(),
+            title: if targets.is_empty() { "all".to_owned() } else { targets.join(", ") },
+            warnings: told(&selection.warnings),
+        };
+        self.preview(proposal, effective, options)
+    }
+
+    fn task_config(&self) -> std::result::Result<Config, Diagnostic> {
+        Config::load(self.root(), self.host().home())
+    }
+}
+
+fn together(problems: Vec<Diagnostic>) -> Diagnostic {
+    if let [only] = problems.as_slice() {
+        return only.clone();
+    }
+    let lines = told(&problems).join("\n- ");
+    Diagnostic::new(format!("{} problems keep the tasks from running:\n- {lines}", problems.len()))
+}
+
+/// Taskplane's limits replace our defaults, and yield to the policy and the flags.
+fn apply_time_limits(config: &Config, effective: &mut Effective) -> Result<()> {
+    let (settings, timeouts) = (effective.settings(), &mut effective.policy.timeouts);
+    for (key, name, minutes, limit) in [
+        ("timeouts.step", "maxWorkerMinutes", config.worker_minutes, &mut timeouts.step),
+        ("timeouts.idle", "stallTimeout", config.stall_minutes, &mut timeouts.idle),
+    ] {
+        let is_set =
+            settings.iter().any(|setting| setting.key == key && setting.origin != Origin::Default);
+        if let Some(minutes) = minutes.filter(|_| !is_set) {
+            *limit = format!("{minutes}m").parse::<TimeLimit>().map_err(|problem| {
+                problem.with_hint(format!("lower `{name}` in Taskplane's configuration"))
+            })?;
+        }
+    }
+    Ok(())
+}
