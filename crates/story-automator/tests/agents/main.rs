@@ -6,6 +6,9 @@ mod faults;
 mod sprints;
 
 use automator_testkit::{Reply, Request, TestProject};
+mod tasks_and_flows;
+
+use automator_testkit::TestProject;
 
 fn project() -> TestProject {
     TestProject::new(env!("CARGO_BIN_EXE_story-automator"))

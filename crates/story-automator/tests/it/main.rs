@@ -7,6 +7,10 @@ mod menus;
 mod night;
 mod recover;
 mod run;
+mod flow_files;
+mod flows;
+mod samples;
+mod tasks;
 
 use automator_testkit::TestProject;
 

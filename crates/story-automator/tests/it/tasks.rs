@@ -1,0 +1,141 @@
+//! Taskplane tasks, through the engine.
+
+use automator_testkit::{Rule, Task, TestProject};
+use serde_json::json;
+
+use crate::project;
+use crate::samples::{assert_snapshot, sample};
+
+const RUN: [&str; 5] = ["task", "run", "--yes", "--ai-command", "scripted"];
+const REFUNDS: &str = "work/payments/PAY-003-round-refunds";
+
+fn one_task(steps: u32) -> (TestProject, String) {
+    let project = project();
+    let folder = project.add_task(Task::new("AB-1").steps(steps));
+    (project, folder)
+}
+
+#[test]
+fn a_rejected_review_is_answered_before_the_task_is_done() {
+    let project = sample("tasks/refunds");
+    let rejection =
+        "verdict '**Changes requested**' 'I cannot approve a plan without negative amounts.'";
+    project.script([Rule::on("task-review", rejection).times(1)]);
+    let before = project.run(["task", "list"]).success().stdout;
+    let run = project.command(RUN).args(["payments"]).run().success();
+
+    let reviewers: Vec<_> =
+        project.launches().iter().map(|launch| launch.step == "task-review").collect();
+    assert_eq!(reviewers[1..4], [true, false, true], "a worker comes between the plan reviews");
+    assert!(project.launches()[2].prompt.contains("R001-plan-step1.md"));
+    assert_eq!(project.steps().last().unwrap(), "task PAY-002");
+    assert!(project.exists(format!("{REFUNDS}/.DONE")));
+    assert_eq!((project.subjects().len(), project.git_status()), (3, String::new()));
+    assert_eq!(project.json(["validate"])["severity"], "ok");
+    let status = project.run(["task", "status", "PAY-003"]).success().stdout;
+    let log = project.subjects().join("\n");
+    assert_snapshot("task_run", &project, &[before, run.text(), status, log].join("\n"));
+    assert_snapshot("task_status_file", &project, &project.read(format!("{REFUNDS}/STATUS.md")));
+
+    let launches = project.launches().len();
+    project.run(RUN).success().says("Nothing to do");
+    assert_eq!(project.launches().len(), launches);
+}
+
+#[test]
+fn every_reason_to_refuse_is_given_before_anything_is_written() {
+    let (project, _) = one_task(0);
+    project.add_task(Task::new("AB-2").needs("AB-9"));
+    project.add_task(Task::new("AB-3").needs("AB-4"));
+    project.add_task(Task::new("AB-4").needs("AB-3"));
+    project.add_task(Task::new("AB-5"));
+    let before = project.files();
+    project.run(RUN).exits(2).says("AB-1-chore/PROMPT.md").says("AB-2 depends on AB-9");
+    project.command(RUN).args(["AB-3", "AB-4"]).run().exits(2).says("AB-3 -> AB-4 -> AB-3");
+    project.run(["task", "run", "AB-5", "--ai-command", "scripted"]).exits(2).says("--yes");
+    assert_eq!(project.files(), before);
+    assert!(project.launches().is_empty());
+}
+
+#[test]
+fn a_worker_that_outlives_a_kill_is_adopted_and_its_done_is_a_claim() {
+    let (project, folder) = one_task(2);
+    project.script([Rule::new("work; put \"$FILE/.DONE\" done; gate working").times(1)]);
+    let run = project.start(RUN);
+    project.wait_at_gate("working");
+    run.kill();
+    project.run(RUN).exits(2).says("resume");
+    project.open_gate("working");
+    project.run(["resume", "--yes"]).success();
+    let status = project.json(["task", "status", &folder]);
+    assert_eq!((&status["iteration"], &status["disagreements"]), (&json!(2), &json!([])));
+    assert_eq!(project.launches().len(), 2);
+    assert!(project.read(format!("{folder}/.DONE")).contains("Task: AB-1"));
+}
+
+#[test]
+fn a_task_that_is_set_aside_keeps_its_history_and_comes_back_with_an_answer() {
+    let project = project();
+    let folder = project.add_task(Task::new("AB-1").steps(3).review_level(1));
+    project.add_task(Task::new("AB-2").needs("AB-1"));
+    let other = project.add_task(Task::new("AB-3"));
+    project.script([
+        Rule::on("task", "work").times(1),
+        Rule::on("task", "say 'NEEDS_INPUT: Which currency?'").item("AB-1"),
+    ]);
+    project.run(RUN).exits(3).says("Which currency?");
+    let status = project.json(["task", "status", &folder]);
+    assert_eq!((&status["steps"][0]["checked"], &status["review_counter"]), (&json!(0), &json!(1)));
+    assert!(status["blockers"].to_string().contains("Which currency?"));
+    assert!(project.exists(format!("{folder}/.reviews/R001-plan-step1.md")));
+    assert!(!project.exists("src/AB-1-0.txt") && project.git_status().is_empty());
+    assert_eq!(project.steps().last().unwrap(), "task AB-3");
+
+    // A task whose mark people take away is looked at again, and needs no worker.
+    project.sh(&format!("git rm --quiet {other}/.DONE && git commit --quiet --message Undo"));
+    let paid = project.launches().len();
+    project.script([]);
+    project.run(["decide", "ab-1", "retry", "--note", "Euros only."]).success();
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.steps()[paid..], ["task AB-1", "task AB-1", "task AB-2"]);
+    assert!(project.launches()[paid].prompt.contains("Euros only."));
+    assert!(project.exists("src/AB-1-0.txt") && project.exists(format!("{other}/.DONE")));
+    assert_eq!(project.json(["task", "status", &folder])["blockers"], json!([]));
+}
+
+#[test]
+fn taskplanes_time_limits_rank_below_the_flags() {
+    for (flags, step) in [(&[][..], "7m"), (&["--step-timeout", "2h"], "2h")] {
+        let (project, _) = one_task(1);
+        let failure = json!({"maxWorkerMinutes": 7, "stallTimeout": 5});
+        project.write(
+            ".pi/taskplane-config.json",
+            json!({"orchestrator": {"failure": failure}}).to_string(),
+        );
+        project.commit_all();
+        project.command(RUN).args(flags).run().success();
+        let document = project.state_file();
+        let text = project.read(&document);
+        let name = text.lines().find_map(|line| line.strip_prefix("policySnapshotFile: ")).unwrap();
+        let snapshot = project.read(document.with_file_name(name.trim_matches('"')));
+        assert!(snapshot.contains(&format!("\"step\": \"{step}\"")), "{snapshot}");
+        assert!(snapshot.contains("\"idle\": \"5m\""), "{snapshot}");
+    }
+}
+
+#[test]
+fn new_tasks_run_side_by_side_in_lanes() {
+    let project = project();
+    for (name, scope) in [("Add a cart", "src/cart"), ("Add a till", "src/till")] {
+        project.run(["task", "new", name, "--review-level", "0", "--scope", scope]).success();
+    }
+    project.commit_all();
+    project.script([Rule::new("gate \"$ITEM\"; work")]);
+    let run = project.command(RUN).args(["--max-parallel", "2"]).start();
+    let ids = ["TASK-001", "TASK-002"];
+    ids.iter().for_each(|id| project.wait_at_gate(id));
+    ids.iter().for_each(|id| project.open_gate(id));
+    run.wait().success();
+    project.run(["task", "list"]).success().says("2 of 2 done");
+    assert_eq!((project.subjects().len(), project.git_status()), (3, String::new()));
+}
