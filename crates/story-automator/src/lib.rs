@@ -28,7 +28,7 @@ pub fn command() -> clap::Command {
 
 /// Runs the program with the process's own arguments.
 pub fn main() -> ExitCode {
-    let cli = cli::Cli::parse();
+    let cli = cli::Cli::parse_from(forward::gather(std::env::args_os()));
     start_tracing(cli.verbose);
     let app = app::App::new(cli.directory, cli.json);
     cli.command.run(&app).unwrap_or_else(|error| app.output.error(&error)).into()
