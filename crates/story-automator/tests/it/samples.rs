@@ -15,10 +15,8 @@ pub fn sample(name: &str) -> TestProject {
 #[track_caller]
 pub fn assert_snapshot(name: &str, project: &TestProject, text: &str) {
     let filters = vec![
-        (r"\[LAB\]/home/\.local/state/\S+", "[PRIVATE]"),
         (r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\dZ)?)?|\d{8}T\d{6}Z", "[DATE]"),
-        (r"(?m)^\d\d:\d\d:\d\d ", ""),
-        (r"committed as [0-9a-f]+", "committed as [ID]"),
+        (r"attempt [0-9a-f]+-\d+", "attempt [KEY]"),
     ];
     insta::with_settings!({filters => filters, omit_expression => true, prepend_module_to_snapshot => false}, {
         insta::assert_snapshot!(name, text.replace(project.dir().as_str(), "[LAB]"));

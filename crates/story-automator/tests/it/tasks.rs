@@ -22,7 +22,7 @@ fn a_rejected_review_is_answered_before_the_task_is_done() {
         "verdict '**Changes requested**' 'I cannot approve a plan without negative amounts.'";
     project.script([Rule::on("task-review", rejection).times(1)]);
     let before = project.run(["task", "list"]).success().stdout;
-    let run = project.command(RUN).args(["payments"]).run().success();
+    project.command(RUN).args(["payments"]).run().success().says("passed `test -d src`");
 
     let reviewers: Vec<_> =
         project.launches().iter().map(|launch| launch.step == "task-review").collect();
@@ -34,7 +34,7 @@ fn a_rejected_review_is_answered_before_the_task_is_done() {
     assert_eq!(project.json(["validate"])["severity"], "ok");
     let status = project.run(["task", "status", "PAY-003"]).success().stdout;
     let log = project.subjects().join("\n");
-    assert_snapshot("task_run", &project, &[before, run.text(), status, log].join("\n"));
+    assert_snapshot("task_run", &project, &[before, project.steps().join("\n") + "\n", status, log].join("\n"));
     assert_snapshot("task_status_file", &project, &project.read(format!("{REFUNDS}/STATUS.md")));
 
     let launches = project.launches().len();
