@@ -19,8 +19,7 @@ fn a_run_in_each_layout_goes_on_from_its_open_step() {
     let project = sample("flows/layouts");
     let mut said = project.run(["flow", "ls"]).success().text();
     for name in ["in-definition", "per-flow", "per-run"] {
-        project.run(["flow", "go", name, "--yes", "--ai-command", "scripted"])
-            .success();
+        project.run(["flow", "go", name, "--yes", "--ai-command", "scripted"]).success();
         said += &project.run(["flow", "status", name]).success().text();
     }
     assert_eq!(project.steps(), ["flow 2"; 3]);

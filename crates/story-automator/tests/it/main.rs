@@ -10,6 +10,7 @@ mod run;
 mod flow_files;
 mod flows;
 mod samples;
+mod task_and_flow_crashes;
 mod tasks;
 
 use automator_testkit::TestProject;

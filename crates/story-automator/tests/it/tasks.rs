@@ -34,7 +34,11 @@ fn a_rejected_review_is_answered_before_the_task_is_done() {
     assert_eq!(project.json(["validate"])["severity"], "ok");
     let status = project.run(["task", "status", "PAY-003"]).success().stdout;
     let log = project.subjects().join("\n");
-    assert_snapshot("task_run", &project, &[before, project.steps().join("\n") + "\n", status, log].join("\n"));
+    assert_snapshot(
+        "task_run",
+        &project,
+        &[before, project.steps().join("\n") + "\n", status, log].join("\n"),
+    );
     assert_snapshot("task_status_file", &project, &project.read(format!("{REFUNDS}/STATUS.md")));
 
     let launches = project.launches().len();
