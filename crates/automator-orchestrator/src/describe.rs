@@ -26,12 +26,11 @@ pub fn describe(record: &Record) -> Option<String> {
             format!("{agent} waits until {}: {reason}", clock(*until, record.time))
         }
         Event::AgentHeld { agent, until: None, reason } => format!("{agent} cannot work: {reason}"),
-        Event::ItemSetAside { item, reason, saved_ref } => {
-            let saved = saved_ref
-                .as_ref()
-                .map(|name| format!("\nIts work is saved as {name}"))
-                .unwrap_or_default();
-            format!("{item} is set aside: {reason}{saved}")
+        Event::ItemSetAside { item, reason, saved_ref: Some(name) } => {
+            format!("{item} is set aside: {reason}\nIts work is saved as {name}")
+        }
+        Event::ItemSetAside { item, reason, .. } => {
+            format!("{item} waits for a decision: {reason}")
         }
         Event::Decided { item, answer, note } => {
             let answer = if *answer == Answer::Retry { "retry" } else { "skip" };
