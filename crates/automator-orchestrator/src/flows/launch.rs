@@ -1,6 +1,6 @@
 //! `flow go` and `flow update`: each starts a run of the engine, or takes up the one it began.
 
-use automator_core::{Answer, Status, Stop};
+use automator_core::{Answer, Ending, Status, Stop};
 use automator_truth::flows::{Parameters, Scope, Step, resolve};
 use automator_workflows::flows::{Choice, Refusal, Request, Update};
 use camino::Utf8Path;
@@ -43,7 +43,7 @@ enum Purpose {
 struct Unfinished {
     stored: StoredRun,
     work: Work,
-    /// It never came to a stop: its owner lives, or was killed.
+    /// It has not paused: its owner lives, or was killed, perhaps while closing it.
     is_under_way: bool,
 }
 
@@ -151,7 +151,7 @@ impl Flows {
             let Some(ledger) = is_wanted.then(|| stored.ledger()).transpose()?.flatten() else {
                 continue;
             };
-            let is_under_way = !matches!(ledger.run.status(), Status::Ended(..));
+            let is_under_way = !matches!(ledger.run.status(), Status::Ended(Ending::Paused, _));
             found.extend(ledger.work.map(|work| Unfinished { stored, work, is_under_way }));
         }
         Ok(found)

@@ -132,6 +132,21 @@ fn after_each_kill_and_repair_the_agent_is_adopted() {
 }
 
 #[test]
+fn a_run_that_was_killed_while_closing_is_not_started_again() {
+    let project = ship(&[]);
+    project.script([Rule::new("cp \"$STORY_AUTOMATOR_STATE_FILE\" earlier.md; work")]);
+    project.command(GO).args(VALUES).run().success();
+    // The journal is written first, so a kill can leave the rest like this.
+    let document = project.state_file();
+    project.write(&document, project.read("earlier.md"));
+    std::fs::remove_file(document.with_file_name("closed")).unwrap();
+    project.command(GO).args(VALUES).run().success();
+    assert_eq!(items(&project), "123");
+    project.command(GO).args(VALUES).run().success();
+    assert_eq!(items(&project), "123123");
+}
+
+#[test]
 fn peoples_ticks_decide_which_steps_run() {
     let project = ship(&[]);
     project.script([Rule::new("").item("2")]);
