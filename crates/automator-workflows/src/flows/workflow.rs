@@ -253,9 +253,8 @@ fn step_of(run: &LiveRun, item: &Item) -> Result<definition::Step> {
 fn latest_answer<'a>(note: &'a str, saved: &Saved, step: u32) -> &'a str {
     let mut earlier = saved.questions.iter().filter(|question| question.step == step);
     earlier.next_back();
-    earlier.filter_map(|question| question.answer.as_deref()).fold(note, |rest, answer| match rest
-        .strip_prefix(answer)
-    {
+    let answers = earlier.filter_map(|question| question.answer.as_deref());
+    answers.fold(note, |rest, answer| match rest.strip_prefix(answer) {
         Some("") => "",
         Some(after) => after.strip_prefix('\n').unwrap_or(rest),
         None => rest,

@@ -163,7 +163,9 @@ fn only_the_agents_own_closing_line_ticks_a_step() {
 fn answers_are_kept_and_a_fourth_question_fails_the_step() {
     let lab = Lab::new(Scope::Local);
     let run = lab.go(&request("rounding"));
-    for (asked, note) in [None, Some("red"), Some("red"), Some("blue")].into_iter().enumerate() {
+    // The engine's note grows by a line with each answer.
+    let notes = [None, Some("red"), Some("red\nred"), Some("red\nred\nblue")];
+    for (asked, note) in notes.into_iter().enumerate() {
         lab.next(&run, note);
         let attempt = lab.next(&run, note).unwrap();
         for _ in 0..2 {
