@@ -34,6 +34,10 @@ pub struct Baseline {
     /// Insert one, with [`Repo::fingerprint`], to add it; remove one to release it to the item.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub users: Fingerprints,
+    /// Paths that were put into a lane for its own use. One with a fingerprint becomes work once it
+    /// changes, and one without never does.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub scaffolding: BTreeMap<Utf8PathBuf, Option<Fingerprint>>,
 }
 
 /// What has happened since a [`Baseline`]. No list holds bookkeeping.
@@ -63,7 +67,31 @@ impl Repo {
             .filter(|(path, _)| !is_bookkeeping(path))
             .map(|(path, name)| (path, self.fingerprint_of(name)))
             .collect();
-        Ok(Baseline { head: status.head, branch: status.branch, users })
+        Ok(Baseline { head: status.head, branch: status.branch, users, ..Baseline::default() })
+    }
+
+    /// Takes a baseline in a new lane, where every dirty path is scaffolding. Only those that git
+    /// tracks can become work.
+    pub fn lane_baseline(&self) -> Result<Baseline> {
+        let status = self.status()?;
+        let dirty = status.dirty.iter().map(|(name, entry)| {
+            (self.path_of(name), (!entry.untracked).then(|| self.fingerprint_of(name)))
+        });
+        let scaffolding = dirty.collect();
+        Ok(Baseline {
+            head: status.head,
+            branch: status.branch,
+            scaffolding,
+            ..Baseline::default()
+        })
+    }
+
+    /// The paths that are no work, whatever has been done to them: the user's, and scaffolding.
+    pub(crate) fn no_work(&self, baseline: &Baseline) -> Names {
+        let standing = baseline.scaffolding.iter().filter(|(path, print)| {
+            print.as_ref().is_none_or(|print| *print == self.fingerprint(path))
+        });
+        self.names_of(baseline.users.keys().chain(standing.map(|(path, _)| path)))
     }
 
     /// Compares the checkout with a baseline.
@@ -86,7 +114,7 @@ impl Repo {
             branch_changed: status.branch != baseline.branch,
             head: status.head,
             branch: status.branch,
-            work: listed(touched.difference(&users).collect()),
+            work: listed(touched.difference(&self.no_work(baseline)).collect()),
             users_changed: users_changed.collect(),
             users_committed: listed(committed.intersection(&users).collect()),
         })

@@ -167,6 +167,17 @@ impl Gate<'_> {
         Ok(Staged { names, beside_others })
     }
 
+    /// A commit for our own use, which runs no hook and is not signed.
+    pub(crate) fn commit_unchecked(
+        &self,
+        status: &Status,
+        names: &Names,
+        text: &str,
+    ) -> Result<()> {
+        let args = ["-c", "core.hooksPath=/dev/null", "commit", "--no-gpg-sign", "--message", text];
+        self.commit(&args, &self.stage(status, names)?)?.run().map(drop)
+    }
+
     /// `--only` gives hooks a temporary index, which some mishandle, so it is used only at need.
     fn commit(&self, args: &[&str], staged: &Staged) -> Result<Git> {
         let git = match staged {

@@ -18,22 +18,34 @@ impl Repo {
     /// Copies the ignored files at or under `paths` into another checkout, with their modes.
     /// A file that is there already is kept.
     pub fn copy_ignored(&self, paths: &[Utf8PathBuf], to: &Self) -> Result<()> {
+        self.copy_missing(self.ignored_names(paths)?.iter().map(String::as_str), to)
+    }
+
+    /// The ignored files at or under `paths`.
+    pub fn ignored_files(&self, paths: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>> {
+        Ok(self.paths_of(self.ignored_names(paths)?))
+    }
+
+    fn ignored_names(&self, paths: &[Utf8PathBuf]) -> Result<Names> {
         let names = self.names_of(paths);
         if names.is_empty() {
-            return Ok(());
+            return Ok(names);
         }
         let git =
             self.git(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"]);
         let listing = git.args(names.iter().map(pathspec)).run()?;
-        self.copy_missing(records(&listing).map(|name| name.trim_end_matches('/')), to)
+        Ok(records(&listing).map(|name| name.trim_end_matches('/').to_owned()).collect())
     }
 
     fn copy_missing<'a>(&self, names: impl Iterator<Item = &'a str>, to: &Self) -> Result<()> {
         for name in names.flat_map(|name| self.files_under(name)) {
             if to.on_disk(&name).symlink_metadata().is_err() {
                 let from = self.on_disk(&name);
-                copy_file(&from, &to.on_disk(&name), &self.top)
-                    .map_err(FsError::on("copy", &self.top.join(&name)))?;
+                match copy_file(&from, &to.on_disk(&name), &self.top) {
+                    // Someone's temporary file.
+                    Err(_) if from.symlink_metadata().is_err() => {}
+                    other => other.map_err(FsError::on("copy", &self.top.join(&name)))?,
+                }
             }
         }
         Ok(())
@@ -78,9 +90,7 @@ impl Repo {
     }
 
     fn copy_hooks(&self, copy: &Self) -> Result<()> {
-        let hooks =
-            self.git(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"]).line()?;
-        let hooks = Utf8Path::new(&hooks);
+        let hooks = self.hooks.as_path();
         if hooks.starts_with(&self.common_dir) {
             let folder = |repo: &Self, top: &Utf8Path| Self { top: top.to_owned(), ..repo.clone() };
             let target = copy.common_dir.join("hooks");

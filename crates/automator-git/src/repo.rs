@@ -141,6 +141,7 @@ pub struct Repo {
     pub(crate) prefix: Utf8PathBuf,
     pub(crate) git_dir: Utf8PathBuf,
     pub(crate) common_dir: Utf8PathBuf,
+    pub(crate) hooks: Utf8PathBuf,
 }
 
 impl Repo {
@@ -149,12 +150,13 @@ impl Repo {
         root.metadata().map_err(FsError::on("open", root))?;
         let questions = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
         let git = Git::plain(settings, root, &["rev-parse", "--path-format=absolute"]);
-        let output = git.args(questions).output()?;
+        let output = git.args(["--git-path", "hooks"]).args(questions).output()?;
         if output.code != Some(0) && output.stderr.contains("not a git repository") {
             return Ok(None);
         }
         let lines: Vec<_> = output.stdout.split_terminator('\n').collect();
-        let (Some(0), [top, git_dir, common_dir, prefix]) = (output.code, lines.as_slice()) else {
+        let (Some(0), [hooks, top, git_dir, common_dir, prefix]) = (output.code, lines.as_slice())
+        else {
             return Err(output.failure());
         };
         Ok(Some(Self {
@@ -164,6 +166,7 @@ impl Repo {
             prefix: prefix.trim_end_matches('/').into(),
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
+            hooks: hooks.into(),
         }))
     }
 
@@ -203,6 +206,13 @@ impl Repo {
     /// Git's folder for what all worktrees share.
     pub fn common_dir(&self) -> &Utf8Path {
         &self.common_dir
+    }
+
+    /// The folder of the hooks, if it lies among the checkout's files. Git may well ignore it.
+    pub fn hooks_in_tree(&self) -> Option<Utf8PathBuf> {
+        let name = self.hooks.strip_prefix(&self.top).ok();
+        name.filter(|name| *name != "" && !self.hooks.starts_with(&self.common_dir))
+            .map(|name| self.path_of(name.as_str()))
     }
 
     /// Whether git knows whom to name as the author and the committer.

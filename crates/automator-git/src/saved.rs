@@ -57,7 +57,7 @@ impl Repo {
             return Ok(saved);
         }
         let status = self.status()?;
-        let users = self.names_of(baseline.users.keys());
+        let users = self.no_work(baseline);
         let committed = self.committed_between(baseline.head.as_ref(), status.head.as_ref())?;
         let mut wanted = self.names_of(paths.iter().chain(ignored));
         wanted.extend(committed.iter().cloned());
@@ -103,6 +103,13 @@ impl Repo {
     /// The full names of all saved refs, sorted.
     pub fn saved_refs(&self) -> Result<Vec<String>> {
         let listing = self.git(&["for-each-ref", "--format=%(refname)", SAVED_REFS]).run()?;
+        Ok(listing.lines().map(str::to_owned).collect())
+    }
+
+    /// Those of [`Repo::saved_refs`] whose name starts with `folder` and a slash.
+    pub fn saved_refs_under(&self, folder: &str) -> Result<Vec<String>> {
+        let listing =
+            self.git(&["for-each-ref", "--format=%(refname)", &reference(folder)]).run()?;
         Ok(listing.lines().map(str::to_owned).collect())
     }
 

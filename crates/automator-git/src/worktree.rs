@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::gate::Gate;
 use crate::paths::records;
 use crate::saved::safe_ref_name;
-use crate::{CommitId, Repo, Result};
+use crate::{CommitId, GitError, Repo, Result};
 
 /// A worktree is locked for this reason until it is whole.
 const UNFINISHED: &str = "story-automator is making this worktree";
@@ -44,22 +44,45 @@ impl Repo {
                 &self.settings,
             )
         };
-        match self.worktree_at(&path)? {
-            Some(found) if !found.unfinished && path.join(".git").exists() => return open(),
-            Some(_) => gate.remove_worktree(&path)?,
-            None => {}
+        let branch = branch.map(safe_ref_name);
+        let add = |is_new_branch: bool| {
+            let git =
+                gate.git(&["worktree", "add", "--quiet", "--lock", "--reason", UNFINISHED])?;
+            let (folder, start) = (path.as_str(), start.as_str());
+            match &branch {
+                None => git.args(["--detach", folder, start]),
+                Some(branch) if is_new_branch => {
+                    git.args(["--no-track", "-b", branch, folder, start])
+                }
+                Some(branch) => git.args([folder, branch]),
+            }
+            .run()
+        };
+        // Git refuses whatever an earlier try has left, so only then is there a need to look.
+        let is_made = !path.exists()
+            && match add(true) {
+                Err(GitError::Failed { .. }) => false,
+                other => other.map(|_| true)?,
+            };
+        if !is_made {
+            match self.worktree_at(&path)? {
+                Some(found) if !found.unfinished && path.join(".git").exists() => return open(),
+                Some(_) => gate.remove_worktree(&path)?,
+                None => {}
+            }
+            add(!branch.as_deref().map_or(Ok(false), |name| self.branch_exists(name))?)?;
         }
-        let git = gate.git(&["worktree", "add", "--quiet", "--lock", "--reason", UNFINISHED])?;
-        let (folder, start) = (path.as_str(), start.as_str());
-        match branch.map(safe_ref_name) {
-            None => git.args(["--detach", folder, start]),
-            Some(branch) if self.branch_exists(&branch)? => git.args([folder, &branch]),
-            Some(branch) => git.args(["--no-track", "-b", &branch, folder, start]),
-        }
-        .run()?;
         let lane = open()?;
         remove_if_present(&lane.git_dir.join("locked"))?;
         Ok(lane)
+    }
+
+    /// Opens the project in the linked worktree at `path`, if there is a whole one.
+    pub fn open_worktree(&self, path: &Utf8Path) -> Result<Option<Self>> {
+        let path = self.resolved(path);
+        let is_whole = path.join(".git").exists() && self.worktree_at(&path)?.is_some();
+        let root: Utf8PathBuf = path.join(&self.prefix).components().collect();
+        is_whole.then(|| Self::open_made(&root, &self.settings)).transpose()
     }
 
     /// The repository's linked worktrees, the user's own included.
@@ -85,16 +108,19 @@ impl Repo {
     pub fn remove_worktree(&self, path: &Utf8Path) -> Result<()> {
         let gate = self.shared_gate()?;
         let path = self.resolved(path);
-        self.worktree_at(&path)?.map_or(Ok(()), |_| gate.remove_worktree(&path))
-    }
-
-    /// Deletes a branch that was named to [`Repo::add_worktree`], if it exists.
-    pub fn delete_branch(&self, branch: &str) -> Result<()> {
-        let (gate, branch) = (self.shared_gate()?, safe_ref_name(branch));
-        if self.branch_exists(&branch)? {
-            gate.git(&["branch", "--quiet", "-D", &branch])?.run()?;
+        let link = fs::read_to_string(path.join(".git")).unwrap_or_default();
+        let is_linked = link.starts_with(&format!("gitdir: {}/worktrees/", self.common_dir));
+        if is_linked || self.worktree_at(&path)?.is_some() {
+            gate.remove_worktree(&path)?;
         }
         Ok(())
+    }
+
+    /// Deletes a branch that was named to [`Repo::add_worktree`], if it exists. Remove its
+    /// worktree first.
+    pub fn delete_branch(&self, branch: &str) -> Result<()> {
+        let reference = format!("refs/heads/{}", safe_ref_name(branch));
+        self.shared_gate()?.git(&["update-ref", "-d", &reference])?.run().map(drop)
     }
 
     fn worktree_at(&self, path: &Utf8Path) -> Result<Option<Worktree>> {

@@ -38,6 +38,7 @@ impl Keeper {
             .filter(|state| !state.baseline.is_null())
             .cloned()
             .collect();
+        self.ledger.clean_stop.as_ref().map_or(Ok(()), |stop| context.follow_branch(stop))?;
         for state in &open {
             let adopts =
                 state.lane.is_none() && adopter.take_if(|item| *item == state.item.id).is_some();

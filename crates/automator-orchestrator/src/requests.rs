@@ -131,6 +131,9 @@ fn stop_ownerless(keeper: &mut Keeper, stop: Stop) -> Result<()> {
         }
     }
     let ending = if stop == Stop::Abort { Ending::Aborted } else { Ending::Paused };
+    if ending == Ending::Aborted {
+        keeper.save_lanes();
+    }
     if ending == Ending::Aborted
         || !matches!(keeper.ledger.run.status(), automator_core::Status::Ended(..))
     {

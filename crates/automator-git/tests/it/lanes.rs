@@ -1,6 +1,6 @@
 use automator_git::{GitError, Obstacle};
 
-use crate::scratch::{Scratch, commit, nothing, paths, save};
+use crate::scratch::{Scratch, commit, nothing, paths};
 
 #[test]
 fn a_lane_moves_onto_the_tip_and_lands() {
@@ -11,31 +11,34 @@ fn a_lane_moves_onto_the_tip_and_lands() {
     let baseline = lane.baseline(nothing).unwrap();
     scratch.sh_in(&lane, "echo end >> code; git commit -qam x; echo lane | tee both board new");
     scratch.sh("seq 0 9 > code; echo tip | tee both board other; git add -A; git commit -qm tip; echo 1 > mine");
-    let saved = save(&lane, &baseline, &[], "one");
+    let (changes, from) = (lane.changes_since(&baseline, nothing).unwrap(), scratch.baseline());
+    let (tip, shared) = (scratch.head(), paths(&["board"]));
+    let plan = lane.plan_move((&baseline, &changes), &tip, &shared, ("one", &[])).unwrap();
+    assert_eq!(scratch.sh(&format!("git show {}:./both", plan.saved.as_ref().unwrap())), "lane\n");
     for _ in 0..2 {
-        let conflicts = lane.move_onto(&saved, &scratch.head(), &paths(&["board"])).unwrap();
+        let conflicts = lane.make_move(&plan).unwrap();
         assert_eq!(conflicts.iter().map(|found| &found.path).collect::<Vec<_>>(), ["both"]);
-        assert_eq!(lane.changed_paths().unwrap(), paths(&["both", "code", "new"]));
+        assert_eq!(lane.changed_paths().unwrap(), paths(&["board", "both", "code", "new"]));
     }
-    scratch.sh_in(&lane, "echo settled > both");
+    scratch.sh_in(&lane, "echo settled > both; echo tip > board");
     let landed = commit(&lane, &lane.changed_paths().unwrap(), "one");
 
     scratch.sh("echo mine > new");
-    let error = main.fast_forward(Some("main"), &landed).unwrap_err();
+    let error = main.fast_forward(&from, &landed).unwrap_err();
     assert!(
         matches!(&error, GitError::Blocked(Obstacle::WouldOverwrite(found)) if *found == ["new"]),
         "{error}"
     );
     scratch.sh("echo lane > new; echo settled > both");
-    assert!(main.fast_forward(Some("other"), &landed).is_err());
+    assert!(main.fast_forward(&baseline, &landed).is_err());
     for _ in 0..2 {
-        main.fast_forward(Some("main"), &landed).unwrap();
+        main.fast_forward(&from, &landed).unwrap();
         main.remove_worktree(&folder).unwrap();
     }
     assert_eq!((scratch.head(), scratch.status()), (landed, " M app/mine\n".to_owned()));
     assert_eq!(scratch.sh("head -1 code; tail -1 code; cat board"), "0\nend\ntip\n");
     assert!(main.worktrees().unwrap().is_empty() && !folder.exists());
-    let error = main.fast_forward(Some("main"), &saved.commit).unwrap_err();
+    let error = main.fast_forward(&from, &changes.head.unwrap()).unwrap_err();
     assert!(matches!(error, GitError::Blocked(Obstacle::Diverged(_))), "{error}");
 }
 

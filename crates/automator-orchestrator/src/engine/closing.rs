@@ -50,6 +50,9 @@ impl Runner {
                 Err(error) => tracing::warn!(%error, "the tree at the stop is not recorded"),
             }
         }
+        if ending == Ending::Aborted {
+            self.keeper.save_lanes();
+        }
         self.save(listener)?;
         let (context, stored) = (&self.context, &self.keeper.stored);
         let commits = ending == Ending::Complete

@@ -2,190 +2,220 @@
 //! user's branch move. The engine runs one landing at a time.
 
 use automator_core::{Attempt, Event, Outcome, Proof, StepState};
-use automator_git::{CommitId, Conflict, Repo};
-use automator_workflows::{Copies, Tree};
-use camino::Utf8PathBuf;
-use serde::{Deserialize, Serialize};
+use automator_git::{Baseline, CommitId, GitError, Obstacle};
+use automator_supervisor::Session;
+use automator_workflows::Tree;
 
-use super::commit::{Committed, landed};
-use super::file_set::{FileSet, keep, once, recall, write_if_changed};
+use super::commit::{Committed, HOOK_REFUSED};
+use super::file_set::{FileSet, keep, recall};
+use super::lane::remove_folder;
+use super::lane_record::{Edited, LaneRecord, Pending};
+use super::session::{CHECKS, wait};
+use super::set_aside::UNSETTLED;
 use super::{Errand, Workspace, listed};
 use crate::{Error, Result};
 
-/// The shared files before this attempt touched them.
-#[derive(Serialize, Deserialize)]
-struct Shared {
-    base: FileSet,
-    lane: FileSet,
+/// How often one attempt starts anew because the branch moved while it was checked.
+const ROUNDS: usize = 10;
+
+/// One attempt at landing.
+struct Landing<'a> {
+    errand: &'a Errand<'a>,
+    workspace: Workspace<'a>,
+    record: LaneRecord,
+    /// What the attempt before this one was refused for.
+    feedback: Option<&'a str>,
 }
 
 impl Errand<'_> {
     pub(super) fn land(&self, attempt: &Attempt, current: &StepState) -> Result<Outcome> {
-        let proof_file = self.folder().join("landed.json");
-        let proof: Proof = match recall(&proof_file)? {
-            Some(proof) => proof,
-            None => match self.merge_and_advance(attempt, current)? {
-                Outcome::Proven(proof) => proof,
-                other => return Ok(other),
-            },
+        let proof_file = self.turn_folder().join("landed.json");
+        let (proof, refs): (Proof, Vec<String>) = match recall(&proof_file)? {
+            Some(landed) => landed,
+            None => {
+                let mut landing = Landing::new(self, current)?;
+                // A fix has changed the work since its checks.
+                landing.record.is_mixed |= attempt.number > 1;
+                let landed = match landing.run() {
+                    Ok(Outcome::Proven(proof)) => (proof, landing.record.refs),
+                    other => return landing.tell_footing().and(other),
+                };
+                // The worktree is the only other witness, and it is about to go.
+                keep(&proof_file, &landed)?;
+                landed
+            }
         };
-        // The worktree is the only other witness, and it is about to go.
-        keep(&proof_file, &proof)?;
         self.remove_lane();
-        let (main, merges) = (self.context.main_repo()?, format!("/{}-merge", self.turn_name()));
-        let is_ours =
-            |name: &&String| name.contains(&format!("{}{merges}", self.context.folder.name()));
-        for name in main.saved_refs()?.iter().filter(is_ours) {
-            main.delete_saved(name)?;
+        for name in &refs {
+            self.context.main_repo()?.delete_saved(name)?;
         }
         Ok(Outcome::Proven(proof))
     }
+}
 
-    fn merge_and_advance(&self, attempt: &Attempt, current: &StepState) -> Result<Outcome> {
-        let main = self.context.main_repo()?;
-        let mut workspace = Workspace::of(self.context, self.state)?;
-        let _landing = self.context.users_branch();
-        let tip = main.head()?.ok_or_else(|| Error::failed("the user's branch has no commit"))?;
-        if let Some(commit) =
-            main.find_commit(workspace.footing.git.head.as_ref(), &self.trailer("Item"))?
-        {
-            workspace.footing.git.head = main.resolve(&format!("{commit}^"))?;
-            return self.bring_home(&workspace, Some(&commit));
+impl<'a> Landing<'a> {
+    fn new(errand: &'a Errand<'a>, current: &'a StepState) -> Result<Self> {
+        let record = LaneRecord::read(&errand.turn_folder())?;
+        let workspace = match record.footing.clone() {
+            Some(footing) => Workspace::with(errand.context, errand.state, footing),
+            None => Workspace::of(errand.context, errand.state),
+        }?;
+        Ok(Self { errand, workspace, record, feedback: current.feedback.as_deref() })
+    }
+
+    fn run(&mut self) -> Result<Outcome> {
+        self.finish_merge()?;
+        for _ in 0..ROUNDS {
+            let (tip, shared) = self.errand.context.look_at_branch()?;
+            if let Some(commit) = self.landed_already()? {
+                let _landing = self.errand.context.users_branch();
+                return self.errand.bring_home(&self.workspace, &self.record, Some(&commit));
+            }
+            if let Some(outcome) = self.try_on(&tip, shared)? {
+                return Ok(outcome);
+            }
         }
-        let has_moved = Some(&tip) != workspace.footing.git.head.as_ref();
-        let conflicts = self.merge(&mut workspace, main, &tip)?;
-        if let Some(outcome) = self.conflict(&workspace, &conflicts)? {
-            return Ok(outcome);
+        Err(Error::refused(
+            format!("your branch moved {ROUNDS} times while its merged work was being checked"),
+            "resume once it stands still",
+        ))
+    }
+
+    fn landed_already(&self) -> Result<Option<CommitId>> {
+        let Some(footing) = &self.record.footing else { return Ok(None) };
+        let main = self.errand.context.main_repo()?;
+        Ok(main.find_commit(footing.git.head.as_ref(), &self.errand.trailer("Item"))?)
+    }
+
+    /// `None` if the user's branch is no longer at `tip`.
+    fn try_on(&mut self, tip: &Baseline, shared: FileSet) -> Result<Option<Outcome>> {
+        // Merging over an open conflict would put markers within markers.
+        let obstacle = match self.conflict()? {
+            None => self.merge(tip, shared)?,
+            open => open,
+        };
+        if obstacle.is_some() {
+            return Ok(obstacle);
         }
-        // The lane's own checks have passed, but not on what a merge or a fix has made of it.
-        if (has_moved || attempt.number > 1 || current.feedback.is_some()) && !self.state.item.extra
-        {
-            match self.run_checks(&workspace)? {
+        if self.record.is_mixed && !self.errand.state.item.extra {
+            match self.errand.run_checks(&self.workspace)? {
                 Outcome::Proven(_) => {}
                 Outcome::Unproven { reason } => {
-                    return Ok(Outcome::Unproven {
-                        reason: format!("On top of the work that has landed: {reason}"),
-                    });
+                    let reason = format!("On top of the work that has landed: {reason}");
+                    return Ok(Some(Outcome::Unproven { reason }));
                 }
-                other => return Ok(other),
+                other => return Ok(Some(other)),
             }
         }
-        match self.finish_and_commit(&workspace)? {
+        let was_refused = self.feedback.is_some_and(|last| last.starts_with(HOOK_REFUSED));
+        match self.errand.finish_and_commit(&self.workspace)? {
             // A hook that refuses twice will refuse every lane, so the run pauses.
-            Committed::Refused(reason)
-                if current
-                    .feedback
-                    .as_ref()
-                    .is_some_and(|last| last.starts_with(super::commit::HOOK_REFUSED)) =>
+            Committed::Refused(reason) if was_refused && reason.starts_with(HOOK_REFUSED) => {
+                Ok(Some(Outcome::Halted { reason }))
+            }
+            Committed::Refused(reason) => Ok(Some(Outcome::Unproven { reason })),
+            Committed::Nothing => self.advance(tip, None),
+            Committed::At(commit) => self.advance(tip, Some(&commit)),
+        }
+    }
+
+    fn advance(&self, tip: &Baseline, commit: Option<&CommitId>) -> Result<Option<Outcome>> {
+        let context = self.errand.context;
+        let (main, shared) = (context.main_repo()?, context.workflow.shared_files());
+        let _landing = context.users_branch();
+        match commit.map_or(Ok(()), |commit| main.fast_forward(tip, commit)) {
+            Ok(()) => self.errand.bring_home(&self.workspace, &self.record, commit).map(Some),
+            Err(GitError::Blocked(Obstacle::WouldOverwrite(paths)))
+                if !paths.iter().all(|path| shared.contains(path)) =>
             {
-                Ok(Outcome::Halted { reason })
+                Err(Error::refused(
+                    format!("it cannot land over your uncommitted changes to: {}", listed(&paths)),
+                    "commit them or move them away, then resume",
+                ))
             }
-            Committed::Refused(reason) => Ok(Outcome::Unproven { reason }),
-            Committed::Nothing => self.bring_home(&workspace, None),
-            Committed::At(commit) => {
-                main.fast_forward(main.branch()?.as_deref(), &commit)?;
-                self.bring_home(&workspace, Some(&commit))
-            }
+            // The next round takes in what the user has done, or says why it cannot.
+            Err(GitError::Blocked(_)) => Ok(None),
+            Err(error) => Err(error.into()),
         }
     }
 
-    /// Puts the lane's work on top of `tip`, with the shared files joined.
-    fn merge(
-        &self,
-        workspace: &mut Workspace<'_>,
-        main: &Repo,
-        tip: &CommitId,
-    ) -> Result<Vec<Conflict>> {
-        let paths = self.context.workflow.shared_files();
-        let lane = workspace.repo()?.clone();
-        let before: Shared = once(&self.folder().join("shared.json"), || {
-            Ok(Shared {
-                base: recall(&self.shared_base())?.unwrap_or_default(),
-                lane: FileSet::read(lane.root(), &paths)?,
-            })
-        })?;
-        let mut conflicts = Vec::new();
-        if Some(tip) != workspace.footing.git.head.as_ref() {
-            let name = format!(
-                "{}/{}-merge{}",
-                self.context.folder.name(),
-                self.turn_name(),
-                self.state.attempts
-            );
-            let own = self.context.workflow.files(&workspace.site())?.own;
-            let work = workspace.changes()?.work;
-            let was_mid_merge = workspace.footing.unmerged.is_some()
-                && !lane.with_conflict_markers(&work).is_empty();
-            let saved = lane.save(&workspace.footing.git, &work, &own, &name)?;
-            conflicts = lane.move_onto(&saved, tip, &paths)?;
-            workspace.footing.git.head = Some(tip.clone());
-            if !was_mid_merge {
-                workspace.footing.unmerged = Some(saved.reference);
-            }
+    /// Puts the lane's work on top of `tip`, with the shared files joined. Gives what stops it.
+    fn merge(&mut self, tip: &Baseline, shared: FileSet) -> Result<Option<Outcome>> {
+        let (errand, workflow) = (self.errand, &self.errand.context.workflow);
+        let (lane, changes) = (self.workspace.repo()?, self.workspace.changes()?);
+        if changes.branch_changed || lane.operation_in_progress().is_some() {
+            // Moving the lane would move a branch that is not ours.
+            let reason = "the agent left its worktree on another branch, or in a merge".to_owned();
+            return Ok(Some(Outcome::Blocked { reason }));
         }
-        let of_record = FileSet::read(main.root(), &paths)?;
-        for path in &paths {
-            let joined = self.join(path, &before.base, &before.lane, &of_record);
-            if !joined.is_empty() {
-                write_if_changed(&lane.root().join(path), &joined)?;
-            }
+        let head = tip.head.as_ref().ok_or_else(|| Error::failed("your branch has no commit"))?;
+        let (paths, own) = (workflow.shared_files(), workflow.files(&self.workspace.site())?.own);
+        let (run, turn) = (errand.context.folder.name(), errand.turn_name());
+        let name =
+            format!("{run}/{turn}-merge{}-{}", errand.state.attempts, self.record.refs.len());
+        let mut footing = self.workspace.footing.clone();
+        let plan = lane.plan_move((&footing.git, &changes), head, &paths, (&name, &own))?;
+        if plan.brings_changes() {
+            self.forget_checks()?;
         }
-        keep(&self.shared_base(), &of_record)?;
         // A shared file with the user's uncommitted changes stays out of the commit.
-        let users = main.changed_paths()?;
-        workspace.footing.git.users.retain(|path, _| !paths.contains(path));
-        for path in paths.into_iter().filter(|path| users.contains(path)) {
-            workspace.footing.git.users.insert(path.clone(), lane.fingerprint(&path));
-        }
-        self.tell(Event::BaselineMoved {
-            item: self.state.item.id.clone(),
-            baseline: serde_json::to_value(&workspace.footing)?,
-        });
-        Ok(conflicts)
+        let scaffolding = &mut footing.git.scaffolding;
+        scaffolding.retain(|path, _| !paths.contains(path) && !changes.work.contains(path));
+        scaffolding.extend(tip.users.keys().map(|path| (path.clone(), None)));
+        (footing.git.head, footing.unmerged) = (Some(head.clone()), None);
+        let record = &mut self.record;
+        let base = std::mem::replace(&mut record.shared, shared);
+        let shared = Edited { base, lane: FileSet::read(lane.root(), &paths)? };
+        record.is_mixed |= plan.brings_changes();
+        record.refs.extend(plan.saved.clone());
+        (record.footing, record.pending) = (Some(footing), Some(Pending { plan, shared }));
+        record.write(&errand.turn_folder())?;
+        self.finish_merge()?;
+        self.conflict()
     }
 
-    fn join(
-        &self,
-        path: &Utf8PathBuf,
-        base: &FileSet,
-        lane: &FileSet,
-        landed: &FileSet,
-    ) -> Vec<u8> {
-        let copies = Copies::new(base.get(path), lane.get(path), landed.get(path));
-        match () {
-            () if copies.lane == copies.base || copies.lane == copies.landed => {
-                copies.landed.to_vec()
-            }
-            () if copies.landed == copies.base => copies.lane.to_vec(),
-            () => self.context.workflow.join(path, &copies),
-        }
+    /// Carries out the merge that the record promises.
+    fn finish_merge(&mut self) -> Result<()> {
+        let (errand, record) = (self.errand, &mut self.record);
+        let (Some(Pending { plan, shared }), Some(footing)) =
+            (record.pending.take(), &mut record.footing)
+        else {
+            return Ok(());
+        };
+        let conflicts = self.workspace.repo()?.make_move(&plan)?;
+        let paths = errand.context.workflow.shared_files();
+        errand.write_joined(self.workspace.root(), &paths, &shared, &record.shared)?;
+        footing.unmerged = plan.saved.filter(|_| !conflicts.is_empty());
+        self.workspace.footing = footing.clone();
+        let with = |marked: bool| {
+            let found = conflicts.iter().filter(|conflict| conflict.marked == marked);
+            found.map(|conflict| conflict.path.clone()).collect()
+        };
+        (record.marked, record.unmarked) = (with(true), with(false));
+        record.write(&errand.turn_folder())
     }
 
-    fn conflict(
-        &self,
-        workspace: &Workspace<'_>,
-        conflicts: &[Conflict],
-    ) -> Result<Option<Outcome>> {
-        let unmarked: Vec<_> = conflicts
-            .iter()
-            .filter(|conflict| !conflict.marked)
-            .map(|conflict| &conflict.path)
-            .collect();
-        if !unmarked.is_empty() {
+    /// Results for another tip say nothing of this one.
+    fn forget_checks(&self) -> Result<()> {
+        let folder = self.errand.folder().join(CHECKS);
+        for session in automator_fs::list(&folder)?.into_iter().map(Session::at) {
+            session.stop().map_err(Error::failed)?;
+            wait(&session)?;
+        }
+        remove_folder(&folder)
+    }
+
+    fn conflict(&self) -> Result<Option<Outcome>> {
+        if !self.record.unmarked.is_empty() {
             // Nothing in such a file would show whether an agent had settled it.
-            let whole = workspace.footing.unmerged.as_deref().unwrap_or_default();
-            keep(&self.turn_folder().join(super::set_aside::UNSETTLED), &whole)?;
-            return Ok(Some(Outcome::Blocked {
-                reason: format!(
-                    "work that has landed changed or deleted the same files: {}",
-                    listed(&unmarked)
-                ),
-            }));
+            keep(&self.errand.turn_folder().join(UNSETTLED), &self.record.unmarked)?;
+            let files = listed(&self.record.unmarked);
+            let reason = format!(
+                "it conflicts with work that has landed, in files that are binary, deleted or renamed: {files}"
+            );
+            return Ok(Some(Outcome::Blocked { reason }));
         }
-        if workspace.footing.unmerged.is_none() {
-            return Ok(None);
-        }
-        let marked = workspace.repo()?.with_conflict_markers(&workspace.changes()?.work);
+        let marked = self.workspace.repo()?.with_conflict_markers(&self.record.marked);
         let reason = format!(
             "This conflicts with work that has landed. Both sides stand between markers in: {}",
             listed(&marked)
@@ -193,24 +223,12 @@ impl Errand<'_> {
         Ok((!marked.is_empty()).then_some(Outcome::Unproven { reason }))
     }
 
-    /// Copies what no commit carries into the user's tree: ignored files, and uncommitted shared ones.
-    fn bring_home(&self, workspace: &Workspace<'_>, commit: Option<&CommitId>) -> Result<Outcome> {
-        let (main, workflow) = (self.context.main_repo()?, &self.context.workflow);
-        let mut ignored = Vec::new();
-        for path in workflow.files(&workspace.site())?.own {
-            ignored.extend(main.is_ignored(&path)?.then_some(path));
+    /// Later steps and a set-aside read the baseline from the journal.
+    fn tell_footing(&self) -> Result<()> {
+        let (state, baseline) = (self.errand.state, serde_json::to_value(&self.workspace.footing)?);
+        if baseline != state.baseline {
+            self.errand.tell(Event::BaselineMoved { item: state.item.id.clone(), baseline });
         }
-        FileSet::read(workspace.root(), &ignored)?.write(main.root())?;
-        let paths = workflow.shared_files();
-        let base: FileSet = recall(&self.shared_base())?.unwrap_or_default();
-        let (lane, of_record) =
-            (FileSet::read(workspace.root(), &paths)?, FileSet::read(main.root(), &paths)?);
-        for path in &paths {
-            let joined = self.join(path, &base, &lane, &of_record);
-            if !joined.is_empty() {
-                write_if_changed(&main.root().join(path), &joined)?;
-            }
-        }
-        Ok(Outcome::Proven(landed(workspace, commit)))
+        Ok(())
     }
 }

@@ -5,11 +5,15 @@ mod agent;
 mod checks;
 mod commit;
 mod file_set;
+mod homecoming;
 mod landing;
 mod lane;
+mod lane_record;
+mod left_lanes;
 mod open;
 mod session;
 mod set_aside;
+mod users_branch;
 mod workspace;
 
 use std::cell::RefCell;
@@ -19,6 +23,7 @@ use automator_text::{printable, shortened};
 use camino::Utf8PathBuf;
 
 pub(crate) use self::agent::BRIEF;
+pub(crate) use self::lane::{lane_branch, remove_folder};
 pub(crate) use self::session::{session_name, sessions_of, stop_attempt};
 pub(crate) use self::workspace::{Footing, Workspace};
 use crate::context::Context;

@@ -10,13 +10,20 @@ use crate::{Error, Result};
 
 impl Errand<'_> {
     pub(super) fn open(&self) -> Result<Event> {
+        // People will mend something before the next turn, which a lane made now would not see.
+        self.open_tree().inspect_err(|_| self.state.lane.iter().for_each(|_| self.remove_lane()))
+    }
+
+    fn open_tree(&self) -> Result<Event> {
         let lane = self.state.lane.map(|_| self.make_lane()).transpose()?;
         let mut footing = Footing {
             lane: lane.as_ref().map(|lane| lane.root().to_owned()),
             ..Footing::default()
         };
         let file = self.turn_folder().join("baseline.json");
-        if let Some(repo) = lane.as_ref().or(self.context.repo.as_ref()) {
+        if let Some(lane) = &lane {
+            footing.git = self.lane_baseline(lane)?;
+        } else if let Some(repo) = &self.context.repo {
             // Opening may write, and a second look would take those files for the user's.
             footing.git = once(&file, || self.take_baseline(repo))?;
         }
@@ -69,7 +76,8 @@ impl Errand<'_> {
                 || Error::failed(format!("its saved work `{name}` is gone; put that ref back"));
             let saved = repo.saved(name)?.ok_or_else(gone)?;
             conflicts = once(&self.turn_folder().join("restored.json"), || {
-                let conflicts = repo.restore(&saved, &files.kept)?;
+                let conflicts =
+                    repo.restore(&saved, &[files.kept, self.joined_on_return()].concat())?;
                 Ok(conflicts.into_iter().map(|conflict| conflict.path).collect())
             })?;
         }

@@ -45,6 +45,7 @@ impl AbortArgs {
 pub fn stop(app: &App, stored: &StoredRun, stop: Stop) -> Result<Exit> {
     let was_over = stored.ending().is_some() && !stored.is_live();
     stored.stop(stop)?;
+    let saved = if stop == Stop::Abort { stored.saved_work()? } else { Vec::new() };
     app.output.either(&stored.status()?, |status| {
         app.output.say(match stop {
             _ if was_over => {
@@ -57,6 +58,7 @@ pub fn stop(app: &App, stored: &StoredRun, stop: Stop) -> Result<Exit> {
             }
             _ => "The run is paused; `story-automator resume` goes on.".to_owned(),
         });
+        saved.iter().for_each(|name| app.output.say(format!("Saved work: {name}")));
     });
     Ok(Exit::Done)
 }
