@@ -1,7 +1,8 @@
 //! Turns a workflow's brief into the exact prompt, command line and environment of an agent.
 
-use automator_agents::{Agent, Options, Permissions};
-use automator_core::{Cap, ItemState, StepState, Worker};
+use automator_agents::{Agent, CommandLine, Options, Permissions};
+use automator_core::{Cap, Comeback, ItemState, StepState, Worker};
+use automator_git::Repo;
 use automator_supervisor::Launch;
 use automator_workflows::{Brief, SkillCall, Tree};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -20,6 +21,17 @@ pub(crate) struct Order<'a> {
     pub allowance: Cap,
 }
 
+/// One start of an agent, in a run or outside one.
+pub(crate) struct Commission<'a> {
+    pub worker: &'a Worker,
+    pub call: AgentCall,
+    /// What it works on, for the pane.
+    pub title: String,
+    pub allowance: Cap,
+    /// Those that it must be able to write.
+    pub git_folders: Vec<Utf8PathBuf>,
+}
+
 pub(crate) enum Call {
     Process(Box<Launch>),
     /// An agent of the host's own.
@@ -35,27 +47,46 @@ impl Context {
         workspace: &Workspace<'_>,
         folder: &Utf8Path,
     ) -> Result<Call> {
-        let (root, agent) = (workspace.root(), self.staff.agent(&order.worker.agent)?);
-        let call = AgentCall {
-            step: order.current.step.name.to_string(),
-            item: brief.subject.name.clone(),
-            file: brief.subject.file.as_ref().map(|file| root.join(file)),
-            attempt: order.number,
-            folder: root.to_owned(),
-            prompt: self.prompt(order, agent, &brief, root)?,
+        let (root, Order { state, current, worker, .. }) = (workspace.root(), order);
+        let (feedback, comeback) = (current.feedback.as_deref(), state.comeback.as_ref());
+        let commission = Commission {
+            worker,
+            title: format!("{}: {}", state.item.id, state.item.title),
+            allowance: order.allowance,
+            git_folders: git_folders(workspace.repo().ok(), &brief),
+            call: AgentCall {
+                step: current.step.name.to_string(),
+                item: brief.subject.name.clone(),
+                file: brief.subject.file.as_ref().map(|file| root.join(file)),
+                attempt: order.number,
+                folder: root.to_owned(),
+                prompt: self.prompt(worker, &brief, root, feedback, comeback)?,
+            },
         };
-        if let Some(own) = self.project.host().agents.get(order.worker.agent.as_str()).cloned() {
+        self.commission(commission, folder)
+    }
+
+    pub fn commission(&self, commission: Commission<'_>, folder: &Utf8Path) -> Result<Call> {
+        let Commission { worker, call, title, allowance, git_folders } = commission;
+        let agent = self.staff.agent(&worker.agent)?;
+        if let Some(own) = self.project.host().agents.get(worker.agent.as_str()).cloned() {
             return Ok(Call::Own(Box::new(move || own(&call))));
         }
         let mut options = Options::new(folder);
-        options.model.clone_from(&order.worker.model);
+        options.model.clone_from(&worker.model);
         options.permissions = self.permissions();
-        options.max_cost_usd = order.allowance.cost_usd;
-        if let Some(repo) = workspace.repo().ok().filter(|_| brief.commits) {
-            options.git_folders = vec![repo.common_dir().to_owned(), repo.git_dir().to_owned()];
-            options.git_folders.dedup();
-        }
-        Ok(Call::Process(Box::new(self.launch(order, agent, &options, call))))
+        (options.max_cost_usd, options.git_folders) = (allowance.cost_usd, git_folders);
+        let command = self.command_line(agent, &options, &call);
+        let step = automator_policy::Step::named(&call.step);
+        let total = step.map_or(self.policy.timeouts.step, |step| self.policy.timeout(step));
+        let mut launch =
+            Launch::agent(command, &self.environment(), &call.folder, total.duration());
+        launch.title =
+            format!("{} {title} ({}, attempt {})", call.step, agent.name(), call.attempt);
+        launch.prompt = call.prompt;
+        launch.idle_timeout = Some(self.policy.timeouts.idle.duration());
+        launch.cap = allowance;
+        Ok(Call::Process(Box::new(launch)))
     }
 
     pub fn permissions(&self) -> Permissions {
@@ -65,14 +96,15 @@ impl Context {
         }
     }
 
-    fn prompt(
+    pub fn prompt(
         &self,
-        order: &Order<'_>,
-        agent: &Agent,
+        worker: &Worker,
         brief: &Brief,
         root: &Utf8Path,
+        feedback: Option<&str>,
+        comeback: Option<&Comeback>,
     ) -> Result<String> {
-        let comeback = order.state.comeback.as_ref();
+        let agent = self.staff.agent(&worker.agent)?;
         let documents: Vec<_> = self
             .controls
             .documents
@@ -83,7 +115,7 @@ impl Context {
             "prompt": brief.prompt,
             "documents": documents,
             "instructions": self.controls.instructions,
-            "feedback": order.current.feedback,
+            "feedback": feedback,
             "note": comeback.and_then(|comeback| comeback.note.as_ref()),
             "stopped_because": comeback.map(|comeback| &comeback.reason),
         });
@@ -99,59 +131,55 @@ impl Context {
         Ok(agent.dialect().skill_opening(&skill.name, &skill.entry, &call.arguments))
     }
 
-    fn launch(
-        &self,
-        order: &Order<'_>,
-        agent: &Agent,
-        options: &Options,
-        call: AgentCall,
-    ) -> Launch {
+    fn command_line(&self, agent: &Agent, options: &Options, call: &AgentCall) -> CommandLine {
         let mut command = agent.command_line(options);
         let variables = [
             ("CHILD", "true".to_owned()),
             ("STEP", call.step.clone()),
-            ("ITEM", call.item),
-            ("FILE", call.file.map(Utf8PathBuf::into_string).unwrap_or_default()),
+            ("ITEM", call.item.clone()),
+            ("FILE", call.file.as_ref().map(ToString::to_string).unwrap_or_default()),
             ("ATTEMPT", call.attempt.to_string()),
             ("STATE_FILE", self.document.to_string()),
         ];
         command
             .env
             .extend(variables.map(|(name, value)| (format!("STORY_AUTOMATOR_{name}"), value)));
-        // A script that is named by its path in the project may be ignored, and so not in a lane.
-        if command.program.contains('/') && !call.folder.join(&command.program).exists() {
-            command.program = self.project.root().join(&command.program).into_string();
-        }
+        command.program = self.reachable(&command.program, &call.folder);
         if let [launcher, words @ ..] = &self.policy.agents.launcher[..] {
+            // Work that commits nothing may have no repository, and an empty path would be refused.
+            let git = self.repo.as_ref().map_or(call.folder.as_path(), Repo::common_dir);
             let places = [
                 ("{{tree}}", call.folder.as_str()),
-                ("{{git}}", self.repo.as_ref().map_or("", |repo| repo.common_dir().as_str())),
+                ("{{git}}", git.as_str()),
+                ("{{files}}", options.folder.as_str()),
             ];
-            let fill = |word: &String| {
-                places
-                    .iter()
-                    .find(|(name, _)| word == name)
-                    .map_or(word.as_str(), |(_, path)| path)
-                    .to_owned()
-            };
-            let program = std::mem::replace(&mut command.program, launcher.clone());
-            command.args.splice(0..0, words.iter().map(fill).chain([program]));
+            let launcher = self.reachable(launcher, &call.folder);
+            let program = std::mem::replace(&mut command.program, launcher);
+            let words = words.iter().map(|word| filled(word, &places));
+            command.args.splice(0..0, words.chain([program]));
         }
-        let step = automator_policy::Step::named(&call.step);
-        let total = step.map_or(self.policy.timeouts.step, |step| self.policy.timeout(step));
-        let mut launch =
-            Launch::agent(command, &self.environment(), &call.folder, total.duration());
-        launch.title = format!(
-            "{} {}: {} ({}, attempt {})",
-            call.step,
-            order.state.item.id,
-            order.state.item.title,
-            agent.name(),
-            call.attempt
-        );
-        launch.prompt = call.prompt;
-        launch.idle_timeout = Some(self.policy.timeouts.idle.duration());
-        launch.cap = order.allowance;
-        launch
+        command
     }
+
+    /// A script that is named by its path in the project may be ignored, and so not in a lane.
+    fn reachable(&self, program: &str, tree: &Utf8Path) -> String {
+        if program.contains('/') && !tree.join(program).exists() {
+            return self.project.root().join(program).into_string();
+        }
+        program.to_owned()
+    }
+}
+
+pub(crate) fn git_folders(repo: Option<&Repo>, brief: &Brief) -> Vec<Utf8PathBuf> {
+    let repo = repo.filter(|_| brief.commits).into_iter();
+    let mut folders: Vec<_> =
+        repo.flat_map(|repo| [repo.common_dir().to_owned(), repo.git_dir().to_owned()]).collect();
+    folders.dedup();
+    folders
+}
+
+/// Replaces each name in `word`, and never looks into what it has put in.
+fn filled(word: &str, places: &[(&str, &str)]) -> String {
+    let [(name, path), others @ ..] = places else { return word.to_owned() };
+    word.split(name).map(|part| filled(part, others)).collect::<Vec<_>>().join(path)
 }

@@ -10,6 +10,8 @@ use serde::Serialize;
 
 use crate::context::{Context, Sources, prompts_of};
 use crate::controls::Controls;
+use crate::gain::{Gain, gains};
+use crate::jobs::listed;
 use crate::stories::{Scored, told};
 use crate::work::{Loaded, Stories, Work};
 use crate::{Options, Project, Result, Selection};
@@ -32,6 +34,8 @@ pub struct Preview {
     pub lanes: usize,
     /// The longest chain of dependencies, which no number of lanes shortens.
     pub critical_path: Vec<String>,
+    /// What one lane, the chosen number and more would take.
+    pub gains: Vec<Gain>,
     /// What a failure of the first item would hold.
     pub held_by_first: Vec<String>,
     #[serde(skip)]
@@ -156,6 +160,7 @@ impl Project {
             format!("{file} has this run use `{}` ({})", supplied.command, supplied.key)
         }));
         warnings.extend(context.warnings());
+        warnings.extend(context.unseen_by_lanes()?);
         let mut seen = std::collections::BTreeSet::new();
         warnings.retain(|warning| seen.insert(warning.clone()));
         Ok(Preview::of(
@@ -183,6 +188,20 @@ impl Project {
     }
 }
 
+impl Context {
+    /// A warning for the uncommitted files that a worktree will lack.
+    fn unseen_by_lanes(&self) -> Result<Option<String>> {
+        if self.lanes() == 1 || !self.policy.workflow.allow_dirty {
+            return Ok(None);
+        }
+        let (mut paths, shared) = (self.dirty_paths()?, self.workflow.shared_files());
+        paths.retain(|path| !shared.contains(path));
+        let warning =
+            format!("lanes start from the last commit, and do not see: {}", listed(&paths));
+        Ok((!paths.is_empty()).then_some(warning))
+    }
+}
+
 impl Preview {
     fn of(draft: Draft, warnings: Vec<String>) -> Self {
         let context = &draft.context;
@@ -196,17 +215,21 @@ impl Preview {
             .iter()
             .filter(|_| !waived.contains_key(&"retro".into()))
             .filter_map(|item| automator_workflows::bmad::Sprint::epic_of_retrospective(&item.id));
+        let steps_of = |item: &Item| -> Vec<_> {
+            item.expected.iter().filter(|step| !waived.contains_key(step)).cloned().collect()
+        };
         let planned = |item: &Item| {
             let (scored, id) = (scores.get(item.id.as_str()), item.id.to_string());
-            let steps = item.expected.iter().filter(|step| !waived.contains_key(step));
+            let steps = steps_of(item);
             PlannedItem {
                 key: scored.map_or_else(|| id.clone(), |story| story.key.clone()),
                 id: scored.map_or_else(|| Some(id.clone()), |story| story.id.clone()),
                 title: item.title.clone(),
-                steps: steps.clone().map(ToString::to_string).collect(),
+                steps: steps.iter().map(ToString::to_string).collect(),
                 depends_on: item.after.iter().map(ToString::to_string).collect(),
                 complexity: scored.map(|story| Score::of(story)),
                 agents: steps
+                    .iter()
                     .map(|step| PlannedAgent::of(step.as_str(), context.staff.crew(&item.id, step)))
                     .collect(),
                 item: id,
@@ -224,6 +247,7 @@ impl Preview {
             checks: context.checks(),
             lanes: context.lanes(),
             critical_path: ids(context.plan.critical_path()),
+            gains: gains(items, |item| steps_of(item).len(), context.lanes()),
             held_by_first: items
                 .first()
                 .map(|first| ids(context.plan.held_by(&first.id)))

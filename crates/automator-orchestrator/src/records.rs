@@ -6,11 +6,12 @@ use automator_runs::Marker;
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// The start and end of each name in the records folder. The last two are the old tool's notes.
-const NAMES: [(&str, &str); 7] = [
+const NAMES: [(&str, &str); 8] = [
     ("orchestration-", ""),
     ("complexity-", ".json"),
     ("agents/agents-", ".md"),
     ("learnings", ".md"),
+    ("dependencies", ".yaml"),
     ("agent-config-presets", ".json"),
     ("init-log-", ".md"),
     ("preflight-", ".md"),

@@ -10,6 +10,7 @@ use automator_workflows::Prompts;
 use automator_workflows::bmad::{Pipeline, Scope, Settings, SpecStories, Sprint};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::dependencies::Dependencies;
 use crate::staff::Staff;
 use crate::work::{Loaded, Stories};
 use crate::{Error, Project, Result};
@@ -175,7 +176,12 @@ impl Stories {
         let settings = settings(policy, prompts);
         match &self.spec_folder {
             Some(folder) => load_specs(root, folder, &scope, settings, &rules),
-            None => patiently(|| self.load_sprint(root, &scope, settings.clone(), &rules)),
+            None => {
+                let file = Dependencies::read(project)?;
+                let load =
+                    || self.load_sprint(root, &scope, file.as_ref(), settings.clone(), &rules);
+                patiently(load)
+            }
         }
     }
 
@@ -183,6 +189,7 @@ impl Stories {
         &self,
         root: &Utf8Path,
         scope: &Scope,
+        dependencies: Option<&Dependencies>,
         settings: Settings,
         rules: &ComplexityRules,
     ) -> Result<Loaded> {
@@ -194,11 +201,13 @@ impl Stories {
             title: story.title.clone(),
             complexity: rules.score_story(&project, story),
         };
-        let scores = project.resolve_range(&scope.range)?.into_iter().map(score).collect();
+        let (stories, mut scope) = (project.resolve_range(&scope.range)?, scope.clone());
+        dependencies.map_or(Ok(()), |file| file.impose(&project, &stories, &mut scope.graph))?;
+        let scores = stories.into_iter().map(score).collect();
         let (mut warnings, board, mut needs) =
             (told(&project.warnings), project.board_file.clone(), folders(&project.config));
         needs.extend(project.epics.files.iter().cloned());
-        let sprint = Sprint::new(project, self.pipeline.unwrap_or_default(), scope, settings)?;
+        let sprint = Sprint::new(project, self.pipeline.unwrap_or_default(), &scope, settings)?;
         warnings.extend(told(sprint.warnings()));
         Ok(Loaded { scores, warnings, board: Some(board), needs, ..Loaded::new(sprint) })
     }

@@ -1,12 +1,14 @@
 //! One module for each command: its arguments, and how its result is shown.
 
+pub mod clean;
 pub mod control;
 pub mod demo;
 pub mod edit;
-pub mod install_skill;
 pub mod flow;
+pub mod install_skill;
 pub mod list;
 pub mod plan;
+mod plan_views;
 pub mod resume;
 pub mod run;
 pub mod status;

@@ -1,6 +1,10 @@
 use automator_orchestrator::{PlannedAgent, PlannedItem, Preview, Result};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
+use super::plan_views;
 use crate::app::App;
+use crate::ask;
 use crate::exit::Exit;
 use crate::format;
 use crate::run_args::{RunArgs, SelectionArgs};
@@ -8,7 +12,7 @@ use crate::run_args::{RunArgs, SelectionArgs};
 /// Show what a run would do: complexity, agents, steps and order
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  story-automator plan --epic 2 --preset suggested\n  story-automator plan --agent codex --fallback claude --save-preset night"
+    after_help = "Examples:\n  story-automator plan --epic 2 --preset suggested\n  story-automator plan --agent codex --fallback claude --save-preset night\n  story-automator plan --infer --max-parallel 4\n  story-automator plan 2.1 --prompts"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -16,6 +20,15 @@ pub struct Args {
     /// Save this choice of agents for --preset
     #[arg(long, value_name = "NAME")]
     save_preset: Option<String>,
+    /// Have an agent draft the dependency file from the epics; this costs one launch
+    #[arg(long)]
+    infer: bool,
+    /// Print the dependencies as a Mermaid flowchart
+    #[arg(long, conflicts_with = "prompts")]
+    mermaid: bool,
+    /// Print each step's command line and prompt
+    #[arg(long)]
+    prompts: bool,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -23,16 +36,59 @@ pub struct Args {
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
         let (project, options) = (app.project()?, self.run.options());
-        let mut preview = project.plan(&self.selection.selection(app, project.root()), &options)?;
+        let selection = self.selection.selection(app, project.root());
+        let mut preview = project.plan(&selection, &options)?;
+        let mut more = Map::new();
+        if self.infer {
+            more.insert("draft".to_owned(), infer(app, &preview, self.run.yes)?);
+            preview = project.plan(&selection, &options)?;
+        }
         if let Some(obstacle) = preview.check().err().filter(|_| !preview.stories.is_empty()) {
             preview.warnings.push(format!("`run` would refuse: {obstacle}"));
         }
-        app.output.either(&preview, |preview| show(app, preview));
+        let prompts = self.prompts.then(|| preview.prompts()).transpose()?;
+        let mermaid = self.mermaid.then(|| plan_views::mermaid(&preview));
+        more.extend(prompts.iter().map(|prompts| ("prompts".to_owned(), json!(prompts))));
+        more.extend(mermaid.iter().map(|chart| ("mermaid".to_owned(), json!(chart))));
+        app.output.either(&Shown { preview: &preview, more }, |_| match (&prompts, &mermaid) {
+            (Some(prompts), _) if !prompts.is_empty() => plan_views::prompts(app, prompts),
+            (_, Some(chart)) => app.output.say(chart),
+            _ => show(app, &preview),
+        });
         if let Some(name) = &self.save_preset {
             app.output.say(format!("Saved `{name}` in {}", project.save_preset(name, &options)?));
         }
         Ok(Exit::Done)
     }
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    preview: &'a Preview,
+    #[serde(flatten)]
+    more: Map<String, Value>,
+}
+
+/// Gets a draft of the dependency file, and writes it if the user agrees.
+fn infer(app: &App, preview: &Preview, yes: bool) -> Result<Value> {
+    if !yes {
+        ask::require_a_person(app)?;
+    }
+    app.output.say("An agent is reading the epics. This can take some minutes.");
+    let draft = preview.infer_dependencies()?;
+    app.output.say(format!("\n{}\nUsage: {}", draft.text, format::usage(&draft.usage)));
+    draft.warnings.iter().for_each(|warning| app.output.warn(warning));
+    let accepted = yes || ask::confirm(&format!("Write this to {}?", draft.file), true)?;
+    if accepted {
+        draft.accept()?;
+        app.output.say(format!("Wrote {}; edit it as you like.\n", draft.file));
+    } else {
+        app.output.say(format!("Not written. The draft is kept as {}\n", draft.kept_as));
+    }
+    let mut shown = json!(draft);
+    shown["accepted"] = accepted.into();
+    Ok(shown)
 }
 
 /// The matrix, what follows from it, and the warnings.
@@ -83,6 +139,7 @@ fn summary(preview: &Preview) -> Vec<String> {
         format::count(preview.stories.len(), "item", "items"),
         preview.pipeline
     )];
+    lines.extend(plan_views::lanes(preview));
     if !preview.retrospectives.is_empty() {
         lines.push(format!(
             "A retrospective follows each epic that ends up done: {}.",
@@ -98,7 +155,7 @@ fn summary(preview: &Preview) -> Vec<String> {
         .filter(|first| first.complexity.is_some() && !preview.held_by_first.is_empty())
     {
         let held = format::count(preview.held_by_first.len(), "other", "others");
-        lines.push(format!("If {} fails it holds {held}. Loosen that with --independent-epics, or `Depends on:` lines in the epics.", first.item));
+        lines.push(format!("If {} fails it holds {held}. Loosen that with --independent-epics, `plan --infer`, or `Depends on:` lines in the epics.", first.item));
     }
     lines
 }
