@@ -25,6 +25,7 @@ pub(crate) fn run(args: &Args) -> Result {
     }
     shell::require("tmux", "tmux")?;
     shell::require("ip", "iproute2")?;
+    shell::require("bwrap", "bubblewrap")?;
     let tools = tools::install(BMAD_RELEASES)?;
     let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);
     let runner = format!("target.'cfg(unix)'.runner = {runner}");

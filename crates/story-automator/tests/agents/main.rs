@@ -3,6 +3,7 @@
 //! `cargo xtask test-agents` installs them and runs this without a network.
 
 mod faults;
+mod lanes;
 mod sprints;
 
 use automator_testkit::{Reply, Request, TestProject};

@@ -3,8 +3,11 @@
 mod crash;
 mod demo;
 mod fixture_runs;
+mod lane_crashes;
+mod lanes;
 mod menus;
 mod night;
+mod planning;
 mod recover;
 mod run;
 mod flow_files;

@@ -1,0 +1,52 @@
+//! Two lanes that are killed anywhere end as unbroken ones do, and no agent is started twice.
+
+use automator_testkit::{BUILD_SKILLS, Bmad, Points, Rule, Scenario};
+use serde_json::json;
+
+use crate::lanes::{
+    FIRST, SECOND, STORIES, assert_both_landed, in_two_lanes, one_after_the_other, set_policy,
+};
+use crate::{project, sprint};
+
+const POINTS: Points = match cfg!(feature = "every-crash-point") {
+    true => Points::All,
+    false => Points::Sample { count: 4, seed: 8 },
+};
+
+#[test]
+fn a_conflict_that_a_fix_settles() {
+    let set_up = || {
+        let project = sprint(&STORIES);
+        let rules = one_after_the_other(&project, "dev", ["put both.txt $ITEM"; 2]);
+        project.script(rules.into_iter().chain([Rule::on("fix", "put both.txt settled")]));
+        project
+    };
+    let run = in_two_lanes(&["--verify", "! grep -s '^<<<' both.txt"]);
+    Scenario::new(set_up, run).in_any_order().check(POINTS, |project, output| {
+        output.success();
+        assert_both_landed(project);
+        assert_eq!((project.read("both.txt"), project.launches().len()), ("settled\n".into(), 5));
+    });
+}
+
+#[test]
+fn builds_with_a_set_up_and_an_ignored_board_of_which_one_is_set_aside() {
+    let set_up = || {
+        let project = project();
+        project.write(".gitignore", "_bmad-output\n");
+        project.write("old.txt", "old\n");
+        project.add_bmad(Bmad::new([FIRST, "1-2-more", SECOND, "2-2-more"]).skills(BUILD_SKILLS));
+        set_policy(&project, json!({"lanes": {"setup": "touch made.txt"}}));
+        project.script(one_after_the_other(
+            &project,
+            "build",
+            ["work; rm old.txt", "work; put old.txt new"],
+        ));
+        project
+    };
+    Scenario::new(set_up, in_two_lanes(&[])).in_any_order().check(POINTS, |project, output| {
+        output.exits(3).says("old.txt");
+        assert_eq!([&project.board()[FIRST], &project.board()[SECOND]], ["done", "backlog"]);
+        assert_eq!(project.commits(), ["1.1"]);
+    });
+}
