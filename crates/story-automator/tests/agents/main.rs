@@ -5,11 +5,9 @@
 mod faults;
 mod lanes;
 mod sprints;
-
-use automator_testkit::{Reply, Request, TestProject};
 mod tasks_and_flows;
 
-use automator_testkit::TestProject;
+use automator_testkit::{Reply, Request, TestProject};
 
 fn project() -> TestProject {
     TestProject::new(env!("CARGO_BIN_EXE_story-automator"))
