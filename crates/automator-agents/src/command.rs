@@ -136,8 +136,9 @@ impl CommandLine {
     fn add_default_permissions(&mut self, options: &Options) {
         match self.dialect {
             Dialect::Claude => {
-                self.add(["--permission-mode", "acceptEdits", "--permission-prompts", "none"]);
-                self.add(["--allowedTools", CLAUDE_TOOLS]);
+                // With `-p`, all else is denied without a prompt. Only new releases have a flag
+                // that says so, and the others refuse it.
+                self.add(["--permission-mode", "acceptEdits", "--allowedTools", CLAUDE_TOOLS]);
             }
             Dialect::Codex => {
                 self.add(["-s", "workspace-write"]);

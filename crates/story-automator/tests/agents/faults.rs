@@ -105,12 +105,9 @@ fn is_ended_when_its_stream_stalls(cli: RealCli) {
         ModelServer::start(move |request| stall.take().unwrap_or_else(|| good_work(request)));
     let project = one_step(cli, &server);
     let output = run(&project, cli, &["--idle-timeout", "20s"]).success();
-    assert!(
-        first(&output, "attempt_ended")["text"].to_string().contains("idle timeout"),
-        "{output}"
-    );
-    assert_eq!(project.commits(), ["1.1"]);
-    assert_eq!((server.requests().len(), project.launches().len()), (3, 1));
+    assert_eq!(first(&output, "attempt_ended")["outcome"]["fault"]["class"], "passing", "{output}");
+    assert_eq!(server.requests().len(), 3);
+    assert_done_at_no_cost(&project);
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn two_epics_on_real_bmad(cli: RealCli) -> serde_json::Value {
     assert!(document.contains("status: \"COMPLETE\""), "{document}");
     for id in project.commits() {
         assert!(
-            document.contains(&format!("| {id} | ✅ | ✅ | ✅ | ✅ | ✅ | done |")),
+            document.contains(&format!("| {id} | done | done | done | done | done | done |")),
             "{document}"
         );
     }
@@ -116,4 +116,19 @@ fn gemini_runs_a_story() {
 #[test]
 fn opencode_runs_a_story() {
     one_story(RealCli::OpenCode);
+}
+
+#[test]
+fn claude_refuses_what_the_default_permissions_leave_out_and_asks_nobody() {
+    let server = ModelServer::start(|request| match request.tool_results().len() {
+        0 => Reply::Shell("echo {} > .claude/settings.json".to_owned()),
+        1 => Reply::Shell("scripted </dev/null".to_owned()),
+        _ => Reply::Text("Done.".to_owned()),
+    });
+    let project = project();
+    project.bmad(["1-1-cart: review", "1-2-pay"]);
+    project.use_real(RealCli::Claude, &server);
+    project.command(["run", "1.1", "--yes", "--agent", "claude"]).run_long().success();
+    assert!(!project.exists(".claude/settings.json"));
+    assert_eq!(project.commits(), ["1.1"]);
 }
