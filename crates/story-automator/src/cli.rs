@@ -52,6 +52,8 @@ pub enum Command {
     InstallSkill(commands::install_skill::Args),
     Task(commands::task::Args),
     Flow(commands::flow::Args),
+    Completions(commands::manual::CompletionsArgs),
+    Man(commands::manual::ManArgs),
 }
 
 impl Command {
@@ -73,6 +75,8 @@ impl Command {
             Self::InstallSkill(args) => args.run(app),
             Self::Task(args) => args.run(app),
             Self::Flow(args) => args.run(app),
+            Self::Completions(args) => args.run(app),
+            Self::Man(args) => args.run(app),
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod edit;
 pub mod flow;
 pub mod install_skill;
 pub mod list;
+pub mod manual;
 pub mod plan;
 mod plan_views;
 pub mod resume;
