@@ -12,7 +12,7 @@ fi
 
 nobody='setpriv --reuid=65534 --regid=65534 --clear-groups'
 if ! $nobody test -x "$(command -v "$1")"; then
-    echo "error: the user nobody cannot run $1; use a checkout that all can read" >&2
+    echo "error: the user nobody cannot run $1; set CARGO_TARGET_DIR to a folder that all can read" >&2
     exit 1
 fi
 exec unshare --net sh -c "$inside" sh $nobody "$@"

@@ -1,12 +1,13 @@
-//! Formatting and clippy.
+//! Formatting, clippy and the generated files.
 
-use crate::Result;
 use crate::shell::{self, cargo};
+use crate::{Result, generate};
 
 pub(crate) fn run() -> Result {
     shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
     shell::run(
         cargo(&["clippy", "--workspace", "--all-targets", "--all-features"])
             .args(["--", "-D", "warnings"]),
-    )
+    )?;
+    generate::run(&generate::Args { check: true })
 }

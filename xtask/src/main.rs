@@ -1,12 +1,15 @@
 //! Project tasks. Each has a file of its own, with its arguments and a `run`.
 
+mod dist;
 mod fixtures;
+mod generate;
 mod lint;
 mod shell;
 mod test;
 mod test_agents;
 mod test_compat;
 mod test_crashes;
+mod test_install;
 mod tools;
 
 use std::process::ExitCode;
@@ -27,10 +30,16 @@ enum Task {
     TestCompat(test_compat::Args),
     /// Kill a run at every crash point, and resume it
     TestCrashes,
-    /// Check the formatting, and run clippy on every target
+    /// Install the last commit from git, from the archive and as a library, and use each
+    TestInstall,
+    /// Check the formatting, clippy and the generated files
     Lint,
     /// Regenerate the snapshots
     Fixtures(fixtures::Args),
+    /// Regenerate the command reference, the JSON Schemas and the listing of the public API
+    Generate(generate::Args),
+    /// Build the release archive under target/dist
+    Dist,
 }
 
 fn main() -> ExitCode {
@@ -39,6 +48,9 @@ fn main() -> ExitCode {
         Task::TestAgents(args) => test_agents::run(&args),
         Task::TestCompat(args) => test_compat::run(&args),
         Task::TestCrashes => test_crashes::run(),
+        Task::TestInstall => test_install::run(),
+        Task::Generate(args) => generate::run(&args),
+        Task::Dist => dist::run(),
         Task::Lint => lint::run(),
         Task::Fixtures(args) => fixtures::run(&args),
     };

@@ -14,6 +14,11 @@ pub(crate) fn workspace() -> Utf8PathBuf {
     Utf8Path::new(&xtask).parent().unwrap_or(Utf8Path::new(".")).to_owned()
 }
 
+/// Where builds and installed tools go.
+pub(crate) fn target() -> Utf8PathBuf {
+    workspace().join(env::var("CARGO_TARGET_DIR").unwrap_or_else(|_| "target".to_owned()))
+}
+
 pub(crate) fn command(program: &str, args: &[&str]) -> Command {
     let mut command = Command::new(program);
     command.args(args).current_dir(workspace());

@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Result;
-use crate::shell::{self, command, workspace};
+use crate::shell::{self, command};
 
 const AGENTS: &[&str] = &[
     "@anthropic-ai/claude-code@2.1.358",
@@ -22,7 +22,7 @@ const UV: &str = "uv==0.13.15";
 
 /// Installs what is missing, and gives the folder.
 pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
-    let tools = workspace().join("target/tools");
+    let tools = shell::target().join("tools");
     let (Some(node), Some(_)) = (shell::find("node"), shell::find("npm")) else {
         return Err("the real tools need Node.js 20 or later, with npm".into());
     };

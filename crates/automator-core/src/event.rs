@@ -8,9 +8,11 @@ use crate::{AgentName, AttemptId, Fault, ItemId, Plan, Step, StepName, Usage, Wo
 
 /// An event and when it happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Record {
     /// By the wall clock.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub time: Timestamp,
     /// What happened.
     #[serde(flatten)]
@@ -26,12 +28,16 @@ impl Record {
 
 /// Something that happened. Later releases add variants; a variant's fields stay as they are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "a field means the same in every variant")]
 pub enum Event {
     /// The plan was made or replaced. Items that stay keep their progress.
-    Planned { items: Plan },
+    Planned {
+        #[cfg_attr(feature = "schema", schemars(with = "serde_json::Value"))]
+        items: Plan,
+    },
     /// A process took charge for the first time.
     RunStarted,
     /// A process took charge again. Whatever paused the run gets a new chance.
@@ -39,13 +45,22 @@ pub enum Event {
     /// An item got its turn: in a numbered lane with its own tree, or else in the user's tree.
     ItemStarted { item: ItemId, lane: Option<usize> },
     /// Its baseline was taken and its steps were settled.
-    ItemOpened { item: ItemId, steps: Vec<Step>, baseline: Value },
+    ItemOpened {
+        item: ItemId,
+        #[cfg_attr(feature = "schema", schemars(with = "serde_json::Value"))]
+        steps: Vec<Step>,
+        baseline: Value,
+    },
     /// It could not be opened, and waits for another turn.
     OpeningFailed { item: ItemId, reason: String },
     /// Its baseline was corrected, as when people changed the tree during a pause.
     BaselineMoved { item: ItemId, baseline: Value },
     /// People moved it during a pause, so it goes on with other steps.
-    StepsReplaced { item: ItemId, steps: Vec<Step> },
+    StepsReplaced {
+        item: ItemId,
+        #[cfg_attr(feature = "schema", schemars(with = "serde_json::Value"))]
+        steps: Vec<Step>,
+    },
     /// An attempt is about to be launched. `number` counts from 1 within the step.
     AttemptStarted {
         item: ItemId,
@@ -67,7 +82,12 @@ pub enum Event {
     /// A step was waived, or may be left out and ran out of attempts.
     StepSkipped { item: ItemId, step: StepName, reason: String },
     /// An agent is not used until then, or without `until`, until the run is resumed.
-    AgentHeld { agent: AgentName, until: Option<Timestamp>, reason: String },
+    AgentHeld {
+        agent: AgentName,
+        #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+        until: Option<Timestamp>,
+        reason: String,
+    },
     /// An item cannot go on, and its work is about to be saved.
     SetAsideStarted { item: ItemId, step: StepName, reason: String },
     /// Its work is saved and out of the tree. A decision is pending.
@@ -120,6 +140,7 @@ impl Event {
 
 /// How an attempt was judged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "verdict", rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(
@@ -143,12 +164,14 @@ pub enum Outcome {
 
 /// What shows that a step was done.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Proof {
     /// What was found, in a line.
     pub evidence: String,
     /// Steps that this result calls for. They run before the item's other steps.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "serde_json::Value"))]
     pub next: Vec<Step>,
     /// For the morning report: deferred findings, a rejected retrospective.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -167,6 +190,7 @@ impl Proof {
 
 /// A person's answer to a pending decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Answer {
@@ -178,6 +202,7 @@ pub enum Answer {
 
 /// How to stop, from the mildest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stop {
@@ -191,6 +216,7 @@ pub enum Stop {
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ending {

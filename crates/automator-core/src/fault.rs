@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 /// Trouble that is not the item's own, and so costs it no attempt.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "class", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fault {
@@ -16,6 +17,7 @@ pub enum Fault {
         /// The agent's own words.
         reason: String,
         /// When it lifts, if the agent said.
+        #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
         resets_at: Option<Timestamp>,
     },
     /// A lost login, no credit or an unknown model. Waiting cannot help.

@@ -9,6 +9,7 @@ use crate::{AgentName, Cap, ItemId, StepName};
 
 /// An agent together with its model, so that a model never reaches another agent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Worker {
     /// The agent.

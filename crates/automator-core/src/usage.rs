@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// What an agent consumed. `None` means that it did not say, which is not zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Usage {
     /// Input tokens that were not read from a cache.

@@ -9,11 +9,14 @@ use crate::{Project, Result};
 
 /// As JSON, it is what `stories --json` prints.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct StoryList {
     /// The board that counts.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub sprint_status_file: Utf8PathBuf,
     /// The epics documents, in reading order.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub epics_files: Vec<Utf8PathBuf>,
     /// One id for each story heading in them, repeats included.
     pub epic_story_ids: Vec<String>,
@@ -25,6 +28,7 @@ pub struct StoryList {
 
 /// One story of the board.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct BoardStory {
     /// Its key, which is its identity.
@@ -38,6 +42,7 @@ pub struct BoardStory {
     /// As the board has it, in lower case.
     pub status: String,
     /// Its story file.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub file: Option<Utf8PathBuf>,
     /// As that file has it, in lower case.
     pub file_status: Option<String>,

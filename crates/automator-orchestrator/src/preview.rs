@@ -18,6 +18,7 @@ use crate::{Options, Project, Result, Selection};
 
 /// A run that is planned and not yet begun. As JSON, it is what `plan --json` prints.
 #[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Preview {
     /// `classic`, `build`, `tasks` or `flow`.
@@ -44,6 +45,7 @@ pub struct Preview {
 
 /// One item of a [`Preview`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PlannedItem {
     /// Its name in the run: its id, or its key if it has no id to itself.
@@ -66,6 +68,7 @@ pub struct PlannedItem {
 
 /// How hard a story looks. It only chooses agents.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Score {
     /// The sum of the rules that apply.
@@ -78,6 +81,7 @@ pub struct Score {
 
 /// Who does one step.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PlannedAgent {
     /// The step.

@@ -19,6 +19,7 @@ use crate::{Edit, Error, Options, Result, Runner, Severity, StoredRun};
 
 /// What a person should see before a resume.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Review {
     /// Where the run's records and the workflow's files disagree. The files win.
@@ -28,8 +29,10 @@ pub struct Review {
     /// The item that is open in the user's tree, or else the next one.
     pub current_item: Option<String>,
     /// Paths that changed since a clean stop and that the open item had touched. They stay its work.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub items_changes: Vec<Utf8PathBuf>,
     /// Other paths that changed since. They are the user's, unless the item adopts them.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
     pub other_changes: Vec<Utf8PathBuf>,
 }
 

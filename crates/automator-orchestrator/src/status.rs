@@ -12,9 +12,11 @@ use crate::{Result, StoredRun};
 
 /// One run. As JSON, it is what `status --json` prints. Values from the document are as written.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Status {
     /// The state document.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub state_file: Utf8PathBuf,
     /// `stories`, `tasks` or `flow`.
     pub kind: String,
@@ -35,6 +37,7 @@ pub struct Status {
     /// Its step.
     pub current_step: Option<String>,
     /// When the document was last written.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub last_updated: Option<Timestamp>,
     /// Whether it runs without a policy snapshot.
     pub legacy_policy: bool,
@@ -56,6 +59,7 @@ pub struct Status {
 
 /// One row of a [`Status`].
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ItemStatus {
     /// The item.
@@ -76,6 +80,7 @@ pub struct ItemStatus {
 
 /// A question for a person.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PendingDecision {
     /// The item that was set aside.
@@ -88,6 +93,7 @@ pub struct PendingDecision {
 
 /// An attempt that is under way.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Running {
     /// The item.
@@ -103,16 +109,19 @@ pub struct Running {
     /// The lane, if the item has a worktree.
     pub lane: Option<usize>,
     /// When it began.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub since: Timestamp,
 }
 
 /// An agent that may not be used now.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Wait {
     /// The agent.
     pub agent: String,
     /// When it is tried again; `None` means when the run is resumed.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     pub until: Option<Timestamp>,
     /// Its own words.
     pub reason: String,
@@ -120,6 +129,7 @@ pub struct Wait {
 
 /// The rest of a run, at the mean of the items done so far.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Forecast {
     /// How many items are left.

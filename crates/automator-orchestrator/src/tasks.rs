@@ -20,6 +20,7 @@ use crate::{Options, Preview, Project, Result};
 
 /// Some tasks. As JSON, it is what `task list --json` prints.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Listing {
     /// What each one's files say, finished ones included.

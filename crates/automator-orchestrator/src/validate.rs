@@ -20,6 +20,7 @@ const STALLED_AFTER: Duration = Duration::from_secs(6 * 3600);
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -36,6 +37,7 @@ pub enum Severity {
 
 /// One thing that is wrong.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
     /// `structure`, `policy`, `sessions`, `progress` or `truth`.
@@ -52,6 +54,7 @@ pub struct Finding {
 
 /// As JSON, it is what `validate --json` prints.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Validation {
     /// That of the worst finding.

@@ -11,6 +11,7 @@ mod model;
 mod process;
 mod project;
 mod real;
+mod schema;
 mod terminal;
 mod wait;
 
@@ -21,5 +22,6 @@ pub use model::{ModelServer, Reply, Request, Wire};
 pub use process::{Background, Invocation, Output, is_alive};
 pub use project::TestProject;
 pub use real::RealCli;
+pub use schema::assert_fits_schema;
 pub use terminal::Terminal;
 pub use wait::{wait_for, wait_for_some};

@@ -1,7 +1,5 @@
 //! A crate depends only on lower layers.
 
-use std::process::Command;
-
 use serde_json::Value;
 
 const KIT: &str = "automator-testkit";
@@ -22,10 +20,7 @@ fn layer(name: &str) -> u8 {
 
 /// Each of the workspace's crates with each other one that it needs outside its tests.
 fn dependencies() -> Vec<(String, String)> {
-    let args = ["metadata", "--format-version=1", "--no-deps", "--offline"];
-    let output = Command::new(env!("CARGO")).args(args).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let metadata = crate::metadata();
     let name = |value: &Value| value["name"].as_str().unwrap().to_owned();
     let mut pairs = Vec::new();
     for package in metadata["packages"].as_array().unwrap() {

@@ -28,6 +28,7 @@ pub struct Flows {
 
 /// One definition. As JSON, it is what `flow get --json` prints.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Flow {
     /// Its name, scope, parameters and steps.

@@ -10,6 +10,7 @@ use super::{DefinitionError, Location, placeholders, read_text};
 
 /// One line of a flow's checklist.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Step {
     /// Its number, as written.

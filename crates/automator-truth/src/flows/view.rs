@@ -8,6 +8,7 @@ use super::{Definition, DefinitionError, Location, Scope, Step, Store, read_text
 
 /// A definition at a glance. It says nothing of runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Summary {
     /// The slug.
@@ -19,6 +20,7 @@ pub struct Summary {
     /// The placeholders in use.
     pub parameters: Vec<String>,
     /// The step lines.
+    #[cfg_attr(feature = "schema", schemars(with = "serde_json::Value"))]
     pub steps: Vec<Step>,
     /// Why it cannot be run, if so.
     pub problem: Option<String>,
@@ -26,9 +28,11 @@ pub struct Summary {
 
 /// Everything that a definition holds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Contents {
     /// Its folder.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub folder: Utf8PathBuf,
     /// `flow.md`, then the step files by number.
     pub files: Vec<File>,
@@ -36,9 +40,11 @@ pub struct Contents {
 
 /// One file of a definition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct File {
     /// Its path within the definition's folder.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub path: Utf8PathBuf,
     /// Its text, which is the user's and may not be safe to print as it is.
     pub text: String,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// An id such as `PAY-014`: letters, a hyphen and digits. It is kept in upper case.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct TaskId(String);
 

@@ -63,6 +63,7 @@ pub struct PromptStep {
 
 /// How large a task is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Size {
     /// Small.

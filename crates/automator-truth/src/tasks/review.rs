@@ -16,6 +16,7 @@ static FILE_NAME: LazyLock<Regex> =
 
 /// What a review looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ReviewKind {
@@ -47,6 +48,7 @@ impl ReviewKind {
 
 /// What a reviewer decided. Only [`Verdict::Approve`] passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "UPPERCASE")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -144,6 +146,7 @@ fn after_label(line: &str) -> Option<&str> {
 
 /// One review of one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Review {
     /// Its place among all the task's reviews.

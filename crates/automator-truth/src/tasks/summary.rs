@@ -11,6 +11,7 @@ use super::{Field, Review, Size, StatusFile, Step, StepState, Task, TaskId, Verd
 
 /// Everything that a task's files say, ready to print or serialise.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Summary {
     /// Its id.
@@ -18,6 +19,7 @@ pub struct Summary {
     /// Its name.
     pub name: String,
     /// Its folder, relative to the project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub folder: Utf8PathBuf,
     /// Its size.
     pub size: Size,
@@ -53,6 +55,7 @@ pub struct Summary {
 
 /// One step of a [`Summary`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct StepSummary {
     /// Its number.

@@ -10,6 +10,7 @@ use crate::Result;
 
 /// How a flow stands: by one of its runs or, if it has none, by its definition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Status {
     /// The flow's slug.
@@ -21,6 +22,7 @@ pub struct Status {
     /// The placeholders in use.
     pub parameters: Vec<String>,
     /// The checklist.
+    #[cfg_attr(feature = "schema", schemars(with = "serde_json::Value"))]
     pub steps: Vec<Step>,
     /// How many steps are ticked.
     pub done: usize,
@@ -34,15 +36,18 @@ pub struct Status {
 
 /// What only a run has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RunStatus {
     /// Its folder's name.
     pub name: String,
     /// Its folder, relative to the project.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub folder: Utf8PathBuf,
     /// Whether a process holds it.
     pub live: bool,
     /// The saved values of the parameters.
+    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, String>"))]
     pub values: Parameters,
     /// The saved flags.
     pub flags: Vec<String>,

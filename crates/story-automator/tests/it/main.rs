@@ -1,5 +1,6 @@
 //! The real program, real git and real tmux, with a scripted agent.
 
+mod automation;
 mod crash;
 mod demo;
 mod fixture_runs;

@@ -6,6 +6,7 @@ use crate::tasks::outline::words;
 
 /// Where a step stands, by its status line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum StepState {

@@ -20,6 +20,7 @@ use crate::Result;
 
 /// One of the six checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(into = "&'static str")]
 #[non_exhaustive]
 pub enum Check {
@@ -68,6 +69,7 @@ impl From<Check> for &'static str {
 
 /// A check's result, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(into = "&'static str")]
 #[non_exhaustive]
 pub enum Grade {
@@ -98,6 +100,7 @@ impl From<Grade> for &'static str {
 
 /// What one check found, over a definition and all its runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
     /// The check.
@@ -110,6 +113,7 @@ pub struct Finding {
 
 /// The diagnosis of one flow. Its texts quote users' files, so make them printable.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FlowReport {
     /// The flow's slug.
@@ -139,6 +143,7 @@ impl FlowReport {
 
 /// The diagnosis of every flow that was examined.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// The local flows first, each scope by name.

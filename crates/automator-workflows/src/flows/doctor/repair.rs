@@ -13,6 +13,7 @@ use crate::flows::{joined, shown};
 
 /// A kind of repair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Heal {
@@ -30,11 +31,13 @@ pub enum Heal {
 
 /// One change that is due.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Repair {
     /// Its kind.
     pub heal: Heal,
     /// The file that changes: relative to the project if it lies there, else absolute.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub path: Utf8PathBuf,
     /// Whether that file is in the global scope. Warn of such a change before applying it.
     pub global: bool,

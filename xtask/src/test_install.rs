@@ -1,0 +1,116 @@
+//! Installs the last commit as users and embedders do, and uses it away from the checkout.
+
+use std::fs;
+
+use automator_testkit::{Rule, TestProject};
+use camino::Utf8Path;
+
+use crate::shell::{self, cargo, command, workspace};
+use crate::{Result, dist};
+
+const RUN: [&str; 4] = ["run", "--yes", "--ai-command", "scripted"];
+
+pub(crate) fn run() -> Result {
+    shell::require("tmux", "tmux")?;
+    let guard = tempfile::tempdir()?;
+    let scratch = Utf8Path::from_path(guard.path()).ok_or("the temporary folder is not UTF-8")?;
+    let (source, target) = (scratch.join("source"), shell::target());
+    shell::run(&mut command("git", &["clone", "--quiet", ".", source.as_str()]))?;
+
+    package(&source, scratch)?;
+    build_embedder(scratch, &target)?;
+    embeds(&target.join("debug"));
+
+    let (installed, unpacked) = (scratch.join("installed"), scratch.join("unpacked"));
+    let mut install = cargo(&["install", "--locked", "--git", &format!("file://{source}")]);
+    install.args([
+        "story-automator",
+        "--root",
+        installed.as_str(),
+        "--target-dir",
+        target.as_str(),
+    ]);
+    // Cargo builds in its own copy, but what it made must do without ours.
+    shell::run(install.current_dir(scratch))?;
+    fs::remove_dir_all(source)?;
+    unpack(&dist::pack(&installed.join("bin/story-automator"), scratch)?, &unpacked)?;
+    for file in ["man/man1/story-automator-run.1", "doc/story-automator/LICENSE"] {
+        assert!(unpacked.join("share").join(file).is_file(), "the archive lacks {file}");
+    }
+    for prefix in [installed, unpacked] {
+        works(&prefix.join("bin/story-automator"));
+    }
+    eprintln!("the packages, the installed program and the archive all work");
+    Ok(())
+}
+
+fn unpack(archive: &Utf8Path, folder: &Utf8Path) -> Result {
+    fs::create_dir_all(folder)?;
+    let args = ["-xzmf", archive.as_str(), "--strip-components=1", "-C", folder.as_str()];
+    shell::run(&mut command("tar", &args))
+}
+
+/// Makes every crate's package, and unpacks each under `packages`.
+fn package(source: &Utf8Path, scratch: &Utf8Path) -> Result {
+    let mut package = cargo(&["package", "--quiet", "--workspace", "--no-verify"]);
+    package.args(["--exclude", "xtask", "--exclude", "automator-testkit"]);
+    shell::run(package.args(["--target-dir", scratch.as_str()]).current_dir(source))?;
+    let ending = format!("-{}.crate", env!("CARGO_PKG_VERSION"));
+    for entry in scratch.join("package").read_dir_utf8()?.flatten() {
+        if let Some(name) = entry.file_name().strip_suffix(&ending) {
+            let folder = scratch.join("packages").join(name);
+            unpack(entry.path(), &folder)?;
+            assert!(folder.join("LICENSE").is_file(), "the package {name} has no licence");
+        }
+    }
+    Ok(())
+}
+
+/// A crate whose programs are the orchestrator's examples, and which knows only the packages.
+fn build_embedder(scratch: &Utf8Path, target: &Utf8Path) -> Result {
+    let (packages, embedder) = (scratch.join("packages"), scratch.join("embedder"));
+    let mut manifest = format!(
+        "[package]\nname = \"embedder\"\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n\
+         [dependencies]\nautomator-orchestrator = \"{}\"\n[patch.crates-io]\n",
+        env!("CARGO_PKG_VERSION")
+    );
+    for entry in packages.read_dir_utf8()?.flatten() {
+        manifest += &format!("{}.path = {:?}\n", entry.file_name(), entry.path().as_str());
+    }
+    fs::create_dir_all(embedder.join("src"))?;
+    fs::write(embedder.join("Cargo.toml"), manifest)?;
+    fs::copy(workspace().join("Cargo.lock"), embedder.join("Cargo.lock"))?;
+    fs::rename(packages.join("automator-orchestrator/examples"), embedder.join("src/bin"))?;
+    shell::run(cargo(&["build", "--target-dir", target.as_str()]).current_dir(embedder))
+}
+
+fn embeds(programs: &Utf8Path) {
+    let mut project = TestProject::new(programs.join("sprint"));
+    let sample = project.dir().join("sample");
+    project.run([&sample]).success().says("Complete");
+    project.set_root(sample);
+    assert_eq!(project.commits(), ["1.1", "1.2"]);
+    project.invoke(programs.join("board").as_str(), ["."]).run().success().says("2 of 2 are done");
+
+    // Here the embedder is also the supervisor of an agent in tmux.
+    let project = TestProject::new(programs.join("decide"));
+    project.bmad(["1-1-cart"]);
+    project.script([Rule::on("dev", "say 'NEEDS_INPUT: Which currency?'").times(1)]);
+    project.command(["scripted"]).stdin("Euros\n").run().success().says("Which currency?");
+    assert_eq!(project.commits(), ["1.1"]);
+    assert!(project.launches_of("dev")[1].prompt.contains("Euros"));
+}
+
+fn works(program: &Utf8Path) {
+    let mut demo = TestProject::new(program);
+    let sample = demo.dir().join("demo");
+    demo.run(["demo", sample.as_str()]).success();
+    demo.set_root(sample);
+    assert!(demo.commits().len() >= 3);
+    assert_eq!(demo.json(["status"])["status"], "COMPLETE");
+
+    let project = TestProject::new(program);
+    project.bmad(["1-1-cart", "2-1-pay"]);
+    project.run(RUN).success();
+    assert_eq!(project.commits(), ["1.1", "2.1"]);
+}
