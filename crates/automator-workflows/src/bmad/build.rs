@@ -1,15 +1,19 @@
 //! The build step: one unattended skill, whose proof is the story's own spec.
 
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
 use automator_core::{Outcome, Proof, Step};
 use automator_text::Text;
-use automator_truth::bmad::{Block, BlockKind, Config, Spec};
+use automator_truth::bmad::{Config, Spec};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Settings;
+use super::blocks;
 use super::settings::Names;
-use crate::{Brief, End, Result, Site, Subject};
+use crate::{Assignment, Brief, End, Result, Site, Subject};
 
 /// What a `build` step is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +26,13 @@ enum Purpose {
     FollowUp(u32),
 }
 
+/// The skill's files before an attempt.
+#[derive(Debug, Serialize, Deserialize)]
+struct Before {
+    spec: Option<String>,
+    results: BTreeMap<Utf8PathBuf, SystemTime>,
+}
+
 fn step(settings: &Settings, purpose: Purpose) -> Step {
     let mut step = settings.step("build");
     step.detail = json!(purpose);
@@ -30,6 +41,22 @@ fn step(settings: &Settings, purpose: Purpose) -> Step {
 
 pub(super) fn is_done(spec: &str) -> bool {
     Spec::parse(spec).is_ok_and(|spec| spec.is_done())
+}
+
+/// Whether a spec has a plan that a person could have approved.
+pub(super) fn is_planned(spec: &str) -> bool {
+    Spec::parse(spec)
+        .is_ok_and(|spec| !matches!(spec.status.as_deref(), None | Some("draft" | "blocked")))
+}
+
+/// Whether code was written for a spec, so that finishing it may need no further change.
+pub(super) fn is_under_way(spec: &str) -> bool {
+    let status = Spec::parse(spec).ok().and_then(|spec| spec.status);
+    matches!(status.as_deref(), Some("in-progress" | "in-review"))
+}
+
+pub(super) fn read_text(root: &Utf8Path, path: &Utf8Path) -> Result<String> {
+    Ok(Text::decode(&automator_fs::read(&root.join(path))?).as_str().to_owned())
 }
 
 /// A spec that was finished before the run gets a review, so that this run has proof of its own.
@@ -73,7 +100,7 @@ pub(super) struct Build<'a> {
     pub config: &'a Config,
     pub names: Names<'a>,
     pub spec: Option<Utf8PathBuf>,
-    /// What the skill wrote when it stopped before it had a spec.
+    /// What the skill wrote when it stopped before it had a spec, and may name no story.
     pub results: Vec<Utf8PathBuf>,
     /// Changes at or under these paths are no work.
     pub paperwork: Vec<Utf8PathBuf>,
@@ -83,23 +110,11 @@ pub(super) struct Build<'a> {
 }
 
 impl Build<'_> {
-    pub fn brief(&self, site: &Site<'_>, step: &Step) -> Result<Brief> {
-        let (root, purpose) = (site.tree.root(), Purpose::deserialize(&step.detail)?);
-        // An old result would be taken for this attempt's, and would make the tree dirty.
-        for path in &self.results {
-            automator_fs::remove_if_present(&root.join(path))?;
-        }
-        if let Some((path, spec)) =
-            self.spec.as_ref().and_then(|path| Some((path, Spec::read(root, path).ok()?)))
-        {
-            // The skill stops at once at a blocked spec.
-            if spec.block.is_some() {
-                Spec::set_status(
-                    root,
-                    path,
-                    if spec.baseline_revision.is_some() { "in-progress" } else { "draft" },
-                )?;
-            }
+    pub fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
+        let (root, purpose) = (site.tree.root(), Purpose::deserialize(&attempt.step.detail)?);
+        self.clear_leftovers(site)?;
+        if let Some(path) = &self.spec {
+            blocks::lift(root, path)?;
         }
         let arguments = match (&self.spec, self.spec_folder) {
             (Some(spec), _) => spec.to_string(),
@@ -111,29 +126,64 @@ impl Build<'_> {
             "invoke_with": self.invoke_with,
             "plan_only": purpose == Purpose::Plan,
             "follow_up": matches!(purpose, Purpose::FollowUp(_)),
+            "answered": attempt.note.is_some(),
+            "has_changes": !site.tree.changed()?.is_empty(),
         });
         let subject = Subject { name: self.names.key.to_owned(), file: self.spec.clone() };
         let mut brief =
             self.settings.brief("build", self.names, self.config, subject, arguments, values)?;
         brief.commits = true;
-        brief.before = self.spec_text(root)?.into();
+        let before = Before { spec: self.spec_text(root)?, results: self.result_times(root) };
+        brief.before = serde_json::to_value(before)?;
         Ok(brief)
     }
 
-    fn spec_text(&self, root: &Utf8Path) -> Result<Option<String>> {
-        let bytes =
-            self.spec.as_ref().map(|path| automator_fs::read(&root.join(path))).transpose()?;
-        Ok(bytes.map(|bytes| Text::decode(&bytes).as_str().to_owned()))
+    /// New work needs a clean tree, so what an early halt left goes: its result, and the epic's
+    /// context, which the skill compiles again. A committed file stays, for the same reason.
+    fn clear_leftovers(&self, site: &Site<'_>) -> Result<()> {
+        let is_context = |path: &Utf8Path| {
+            path.parent() == Some(&self.config.build.implementation)
+                && path
+                    .file_name()
+                    .is_some_and(|it| it.starts_with("epic-") && it.ends_with("-context.md"))
+        };
+        let mut leftovers = site.tree.changed()?;
+        leftovers.retain(|path| {
+            self.results.contains(path) || (self.spec.is_none() && is_context(path))
+        });
+        // In a spec folder the skill would take any old result for the story's spec.
+        leftovers.extend(self.spec_folder.iter().flat_map(|_| self.results.clone()));
+        for path in leftovers {
+            automator_fs::remove_if_present(&site.tree.root().join(path))?;
+        }
+        Ok(())
     }
 
-    pub fn judge(&self, site: &Site<'_>, step: &Step, end: &End<'_>) -> Result<Outcome> {
-        let (root, purpose) = (site.tree.root(), Purpose::deserialize(&step.detail)?);
-        let unproven = |reason: String| Ok(Outcome::Unproven { reason });
-        for path in self.results.iter().chain(&self.spec) {
-            if let Some(block) = Spec::read(root, path).ok().and_then(|spec| spec.block) {
-                return Ok(blocked(&block, path));
-            }
+    fn spec_text(&self, root: &Utf8Path) -> Result<Option<String>> {
+        self.spec.as_ref().map(|path| read_text(root, path)).transpose()
+    }
+
+    /// When each result was written: a second halt may well repeat the first to the letter.
+    fn result_times(&self, root: &Utf8Path) -> BTreeMap<Utf8PathBuf, SystemTime> {
+        let time =
+            |path: &Utf8PathBuf| root.join(path).metadata().and_then(|it| it.modified()).ok();
+        self.results.iter().filter_map(|path| Some((path.clone(), time(path)?))).collect()
+    }
+
+    pub fn judge(
+        &self,
+        site: &Site<'_>,
+        attempt: &Assignment<'_>,
+        end: &End<'_>,
+    ) -> Result<Outcome> {
+        let (root, purpose) = (site.tree.root(), Purpose::deserialize(&attempt.step.detail)?);
+        let (before, mut results) = (Before::deserialize(end.before)?, self.result_times(root));
+        results.retain(|path, time| before.results.get(path) != Some(time));
+        let mut files = results.keys().chain(&self.spec);
+        if let Some(outcome) = files.find_map(|path| blocks::respond(root, path, attempt.number)) {
+            return Ok(outcome);
         }
+        let unproven = |reason: String| Ok(Outcome::Unproven { reason });
         let Some(path) = &self.spec else {
             return unproven(format!("the skill left no spec for story {}", self.names.id));
         };
@@ -150,7 +200,8 @@ impl Build<'_> {
         }
         if let Purpose::FollowUp(_) = purpose {
             // Such a review starts and ends at `done`.
-            if !end.clean && self.spec_text(root)?.as_deref() == end.before.as_str() {
+            let has_finished = end.clean && end.question.is_none();
+            if !has_finished && self.spec_text(root)? == before.spec {
                 return unproven(format!("nothing shows that {path} was reviewed again"));
             }
         } else if self.needs_change && !self.has_work(site)? {
@@ -159,7 +210,13 @@ impl Build<'_> {
                 "{path} said `done`, but nothing changed beyond the paperwork"
             ));
         }
-        Ok(Outcome::Proven(self.proof(path, &spec, purpose)))
+        let mut proof = self.proof(path, &spec, purpose);
+        // BMAD 6.10 keeps these findings apart from the spec.
+        let deferred = self.config.build.implementation.join("deferred-work.md");
+        if proof.next.is_empty() && site.tree.changed()?.contains(&deferred) {
+            proof.remarks.push(format!("deferred: see {deferred}"));
+        }
+        Ok(Outcome::Proven(proof))
     }
 
     fn has_work(&self, site: &Site<'_>) -> Result<bool> {
@@ -184,14 +241,5 @@ impl Build<'_> {
             );
         }
         proof
-    }
-}
-
-fn blocked(block: &Block, path: &Utf8Path) -> Outcome {
-    let reason = format!("the skill is blocked: {} (see {path})", block.condition);
-    match block.kind {
-        BlockKind::Environment => Outcome::Halted { reason },
-        BlockKind::WorkFailed | BlockKind::BadCall => Outcome::Unproven { reason },
-        _ => Outcome::Blocked { reason },
     }
 }

@@ -1,5 +1,6 @@
 //! BMAD stories: a sprint on a board, by either pipeline, or the stories of a spec folder.
 
+mod blocks;
 mod board;
 mod build;
 mod classic;

@@ -1,7 +1,7 @@
 //! The stories of a spec folder as a workflow. There is no board: each spec holds its own status.
 
 use automator_core::{Item, Outcome, Plan};
-use automator_text::{Diagnostic, Text};
+use automator_text::Diagnostic;
 use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
@@ -50,9 +50,7 @@ impl SpecStories {
             spec,
             results,
             paperwork: vec![self.folder.folder.clone(), self.config.build.implementation.clone()],
-            needs_change: !opened_with(site)?.is_some_and(|(_, text)| {
-                Spec::parse(&text).is_ok_and(|spec| spec.baseline_revision.is_some())
-            }),
+            needs_change: !opened_with(site)?.is_some_and(|(_, text)| build::is_under_way(&text)),
             spec_folder: Some(&self.folder.folder),
             invoke_with: story.invoke_dev_with.as_deref(),
         })
@@ -98,16 +96,14 @@ impl Workflow for SpecStories {
 
     fn open(&self, tree: &Utf8Path, item: &Item) -> Result<Opening> {
         let story = self.story(item.id.as_str())?;
-        let read = |path: Utf8PathBuf| {
-            automator_fs::read(&tree.join(&path))
-                .map(|bytes| (path, Text::decode(&bytes).as_str().to_owned()))
-        };
+        let read = |path: Utf8PathBuf| build::read_text(tree, &path).map(|text| (path, text));
         let spec = spec_and_results(tree, &self.folder, &story.id)?.0.map(read).transpose()?;
         if spec.as_ref().is_some_and(|(_, text)| build::is_done(text)) {
             return Ok(Opening::default());
         }
+        let is_planned = spec.as_ref().is_some_and(|(_, text)| build::is_planned(text));
         let pause_after_plan =
-            spec.is_none() && (story.spec_checkpoint || self.settings.pause_after_plan);
+            !is_planned && (story.spec_checkpoint || self.settings.pause_after_plan);
         let mut steps = build::steps(&self.settings, &story.id, pause_after_plan, false);
         steps.extend(self.settings.closing(&story.id, story.done_checkpoint));
         Ok(Opening { steps, notes: json!(spec), ..Opening::default() })
@@ -118,11 +114,11 @@ impl Workflow for SpecStories {
     }
 
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
-        self.build(site)?.brief(site, attempt.step)
+        self.build(site)?.brief(site, attempt)
     }
 
     fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
-        self.build(site)?.judge(site, attempt.step, end)
+        self.build(site)?.judge(site, attempt, end)
     }
 
     fn finish(&self, site: &Site<'_>) -> Result<Message> {

@@ -181,9 +181,10 @@ impl Sprint {
     fn build<'a>(&'a self, site: &Site<'_>, story: &'a Story) -> Result<Build<'a>> {
         let (root, search) = (site.tree.root(), &self.project.search);
         let mut results = search.results(root, Some(&story.key))?;
-        let unnamed = search.results(root, None)?;
-        let changed = if unnamed.is_empty() { Vec::new() } else { site.tree.changed()? };
-        results.extend(unnamed.into_iter().filter(|path| changed.contains(path)));
+        results.extend(search.results(root, None)?);
+        let notes = Notes::deserialize(site.notes)?;
+        let was_begun = Status::from_word(&notes.status).has_reached(Status::InProgress)
+            || notes.file.is_some_and(|(_, text)| super::build::is_under_way(&text));
         Ok(Build {
             settings: &self.settings,
             config: &self.project.config,
@@ -194,8 +195,7 @@ impl Sprint {
                 self.project.config.build.implementation.clone(),
                 self.project.board_file.clone(),
             ],
-            needs_change: !Status::from_word(&Notes::deserialize(site.notes)?.status)
-                .has_reached(Status::InProgress),
+            needs_change: !was_begun,
             spec_folder: None,
             invoke_with: None,
         })
@@ -304,7 +304,7 @@ impl Workflow for Sprint {
                 self.brief_classic(site, story, &board, attempt.step)?
             }
             (Part::Story(story), Pipeline::Build) => {
-                self.build(site, story)?.brief(site, attempt.step)?
+                self.build(site, story)?.brief(site, attempt)?
             }
         };
         brief.before = serde_json::to_value(Before {
@@ -334,7 +334,7 @@ impl Workflow for Sprint {
         }
         // The board is ours here, and moves only with the commit.
         self.retract(site)?;
-        self.build(site, story)?.judge(site, attempt.step, end)
+        self.build(site, story)?.judge(site, attempt, end)
     }
 
     fn finish(&self, site: &Site<'_>) -> Result<Message> {
