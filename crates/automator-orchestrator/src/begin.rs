@@ -93,22 +93,21 @@ impl Draft {
     }
 }
 
+/// One run at a time may commit in a tree. The lock lies with git, so that it also holds
+/// between users and between state directories.
+pub(crate) fn lock_tree(repo: &automator_git::Repo) -> Result<Lock> {
+    let file = repo.git_dir().join("story-automator-run.lock");
+    Lock::try_acquire(&file, Duration::from_millis(300))?.ok_or_else(|| {
+        Error::refused(
+            "another process is running agents in this tree",
+            "see `story-automator status`, and `pause` or `abort` that run",
+        )
+    })
+}
+
 impl Context {
-    /// One run at a time may commit in a tree. The lock lies with git, so that it also holds
-    /// between users and between state directories.
     pub(crate) fn lock_tree(&self) -> Result<Option<Lock>> {
-        let Some(repo) = &self.repo else { return Ok(None) };
-        let lock = Lock::try_acquire(
-            &repo.git_dir().join("story-automator-run.lock"),
-            Duration::from_millis(300),
-        )?;
-        let busy = || {
-            Error::refused(
-                "another process is running agents in this tree",
-                "see `story-automator status`, and `pause` or `abort` that run",
-            )
-        };
-        lock.map(Some).ok_or_else(busy)
+        self.repo.as_ref().map(lock_tree).transpose()
     }
 
     pub(crate) fn hide_records(&self) -> Result<()> {

@@ -13,9 +13,12 @@ use crate::jobs::listed;
 use crate::work::Work;
 use crate::{Error, Result};
 
+/// From BMAD 6.11, the build skill runs this through `uv` before anything else.
+pub(crate) const RENDER_SCRIPT: &str = "_bmad/scripts/render_skill.py";
+
 impl Context {
     /// Each step that an agent will do, with each agent that may do it.
-    fn duties(&self) -> Vec<(StepName, AgentName)> {
+    pub(crate) fn duties(&self) -> Vec<(StepName, AgentName)> {
         let waived = self.waived();
         let steps: BTreeSet<&StepName> = self
             .plan
@@ -56,7 +59,7 @@ impl Context {
         }
         self.duties().iter().try_for_each(|(step, agent)| self.check_skill(agent, step))?;
         if self.uses_build_skill()
-            && root.join("_bmad/scripts/render_skill.py").exists()
+            && root.join(RENDER_SCRIPT).exists()
             && host.which("uv", root).is_none()
         {
             return Err(Error::refused(
@@ -166,8 +169,17 @@ impl Context {
             warnings
                 .push(format!("no notice can go to the webhook: the variable {name} is not set"));
         }
+        warnings.extend(self.missing_epic_spec());
         warnings.extend(self.agent_warnings());
         warnings
+    }
+
+    fn missing_epic_spec(&self) -> Option<String> {
+        let Work::Stories(stories) = &self.work else { return None };
+        let file = stories.spec_folder.as_ref()?.join("SPEC.md");
+        (!self.project.root().join(&file).exists()).then(|| {
+            format!("{file} is missing, and the build skill starts no story without it; write it with BMAD's spec skill")
+        })
     }
 
     fn agent_warnings(&self) -> Vec<String> {

@@ -37,6 +37,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     Demo(commands::demo::Args),
+    Init(commands::init::Args),
+    Doctor(commands::doctor::Args),
+    Policy(commands::policy::Args),
     Stories(commands::stories::Args),
     Plan(commands::plan::Args),
     Run(commands::run::Args),
@@ -60,6 +63,9 @@ impl Command {
     pub fn run(self, app: &App) -> Result<Exit> {
         match self {
             Self::Demo(args) => args.run(app),
+            Self::Init(args) => args.run(app),
+            Self::Doctor(args) => args.run(app),
+            Self::Policy(args) => args.run(app),
             Self::Stories(args) => args.run(app),
             Self::Plan(args) => args.run(app),
             Self::Run(args) => args.run(app),

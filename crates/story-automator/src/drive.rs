@@ -45,7 +45,7 @@ pub fn advise(app: &App, status: &Status) {
     }
 }
 
-fn stop_on_signals(control: Control) -> Result<()> {
+pub fn stop_on_signals(control: Control) -> Result<()> {
     let cannot = |error: std::io::Error| {
         Error::Failed(Diagnostic::new(format!("cannot listen for signals: {error}")))
     };

@@ -34,7 +34,7 @@ impl Project {
             None => host.new_temporary_folder("story-automator-demo")?,
         };
         let policy = json!({
-            "agents": Stage::Demo.agents(&host),
+            "agents": Stage::Demo.agents(&host, &[]),
             "verify": {"commands": ["sh test.sh"]},
         });
         let policy = ("story-automator.policy.json".to_owned(), format!("{policy:#}\n"));
@@ -63,22 +63,4 @@ fn empty_folder(folder: &Utf8Path) -> Result<Utf8PathBuf> {
     }
     std::fs::create_dir_all(folder).map_err(FsError::on("create", folder))?;
     Ok(folder.canonicalize_utf8().map_err(FsError::on("open", folder))?)
-}
-
-impl Host {
-    /// A private folder that did not exist, with a name that is easy to type.
-    pub(crate) fn new_temporary_folder(&self, name: &str) -> Result<Utf8PathBuf> {
-        use std::os::unix::fs::DirBuilderExt;
-        let parent = Utf8Path::new(self.var("TMPDIR").unwrap_or("/tmp"));
-        let parent = parent.canonicalize_utf8().map_err(FsError::on("open", parent))?;
-        let (mut folder, mut number) = (parent.join(name), 1);
-        loop {
-            match std::fs::DirBuilder::new().mode(0o700).create(&folder) {
-                Ok(()) => return Ok(folder),
-                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => number += 1,
-                Err(error) => return Err(FsError::on("create", &folder)(error).into()),
-            }
-            folder = parent.join(format!("{name}-{number}"));
-        }
-    }
 }

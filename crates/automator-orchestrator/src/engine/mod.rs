@@ -5,6 +5,7 @@ mod closing;
 mod notices;
 mod presence;
 mod spares;
+mod test_notice;
 mod webhook;
 
 use std::collections::BTreeSet;

@@ -41,9 +41,13 @@ impl Stage {
         }
     }
 
-    /// The `agents` of a policy in which the scripted agent does every step.
-    pub fn agents(self, host: &Host) -> Value {
-        let profile = json!({"program": host.program, "args": [PLAY, self.word()]});
+    /// The `agents` of a policy in which the scripted agent does every step. With no
+    /// `skill_folders`, it looks in those of every agent.
+    pub fn agents(self, host: &Host, skill_folders: &[Utf8PathBuf]) -> Value {
+        let mut profile = json!({"program": host.program, "args": [PLAY, self.word()]});
+        if !skill_folders.is_empty() {
+            profile["skillFolders"] = json!(skill_folders);
+        }
         json!({"defaultPrimary": NAME, "profiles": {NAME: profile}})
     }
 }

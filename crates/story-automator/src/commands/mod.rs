@@ -3,13 +3,17 @@
 pub mod clean;
 pub mod control;
 pub mod demo;
+pub mod doctor;
 pub mod edit;
+pub mod init;
+pub mod install_skill;
 pub mod flow;
 pub mod install_skill;
 pub mod list;
 pub mod manual;
 pub mod plan;
 mod plan_views;
+pub mod policy;
 pub mod resume;
 pub mod run;
 pub mod status;

@@ -1,19 +1,24 @@
-use automator_orchestrator::{Options, Preview, Project, Result, Selection};
+use automator_orchestrator::{
+    Checkup, Event, Grade, Options, Outcome, Preview, Project, Record, Result, Selection, describe,
+};
 
 use crate::app::App;
 use crate::ask;
-use crate::drive::drive;
+use crate::drive::{drive, stop_on_signals};
 use crate::exit::Exit;
 use crate::run_args::{RunArgs, SelectionArgs};
 
 /// Take stories from the backlog to verified commits
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  story-automator run --verify 'npm test'\n  story-automator run 2.1-2.4 --agent claude --fallback codex --until 07:30 --yes --detach"
+    after_help = "Examples:\n  story-automator run --verify 'npm test'\n  story-automator run --verify 'npm test' --rehearse\n  story-automator run 2.1-2.4 --agent claude --fallback codex --until 07:30 --yes --detach"
 )]
 pub struct Args {
     #[command(flatten)]
     selection: SelectionArgs,
+    /// Play the run with a scripted agent in a throwaway copy, and report what would stop it
+    #[arg(long, conflicts_with = "detach")]
+    rehearse: bool,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -22,6 +27,9 @@ impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
         let (project, mut options) = (app.project()?, self.run.options());
         let mut selection = self.selection.selection(app, project.root());
+        if self.rehearse {
+            return rehearse(app, &project.plan(&selection, &options)?);
+        }
         if !self.run.yes && app.is_interactive() {
             // What would be refused anyway is said before any question.
             if let Ok(preview) = project.plan(&selection, &options) {
@@ -55,8 +63,49 @@ pub fn start(app: &App, preview: Preview, args: &RunArgs) -> Result<Exit> {
     if !args.yes && !ask::confirm("Start?", true)? {
         return Ok(Exit::Done);
     }
+    // Only now, since these run commands that the plan has just shown.
+    let mut has_warned = warn(app, &preview.check_machine())?;
+    if !preview.checks.is_empty() {
+        app.output.say("Trying the checks before any work.");
+        has_warned |= warn(app, &preview.try_checks())?;
+    }
+    if has_warned && !args.yes && !ask::confirm("Start all the same?", false)? {
+        return Ok(Exit::Done);
+    }
     app.output.say("");
     drive(app, preview.start()?, args)
+}
+
+/// Refuses on a failure, and says whether there was a warning.
+fn warn(app: &App, checkup: &Checkup) -> Result<bool> {
+    for diagnosis in checkup.checks.iter().filter(|diagnosis| diagnosis.result == Grade::Warn) {
+        let fix = diagnosis.fix.as_deref().unwrap_or_default();
+        app.output.warn(&format!("{}\nhint: {fix}", diagnosis.message).replace('\n', "\n  "));
+    }
+    checkup.require_no_failure().map(|()| checkup.result == Grade::Warn)
+}
+
+fn rehearse(app: &App, preview: &Preview) -> Result<Exit> {
+    super::plan::show(app, preview);
+    if preview.stories.is_empty() {
+        return Ok(super::doctor::show(app, &Checkup::default()));
+    }
+    app.output.say("\nRehearsing in a throwaway copy, with a scripted agent. Nothing is spent.");
+    let mut show_progress = |record: &Record| match &record.event {
+        Event::ItemDone { item } => app.output.say(format!("{item} went through")),
+        Event::AttemptEnded { outcome: Outcome::Unproven { .. }, .. } => {
+            describe(record)
+                .iter()
+                .flat_map(|text| text.lines().next())
+                .for_each(|line| app.output.say(line));
+        }
+        _ => {}
+    };
+    // Without the handler Ctrl-C still ends it, and only leaves the copy behind.
+    let checkup = preview
+        .rehearse(&mut |runner| drop(stop_on_signals(runner.control())), &mut show_progress)?;
+    app.output.say("");
+    Ok(super::doctor::show(app, &checkup))
 }
 
 fn ask_selection(project: &Project, selection: &mut Selection) -> Result<()> {

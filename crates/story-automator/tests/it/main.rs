@@ -1,8 +1,10 @@
 //! The real program, real git and real tmux, with a scripted agent.
 
 mod automation;
+mod build;
 mod crash;
 mod demo;
+mod doctor;
 mod fixture_runs;
 mod lane_crashes;
 mod lanes;
@@ -10,6 +12,7 @@ mod menus;
 mod night;
 mod planning;
 mod recover;
+mod rehearse;
 mod run;
 mod flow_files;
 mod flows;

@@ -1,0 +1,149 @@
+//! The agents' programs, versions and logins.
+
+use std::collections::BTreeSet;
+
+use automator_agents::{Agent, CommandLine, Dialect, Login, read_version};
+use automator_core::{AgentName, Crew};
+use automator_policy::{Level, Policy, Step};
+use automator_supervisor::{Launch, Outcome};
+
+use super::Diagnosis;
+use super::probe::{PATIENCE, is_older};
+use crate::Project;
+use crate::context::Context;
+use crate::staff::Staff;
+
+/// Sets of agents that can stand in for each other at some step.
+pub(super) type Crews = BTreeSet<BTreeSet<AgentName>>;
+
+/// The oldest release of each CLI that is tested.
+fn known_version(dialect: Dialect) -> Option<&'static str> {
+    match dialect {
+        Dialect::Claude => Some("2.1.358"),
+        Dialect::Codex => Some("0.177.3"),
+        Dialect::Gemini => Some("0.72.0"),
+        Dialect::OpenCode => Some("1.19.5"),
+        _ => None,
+    }
+}
+
+fn members(crew: Crew) -> BTreeSet<AgentName> {
+    [crew.primary].into_iter().chain(crew.fallback).map(|worker| worker.agent).collect()
+}
+
+impl Staff {
+    /// The crews of any story, for when there is no plan to go by.
+    pub(super) fn usual_crews(&self) -> Crews {
+        let (item, mut staff) = (automator_core::ItemId::from(""), self.clone());
+        let mut crews = Crews::new();
+        for level in [Level::Low, Level::Medium, Level::High] {
+            staff.set_levels([(item.clone(), level)].into_iter());
+            crews.extend(Step::ALL.iter().map(|it| members(staff.crew(&item, &it.name().into()))));
+        }
+        crews
+    }
+}
+
+impl Context {
+    /// The crews of the steps that the run cannot do without.
+    pub(super) fn crews(&self) -> Crews {
+        let waived = self.waived();
+        let items = self.plan.items().iter().filter(|item| !item.extra);
+        let steps = items.flat_map(|item| item.expected.iter().map(move |step| (item, step)));
+        let needed = steps.filter(|(_, step)| !waived.contains_key(step));
+        needed.map(|(item, step)| members(self.staff.crew(&item.id, step))).collect()
+    }
+}
+
+impl Project {
+    pub(super) fn diagnose_agents(&self, policy: &Policy, staff: &Staff) -> Vec<Diagnosis> {
+        let names: BTreeSet<AgentName> = staff.usual_crews().into_iter().flatten().collect();
+        let programs = names.iter().filter(|name| !self.host().agents.contains_key(name.as_str()));
+        let diagnose = |name| match staff.agent(name) {
+            Ok(agent) => self.diagnose_agent(policy, agent),
+            Err(error) => Diagnosis::of_error("agent", &error),
+        };
+        programs.map(diagnose).collect()
+    }
+
+    fn diagnose_agent(&self, policy: &Policy, agent: &Agent) -> Diagnosis {
+        let (name, launcher) = (agent.name(), policy.agents.launcher.first());
+        let program = launcher.map_or(agent.program(), String::as_str);
+        let Some(path) = self.host().which(program, self.root()) else {
+            return Diagnosis::fail(
+                "agent",
+                format!("the agent's program `{program}` is not installed, or not on PATH"),
+                "install it, or choose another with `--agent` or `--ai-command`",
+            );
+        };
+        let question = agent.version_probe().filter(|_| launcher.is_none());
+        let Some((question, known)) = question.zip(known_version(agent.dialect())) else {
+            return Diagnosis::pass("agent", format!("{name}, by {path}"));
+        };
+        match self.ask(policy, question).and_then(|answer| read_version(&answer.report.text)) {
+            Some(found) if is_older(&found, known) => Diagnosis::warn(
+                "agent",
+                format!("{name} {found} is older than any that is known to work"),
+                format!("update it to {known} or later"),
+            ),
+            Some(found) => Diagnosis::pass("agent", format!("{name} {found}")),
+            None => Diagnosis::warn(
+                "agent",
+                format!("{name} did not tell its version"),
+                format!("see whether `{program} --version` works"),
+            ),
+        }
+    }
+
+    /// An agent that is logged out fails the check only where no other can stand in for it.
+    pub(super) fn diagnose_logins(
+        &self,
+        policy: &Policy,
+        staff: &Staff,
+        crews: &Crews,
+    ) -> Vec<Diagnosis> {
+        let names: BTreeSet<&AgentName> = crews.iter().flatten().collect();
+        let ask = |name| Some((name, self.login_of(policy, staff.agent(name).ok()?)?));
+        let logins: Vec<(&AgentName, (Login, String))> =
+            names.into_iter().filter_map(ask).collect();
+        let is_out = |name: &AgentName| {
+            logins.iter().any(|(other, (login, _))| *other == name && *login == Login::No)
+        };
+        let is_needed = |name: &AgentName| {
+            crews.iter().any(|crew| crew.contains(name) && crew.iter().all(is_out))
+        };
+        let diagnose = |(name, (login, command)): &(&AgentName, (Login, String))| {
+            let out = format!("{name} is not logged in");
+            let log_in = format!("log in with `{command}`");
+            match login {
+                Login::Yes => Diagnosis::pass("login", format!("{name} is logged in")),
+                Login::No if is_needed(name) => Diagnosis::fail("login", out, log_in),
+                Login::No => Diagnosis::warn("login", out, log_in),
+                _ => Diagnosis::warn(
+                    "login",
+                    format!("{name} did not say whether it is logged in"),
+                    format!("if it is not, {log_in}"),
+                ),
+            }
+        };
+        logins.iter().map(diagnose).collect()
+    }
+
+    /// The answer, and the command that logs in. Behind a launcher, the login is somewhere else.
+    fn login_of(&self, policy: &Policy, agent: &Agent) -> Option<(Login, String)> {
+        self.host().which(agent.program(), self.root())?;
+        let question =
+            agent.login_probe(&self.host().env).filter(|_| policy.agents.launcher.is_empty())?;
+        let login = self
+            .ask(policy, question)
+            .map_or(Login::Unreadable, |it| agent.read_login(&it.report.text, &it.tail));
+        let verb = if agent.dialect() == Dialect::Claude { "auth login" } else { "login" };
+        Some((login, format!("{} {verb}", agent.program())))
+    }
+
+    fn ask(&self, policy: &Policy, mut question: CommandLine) -> Option<Outcome> {
+        question.dialect = Dialect::Plain;
+        let env = self.probe_environment(policy);
+        self.probe(&Launch::agent(question, &env, self.root(), PATIENCE)).ok()
+    }
+}

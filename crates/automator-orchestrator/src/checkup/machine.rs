@@ -1,0 +1,137 @@
+//! git, tmux, the disk, hooks that the old tool left, and the notice channel.
+
+use automator_git::{Repo, Version};
+use automator_policy::Policy;
+use automator_text::Text;
+use camino::Utf8Path;
+use serde_json::Value;
+
+use super::Diagnosis;
+use super::probe::is_older;
+use crate::{Project, Result};
+
+/// The oldest release that is tested.
+const KNOWN_TMUX: &str = "3.3";
+const MIB: u64 = 1 << 20;
+/// Logs, worktrees and a project's own builds soon take this much.
+const ROOM_FOR_A_NIGHT: u64 = 1024 * MIB;
+const HOOK_FILES: [&str; 3] =
+    [".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json"];
+
+impl Project {
+    pub(super) fn diagnose_git(&self) -> Diagnosis {
+        let needed = format!("install git {} or later", Version::MINIMUM_FOR_MERGES);
+        match self.git().version() {
+            Err(error) => Diagnosis::fail("git", error, needed),
+            Ok(found) if found < Version::MINIMUM => {
+                Diagnosis::fail("git", format!("git {found} is too old"), needed)
+            }
+            Ok(found) => self
+                .diagnose_repository(found, needed)
+                .unwrap_or_else(|error| Diagnosis::of_error("git", &error)),
+        }
+    }
+
+    fn diagnose_repository(&self, found: Version, needed: String) -> Result<Diagnosis> {
+        Ok(match Repo::open(self.root(), &self.git())? {
+            None => Diagnosis::fail(
+                "git",
+                format!("{} is not in a git repository", self.root()),
+                "run `git init` and commit what is there",
+            ),
+            Some(repo) if !repo.has_identity()? => Diagnosis::fail(
+                "git",
+                "git has no identity to commit with",
+                "set `git config user.name` and `git config user.email`",
+            ),
+            Some(_) if found < Version::MINIMUM_FOR_MERGES => {
+                Diagnosis::warn("git", format!("git {found} cannot run lanes"), needed)
+            }
+            Some(_) => Diagnosis::pass("git", format!("git {found}, with an identity")),
+        })
+    }
+
+    pub(super) fn diagnose_tmux(&self) -> Diagnosis {
+        let fix = format!("install tmux {KNOWN_TMUX} or later");
+        let message = match self.host().tmux().map(|server| server.version()) {
+            None => "tmux is not installed, so agents run detached and `attach` shows none".into(),
+            Some(Err(error)) => error.to_string(),
+            Some(Ok(found)) if is_older(&found, KNOWN_TMUX) => {
+                format!("tmux {found} is older than any that is known to work")
+            }
+            Some(Ok(found)) => return Diagnosis::pass("tmux", format!("tmux {found}")),
+        };
+        Diagnosis::warn("tmux", message, fix)
+    }
+
+    /// Looks at the fuller of the project's disk and that of the run's private files.
+    pub(super) fn diagnose_disk(&self) -> Diagnosis {
+        let places = [self.root(), self.store().path()];
+        let Some((free, place)) = places.into_iter().filter_map(free_space).min() else {
+            return Diagnosis::warn("disk", "the free space is unknown", "look with `df`");
+        };
+        let message = format!("only {} MiB are free at {place}", free / MIB);
+        match free {
+            0..MIB => Diagnosis::fail("disk", message, "free some space"),
+            MIB..ROOM_FOR_A_NIGHT => Diagnosis::warn("disk", message, "free some space"),
+            _ => Diagnosis::pass("disk", format!("{} GiB free", free / (1024 * MIB))),
+        }
+    }
+
+    pub(super) fn diagnose_old_hooks(&self) -> Vec<Diagnosis> {
+        let files = HOOK_FILES.into_iter().filter(|file| has_old_hook(&self.root().join(file)));
+        let warning = |file| {
+            Diagnosis::warn(
+                "hooks",
+                format!(
+                    "{file} has the stop hook of the older story automator. Runs need none, and \
+                     it can keep your own sessions from ending during one"
+                ),
+                format!("run `story-automator remove-stop-hook --settings {file}`"),
+            )
+        };
+        let warnings: Vec<_> = files.map(warning).collect();
+        if warnings.is_empty() {
+            vec![Diagnosis::pass("hooks", "no old stop hook")]
+        } else {
+            warnings
+        }
+    }
+
+    pub(super) fn diagnose_notices(&self, policy: &Policy) -> Vec<Diagnosis> {
+        let command = policy.notify.command.iter().map(|_| Diagnosis::pass("notices", "a command"));
+        let webhook = policy.notify.webhook_env.iter().map(|name| match self.host().var(name) {
+            Some(_) => Diagnosis::pass("notices", format!("the webhook in {name}")),
+            None => Diagnosis::warn(
+                "notices",
+                format!("the variable {name} is not set, so no notice can go to the webhook"),
+                format!("export {name} with the webhook's URL"),
+            ),
+        });
+        let mut checks: Vec<_> = command.chain(webhook).collect();
+        if checks.is_empty() {
+            checks
+                .push(Diagnosis::pass("notices", "none; `--notify CMD` would tell you of a pause"));
+        }
+        checks
+    }
+}
+
+/// The bytes that are free at a path, or at the nearest folder above it that exists.
+fn free_space(path: &Utf8Path) -> Option<(u64, &Utf8Path)> {
+    let place = path.ancestors().find(|place| place.exists())?;
+    // Some network and virtual file systems report no size at all.
+    let disk = rustix::fs::statvfs(place.as_std_path()).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some((disk.f_bavail.saturating_mul(disk.f_frsize), place))
+}
+
+fn has_old_hook(file: &Utf8Path) -> bool {
+    let bytes = automator_fs::read(file).unwrap_or_default();
+    let settings: Value =
+        automator_text::json::parse(Text::decode(&bytes).as_str()).unwrap_or_default();
+    let entries = settings["hooks"]["Stop"].as_array().into_iter().flatten();
+    let handlers = entries.filter_map(|entry| entry["hooks"].as_array()).flatten();
+    handlers.filter_map(|handler| handler["command"].as_str()).any(|command| {
+        command.contains(" stop-hook") && command.replace('_', "-").contains("story-automator")
+    })
+}

@@ -1,0 +1,56 @@
+//! Runs a short command to its end, under a supervisor, which ends all that it leaves behind.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use automator_policy::Policy;
+use automator_supervisor::{Ending, Launch, Outcome, Session};
+
+use crate::scratch::Scratch;
+use crate::{Error, Project, Result};
+
+/// For a program that only answers a question.
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
+const LINES_OF_EVIDENCE: usize = 10;
+
+impl Project {
+    pub(crate) fn probe(&self, launch: &Launch) -> Result<Outcome> {
+        let scratch = Scratch::new(self.host(), "sa-probe")?;
+        let session = Session::at(scratch.path().join("session"));
+        session.start(&self.host().supervisor(), None, "probe", launch).map_err(Error::failed)?;
+        session.wait().map_err(Error::failed)
+    }
+
+    /// What a check inherits, as in a run: no webhook's secret, and none of git's own variables.
+    pub(super) fn probe_environment(&self, policy: &Policy) -> BTreeMap<String, String> {
+        let mut env = self.host().env.clone();
+        let gits = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+        for name in gits.into_iter().chain(policy.notify.webhook_env.as_deref()) {
+            env.remove(name);
+        }
+        env
+    }
+
+    /// Runs it, and says how it failed if it did: the ending, then its last lines.
+    pub(crate) fn failure_of(&self, launch: &Launch) -> Option<String> {
+        let outcome = match self.probe(launch) {
+            Ok(outcome) => outcome,
+            Err(error) => return Some(format!("could not be tried ({})", error.diagnostic())),
+        };
+        let lines: Vec<&str> = outcome.tail.lines().filter(|it| !it.trim().is_empty()).collect();
+        let last = lines[lines.len().saturating_sub(LINES_OF_EVIDENCE)..].iter();
+        let evidence: String =
+            last.map(|line| format!("\n{}", automator_text::shortened(line, 300))).collect();
+        (outcome.ending != Ending::Exited(0)).then(|| format!("{}{evidence}", outcome.ending))
+    }
+}
+
+/// Whether a version is below another, by their leading numbers. One without any is not.
+pub(super) fn is_older(found: &str, known: &str) -> bool {
+    let numbers = |version: &str| -> Vec<u64> {
+        let parts = version.split(|c: char| !c.is_ascii_digit());
+        parts.filter_map(|part| part.parse().ok()).take(3).collect()
+    };
+    let found = numbers(found);
+    !found.is_empty() && found < numbers(known)
+}

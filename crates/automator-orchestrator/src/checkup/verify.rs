@@ -1,0 +1,78 @@
+//! Tries the project's own checks before any work.
+
+use automator_git::{Baseline, Repo};
+use automator_policy::Policy;
+use automator_supervisor::Launch;
+use jiff::Timestamp;
+
+use super::{Diagnosis, Grade};
+use crate::jobs::listed;
+use crate::{Project, Result, StoredRun};
+
+impl Project {
+    pub(super) fn diagnose_verify(&self, policy: &Policy, commands: &[String]) -> Vec<Diagnosis> {
+        if commands.is_empty() {
+            let fix = "name them with `--verify CMD`, or run `story-automator init`";
+            return vec![Diagnosis::warn("verify", "no tests will be run before a commit", fix)];
+        }
+        let repo = Repo::open(self.root(), &self.git()).ok().flatten();
+        // An agent's changes must never be taken for those of the checks, and undone.
+        let lock = repo.as_ref().map(crate::begin::lock_tree);
+        if matches!(lock, Some(Err(_))) || self.may_have_agents_at_work() {
+            let message = "the checks were not tried, since a run is unfinished in this tree";
+            return vec![Diagnosis::warn("verify", message, "resume or abort it first")];
+        }
+        let baseline = repo.as_ref().and_then(|repo| repo.baseline(|_| false).ok());
+        let mut checks: Vec<_> = commands.iter().map(|it| self.try_check(policy, it)).collect();
+        if let Some((repo, baseline)) = repo.zip(baseline) {
+            checks.extend(tidy(&repo, &baseline).unwrap_or_else(|error| {
+                Some(Diagnosis::of("verify", Grade::Warn, error.diagnostic()))
+            }));
+        }
+        checks
+    }
+
+    /// Agents outlive their run's owner. A flow that has paused holds nothing up.
+    fn may_have_agents_at_work(&self) -> bool {
+        let is_open = |run: &StoredRun| {
+            run.is_live()
+                || run.document().is_ok_and(|document| {
+                    StoredRun::kind(&document) != "flow" && run.finish(&document).is_none()
+                })
+        };
+        self.runs().is_ok_and(|(runs, _)| runs.iter().any(is_open))
+    }
+
+    fn try_check(&self, policy: &Policy, command: &str) -> Diagnosis {
+        let (env, deadline) = (self.probe_environment(policy), policy.timeouts.verify.duration());
+        match self.failure_of(&Launch::shell(command, &env, self.root(), deadline)) {
+            None => Diagnosis::pass("verify", format!("`{command}` passes")),
+            Some(failure) => Diagnosis::warn(
+                "verify",
+                format!("`{command}` fails before any work: it {failure}"),
+                "mend that first, unless the first story is meant to: nothing is committed until it passes",
+            ),
+        }
+    }
+}
+
+/// What the checks wrote would make the tree dirty, and so keep the run from starting. A person
+/// may have saved a file meanwhile, so it goes under a ref.
+fn tidy(repo: &Repo, baseline: &Baseline) -> Result<Option<Diagnosis>> {
+    let changes = repo.changes_since(baseline, |_| false)?;
+    if changes.work.is_empty() || changes.head != baseline.head {
+        return Ok(None);
+    }
+    let name = format!("checks/{}", Timestamp::now().as_millisecond());
+    let saved = repo.save(baseline, &changes.work, &[], &name)?;
+    repo.roll_back(baseline, &saved)?;
+    Ok(Some(Diagnosis::warn(
+        "verify",
+        format!(
+            "while the checks ran, these changed: {}. That is undone, and saved as {}",
+            listed(&changes.work),
+            saved.reference
+        ),
+        "let git ignore what the checks write, or it goes into the stories' commits",
+    )))
+}

@@ -1,0 +1,30 @@
+use automator_orchestrator::Result;
+
+use crate::app::App;
+use crate::exit::Exit;
+
+/// Write a short policy file from what the project shows; `run` works without one
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, app: &App) -> Result<Exit> {
+        app.output.either(&app.project()?.init()?, |made| {
+            app.output
+                .say(format!("Wrote {}, and {} for editors.", made.policy_file, made.schema_file));
+            app.output.say(match &made.agents[..] {
+                [] => {
+                    "No agent was found on PATH. Install one, or set `agents.command`.".to_owned()
+                }
+                [agent] => format!("Agent: {agent}"),
+                [agent, fallback, ..] => format!("Agent: {agent}, with {fallback} as its fallback"),
+            });
+            app.output.say(match &made.verify {
+                Some(command) => format!("Before each commit: {command}"),
+                None => "No test command was found. Add yours to `verify.commands`.".to_owned(),
+            });
+            app.output.next("commit both files, then `story-automator doctor`");
+        });
+        Ok(Exit::Done)
+    }
+}

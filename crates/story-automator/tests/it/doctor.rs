@@ -1,0 +1,155 @@
+//! `doctor`, the quick checks of `run`, `init` and `policy`.
+
+use automator_testkit::{BUILD_SKILLS, Bmad, TestProject};
+use serde_json::{Value, json};
+
+use crate::{RUN, project, run_with, sprint};
+
+const OLD_HOOK: &str = r#"{"hooks": {"Stop": [{"hooks": [{"command": "env PROJECT_ROOT=/p /p/story-automator stop-hook"}]}]}}"#;
+const LOGGED_OUT: &str = r#"case $1 in --version) echo "2.0.9 (Claude Code)" ;; *) echo '{"loggedIn": false}'; exit 1 ;; esac"#;
+
+/// Each finding that is no pass, as `RESULT check: message`. The disk is not the test's to fill.
+fn findings(project: &TestProject, args: &[&str], code: i32) -> Vec<String> {
+    let checkup = project.command(["doctor", "--json"]).args(args).run().exits(code).json();
+    let checks = checkup["checks"].as_array().unwrap().iter();
+    let found = checks.filter(|it| it["result"] != "PASS" && it["check"] != "disk");
+    let line = |it: &Value| {
+        assert!(it["fix"].as_str().is_some_and(|fix| !fix.is_empty()), "{it}");
+        let [result, check, message] =
+            ["result", "check", "message"].map(|key| it[key].as_str().unwrap());
+        format!("{result} {check}: {message}")
+    };
+    found.map(line).collect()
+}
+
+#[test]
+fn doctor_passes_a_sound_project_and_names_every_fault_of_another() {
+    let project = sprint(&["1-1-cart", "1-2-pay"]);
+    let before = project.files();
+    let sound =
+        ["--fallback", "codex", "--verify", "true", "--notify", "cat >../notice", "--test-notice"];
+    assert_eq!(findings(&project, &sound, 0), [""; 0]);
+    assert_eq!(project.files(), before);
+    assert!(project.read("../notice").contains(r#""event":"test""#));
+
+    project.program("claude", LOGGED_OUT);
+    project.program("tmux", "echo tmux 2.9a");
+    project.write(".claude/settings.json", OLD_HOOK);
+    project.write("story-automator.policy.json", r#"{"notify": {"webhookEnv": "NIGHT_HOOK"}}"#);
+    project.replace(
+        project.board_file(),
+        "1-2-pay: backlog",
+        "1-3-tip: backlog\n  1-4-tax: parked",
+    );
+    project.sh("rm -r .claude/skills/bmad-retrospective");
+    let found = findings(&project, &["--verify", "echo 2 tests fail; exit 1"], 1);
+    let expected = [
+        "WARN tmux: tmux 2.9a is older",
+        "WARN hooks: .claude/settings.json has the stop hook",
+        "WARN agent: claude 2.0.9 is older",
+        "FAIL login: claude is not logged in",
+        "WARN board: with an unknown status, so not run: 1.4 (`parked`)",
+        "WARN board: on the board and not in the epics, so an agent has only the key to go by: 1.3",
+        "WARN board: in the epics and not on the board, so not run: 1.2",
+        "FAIL plan: the tree has uncommitted changes",
+        "WARN skills: `retro` is left out",
+        "WARN notices: the variable NIGHT_HOOK is not set",
+        "WARN verify: `echo 2 tests fail; exit 1` fails before any work: it exited with code 1\n2 tests fail",
+    ];
+    assert_eq!(found.len(), expected.len(), "{found:#?}");
+    found.iter().zip(expected).for_each(|(line, start)| assert!(line.starts_with(start), "{line}"));
+
+    project.write("story-automator.policy.json", r#"{"verfy": {}}"#);
+    assert!(
+        findings(&project, &[], 1)
+            .last()
+            .unwrap()
+            .starts_with("FAIL policy: story-automator.policy.json:1")
+    );
+    assert!(project.launches().is_empty());
+}
+
+#[test]
+fn run_refuses_a_login_that_is_needed_and_warns_of_the_rest() {
+    let project = sprint(&["1-1-cart: review", "1-2-pay: parked"]);
+    project.program("claude", LOGGED_OUT);
+    project.write(".codex/hooks.json", OLD_HOOK);
+    project.commit_all();
+    let (before, verify) = (project.files(), "echo ran >>../verified; test -e ../mended");
+    project.run(["plan", "--verify", verify]).success();
+    let run = ["run", "--yes", "--verify", verify, "--agent"];
+    project.command(run).args(["claude"]).run().exits(2).says("claude auth login");
+    assert!(!project.exists("../verified"));
+    assert_eq!(project.files(), before);
+
+    project.script([automator_testkit::Rule::on("review", "work; put ../mended ''")]);
+    let output = project.command(run).args(["codex", "--fallback", "claude"]).run().success();
+    output.says("claude is not logged in").says("remove-stop-hook").says("fails before any work");
+    assert_eq!(project.read("../verified"), "ran\nran\n");
+}
+
+#[test]
+fn what_the_checks_write_before_any_work_is_taken_out_and_kept() {
+    let project = sprint(&["1-1-cart"]);
+    project.write("notes.txt", "mine\n");
+    let output = project.run(["doctor", "--allow-dirty", "--verify", "echo 80% >coverage.txt"]);
+    output.success().says("these changed: coverage.txt");
+    assert_eq!(project.git_status(), "?? notes.txt\n");
+    let saved = project.git(["for-each-ref", "--format=%(refname)", "refs/story-automator"]);
+    assert_eq!(project.git(["show", &format!("{}:coverage.txt", saved.trim())]), "80%\n");
+    project.run(run_with(&["--allow-dirty", "--verify", "echo 80% >coverage.txt"])).success();
+}
+
+#[test]
+fn a_build_skill_that_cannot_render_is_refused_before_any_launch() {
+    let project = project();
+    project.add_bmad(Bmad::new(["1-1-cart"]).skills(BUILD_SKILLS));
+    project.write("_bmad/scripts/render_skill.py", "");
+    project
+        .write(".agents/skills/bmad-build-auto/SKILL.md", "Run _bmad/scripts/render_skill.py.\n");
+    project.commit_all();
+    project.program("uv", "echo HALT: a key is missing; exit 1");
+    project.run(RUN).exits(2).says("HALT: a key is missing");
+    assert!(project.launches().is_empty());
+    project.program("uv", "true");
+    project.run(RUN).success();
+}
+
+#[test]
+fn init_writes_what_it_finds_and_policy_says_where_each_value_is_from() {
+    let placeholder = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
+    let cases: [(&[(&str, &str)], Value); 4] = [
+        (&[("package.json", placeholder)], json!(null)),
+        (
+            &[("package.json", r#"{"scripts": {"test": "vitest"}}"#), ("yarn.lock", "")],
+            json!("yarn test"),
+        ),
+        (&[("Makefile", "pretest:\n"), ("Cargo.toml", "")], json!("cargo test")),
+        (&[("Makefile", "test: all\r\n"), ("go.mod", "")], json!("make test")),
+    ];
+    for (files, command) in cases {
+        let project = project();
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        assert_eq!(project.json(["init"])["verify"], command);
+        assert_eq!(project.json(["policy"])["warnings"], json!([]));
+    }
+
+    let project = sprint(&["1-1-cart"]);
+    project.run(["init"]).success().says("claude, with codex as its fallback");
+    let schema: Value = serde_json::from_str(&project.read("story-automator.schema.json")).unwrap();
+    assert_eq!(project.json(["policy", "--schema"]), schema);
+    project.run(["init"]).exits(2).says("has a policy file already");
+
+    project.set_env("MAX_CRASH_RETRIES", "4");
+    let policy = project.json(["policy", "--step-timeout", "1h", "--permissions", "full"]);
+    for (key, value, origin) in [
+        ("agents.defaultFallback", json!("codex"), "file"),
+        ("agents.permissions", json!("full"), "flags"),
+        ("timeouts.step", json!("1h"), "flags"),
+        ("workflow.crash.maxRetries", json!(4), "environment"),
+        ("workflow.maxParallel", json!(1), "default"),
+    ] {
+        let setting = json!({"key": key, "value": value, "origin": origin});
+        assert!(policy["settings"].as_array().unwrap().contains(&setting), "{key}: {policy:#}");
+    }
+}
