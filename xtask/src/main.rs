@@ -10,6 +10,7 @@ mod test_agents;
 mod test_compat;
 mod test_crashes;
 mod test_install;
+mod test_full;
 mod tools;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Task {
     Test(test::Args),
     /// Run the real agent CLIs against a scripted model, without a network (Linux)
     TestAgents(test_agents::Args),
+    /// Run a sprint on every BMAD release in use, with Claude Code and Codex (Linux)
+    TestFull(test_full::Args),
     /// Compare the helper commands with those of the archived tool, without a network (Linux)
     TestCompat(test_compat::Args),
     /// Kill a run at every crash point, and resume it
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test(args) => test::run(&args),
         Task::TestAgents(args) => test_agents::run(&args),
+        Task::TestFull(args) => test_full::run(&args),
         Task::TestCompat(args) => test_compat::run(&args),
         Task::TestCrashes => test_crashes::run(),
         Task::TestInstall => test_install::run(),

@@ -1,5 +1,9 @@
 //! The real agent CLIs and real BMAD releases, against the test kit's scripted model.
 
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
 use crate::shell::{self, cargo, workspace};
 use crate::{Result, tools};
 
@@ -20,21 +24,31 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result {
+    let tools = prepare(BMAD_RELEASES)?;
+    let is_wanted = |name: &&&str| args.package.as_deref().is_none_or(|only| only == **name);
+    for package in PACKAGES.iter().filter(is_wanted) {
+        shell::run(isolated(&tools, package, "real-agents").args(&args.args))?;
+    }
+    Ok(())
+}
+
+/// Installs what the tests need, and gives the tools' folder.
+pub(crate) fn prepare(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     if !cfg!(target_os = "linux") {
         return Err("these tests need Linux, whose namespaces keep the CLIs off the network".into());
     }
     shell::require("tmux", "tmux")?;
     shell::require("ip", "iproute2")?;
     shell::require("bwrap", "bubblewrap")?;
-    let tools = tools::install(BMAD_RELEASES)?;
+    tools::install(bmad_releases)
+}
+
+/// The command that runs a package's `agents` tests without a network. Their arguments follow.
+pub(crate) fn isolated(tools: &Utf8Path, package: &str, feature: &str) -> Command {
     let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);
     let runner = format!("target.'cfg(unix)'.runner = {runner}");
-    for package in
-        PACKAGES.iter().filter(|name| args.package.as_deref().is_none_or(|only| only == **name))
-    {
-        let mut test = cargo(&["test", "--config", &runner, "--package", package]);
-        test.args(["--features", "real-agents", "--test", "agents", "--"]).args(&args.args);
-        shell::run(test.env("STORY_AUTOMATOR_TOOLS", &tools))?;
-    }
-    Ok(())
+    let mut test = cargo(&["test", "--config", &runner, "--package", package]);
+    test.args(["--features", feature, "--test", "agents", "--"]);
+    test.env("STORY_AUTOMATOR_TOOLS", tools);
+    test
 }

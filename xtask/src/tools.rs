@@ -1,6 +1,7 @@
 //! Pinned releases of the real tools, installed once under `target/tools`.
 //!
-//! `agents/` holds the CLIs, `bmad-VERSION/` each BMAD release, and `bin/` what those need on `PATH`.
+//! `agents/` holds the CLIs, `bmad-VERSION/` each BMAD release, `bin/` what those need on `PATH`,
+//! and `python/` what they need to import.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -20,6 +21,9 @@ const AGENTS: &[&str] = &[
 /// BMAD's build skills render themselves through uv.
 const UV: &str = "uv==0.13.15";
 
+/// BMAD's own check of a board needs this, and cannot fetch it without a network.
+const YAML: &str = "ruamel.yaml==0.18.10";
+
 /// Installs what is missing, and gives the folder.
 pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     let tools = shell::target().join("tools");
@@ -31,12 +35,8 @@ pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
         npm_install(&tools.join(format!("bmad-{release}")), &[&format!("bmad-method@{release}")])?;
     }
     let uv = tools.join("uv");
-    once(&uv, UV, || {
-        shell::run(&mut command(
-            "python3",
-            &["-m", "pip", "install", "--quiet", "--upgrade", "--target", uv.as_str(), UV],
-        ))
-    })?;
+    pip_install(&uv, UV)?;
+    pip_install(&tools.join("python"), YAML)?;
     link(&node, &tools.join("bin"))?;
     link(&uv.join("bin/uv"), &tools.join("bin"))?;
     Ok(tools)
@@ -49,6 +49,13 @@ pub(crate) fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
             &["install", "--no-audit", "--no-fund", "--save-exact", "--prefix", prefix.as_str()],
         );
         shell::run(npm.args(packages))
+    })
+}
+
+fn pip_install(target: &Utf8Path, package: &str) -> Result {
+    once(target, package, || {
+        let mut pip = command("python3", &["-m", "pip", "install", "--quiet", "--upgrade"]);
+        shell::run(pip.args(["--target", target.as_str(), package]))
     })
 }
 

@@ -4,6 +4,7 @@
 
 mod faults;
 mod lanes;
+mod releases;
 mod sprints;
 mod tasks_and_flows;
 
