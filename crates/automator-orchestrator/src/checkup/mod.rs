@@ -80,7 +80,10 @@ impl Extend<Diagnosis> for Checkup {
     fn extend<I: IntoIterator<Item = Diagnosis>>(&mut self, checks: I) {
         for diagnosis in checks {
             self.result = self.result.max(diagnosis.result);
-            self.checks.push(diagnosis);
+            // A plan fails for the first fault that it meets, which another check may have named.
+            if !self.checks.iter().any(|other| other.message == diagnosis.message) {
+                self.checks.push(diagnosis);
+            }
         }
     }
 }

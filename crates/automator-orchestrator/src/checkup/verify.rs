@@ -12,7 +12,7 @@ use crate::{Project, Result, StoredRun};
 impl Project {
     pub(super) fn diagnose_verify(&self, policy: &Policy, commands: &[String]) -> Vec<Diagnosis> {
         if commands.is_empty() {
-            let fix = "name them with `--verify CMD`, or run `story-automator init`";
+            let fix = "name them with `--verify CMD`, or in the policy's `verify.commands`";
             return vec![Diagnosis::warn("verify", "no tests will be run before a commit", fix)];
         }
         let repo = Repo::open(self.root(), &self.git()).ok().flatten();
