@@ -25,6 +25,7 @@
 //! The library never prints, exits or handles signals, and reads the environment only through
 //! [`Host`].
 
+mod attempts;
 mod backlog;
 mod begin;
 mod clean;
@@ -47,6 +48,7 @@ mod jobs;
 mod keeper;
 mod launch;
 mod ledger;
+mod logs;
 mod options;
 mod planned_prompts;
 mod preflight;
@@ -58,6 +60,10 @@ mod rehearsal;
 mod requests;
 mod resume;
 mod scratch;
+mod report;
+mod requests;
+mod resume;
+mod revision;
 mod scripted;
 mod staff;
 mod start_over;
@@ -68,6 +74,7 @@ pub mod tasks;
 mod validate;
 mod work;
 
+pub use attempts::{Attempt, Verdict};
 pub use automator_core::{
     AgentName, Answer, AttemptId, Ending, Event, Fault, ItemId, Outcome, Proof, Record, StepName,
     Stop, Usage, Worker,
@@ -85,11 +92,16 @@ pub use gain::Gain;
 pub use host::{AgentCall, Host, supervise_if_asked};
 pub use infer::DependencyDraft;
 pub use init::{Initialized, policy_schema};
+pub use logs::AttemptLog;
 pub use options::Options;
 pub use planned_prompts::PlannedPrompt;
 pub use preview::{PlannedAgent, PlannedItem, Preview, Score};
 pub use project::Project;
+pub use report::{
+    Changes, Condition, Delay, ItemReport, Report, Standing, StepReport, duration, spend,
+};
 pub use resume::{Resumed, Review};
+pub use revision::Revision;
 pub use status::{Forecast, ItemStatus, PendingDecision, Running, Status, Wait};
 pub use stored::StoredRun;
 pub use stories::Selection;

@@ -4,7 +4,7 @@ use automator_core::{ItemState, Phase, Usage};
 use automator_state::{Column, StateDocument, key};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::jobs::session_name;
 use crate::ledger::Ledger;
@@ -114,7 +114,7 @@ pub struct Running {
 }
 
 /// An agent that may not be used now.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Wait {
@@ -128,7 +128,7 @@ pub struct Wait {
 }
 
 /// The rest of a run, at the mean of the items done so far.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Forecast {
@@ -182,7 +182,7 @@ impl StoredRun {
     }
 
     fn add_journal(&self, status: &mut Status, ledger: &Ledger) {
-        let (run, now) = (&ledger.run, Timestamp::now());
+        let run = &ledger.run;
         if let automator_core::Status::Ended(_, reason) = run.status() {
             status.reason = Some(reason.clone());
         }
@@ -201,23 +201,8 @@ impl StoredRun {
         }
         status.decisions = run.items().filter_map(decision).collect();
         status.running = run.open_items().filter_map(|state| self.running(state)).collect();
-        status.waits = run
-            .holds(now)
-            .map(|(agent, hold)| Wait {
-                agent: agent.to_string(),
-                until: hold.until,
-                reason: hold.reason.clone(),
-            })
-            .collect();
+        (status.waits, status.forecast) = (waits(ledger), forecast(ledger));
         (status.usage, status.launches_without_cost) = (run.spent(), ledger.launches_without_cost);
-        let left = run.items().filter(|state| !state.item.extra && !state.is_settled()).count();
-        let rounds = i64::try_from(left.div_ceil(ledger.controls.max_parallel.max(1) as usize))
-            .unwrap_or(i64::MAX);
-        status.forecast = run.pace().filter(|_| left > 0).map(|(time, cost)| Forecast {
-            items: left,
-            seconds: time.as_secs().saturating_mul(rounds),
-            cost_usd: cost.map(|cost| cost * left as f64),
-        });
     }
 
     fn running(&self, state: &ItemState) -> Option<Running> {
@@ -239,6 +224,28 @@ impl StoredRun {
             since: attempt.since,
         })
     }
+}
+
+pub(crate) fn waits(ledger: &Ledger) -> Vec<Wait> {
+    let holds = ledger.run.holds(Timestamp::now());
+    holds
+        .map(|(agent, hold)| Wait {
+            agent: agent.to_string(),
+            until: hold.until,
+            reason: hold.reason.clone(),
+        })
+        .collect()
+}
+
+pub(crate) fn forecast(ledger: &Ledger) -> Option<Forecast> {
+    let left = ledger.run.items().filter(|state| !state.item.extra && !state.is_settled()).count();
+    let rounds = i64::try_from(left.div_ceil(ledger.controls.max_parallel.max(1) as usize))
+        .unwrap_or(i64::MAX);
+    ledger.run.pace().filter(|_| left > 0).map(|(time, cost)| Forecast {
+        items: left,
+        seconds: time.as_secs().saturating_mul(rounds),
+        cost_usd: cost.map(|cost| cost * left as f64),
+    })
 }
 
 fn decision(state: &ItemState) -> Option<PendingDecision> {

@@ -1,0 +1,58 @@
+//! The exact commands that take a run, and each of its open items, further.
+
+use shell_words::quote;
+
+use super::{Condition, ItemReport, Report, Standing};
+use crate::StoredRun;
+
+const PROGRAM: &str = "story-automator";
+
+pub(super) fn advise(run: &StoredRun, report: &mut Report) {
+    match report.condition {
+        Condition::Complete => {}
+        Condition::Aborted => start_anew(report),
+        _ => go_on(run, report),
+    }
+}
+
+fn go_on(run: &StoredRun, report: &mut Report) {
+    let is_live = report.condition.is_live();
+    if is_live && report.items.iter().all(|item| item.standing != Standing::SetAside) {
+        return;
+    }
+    // Only a run that is not the default needs naming.
+    let is_default = run.project.run(None).is_ok_and(|default| default.path == run.path);
+    let state = (!is_default).then(|| quote(report.state_file.as_str()));
+    let named =
+        |flag: &str| state.as_ref().map(|path| format!("{flag} {path}")).unwrap_or_default();
+    let decide = |item: &str, answer: &str| {
+        format!("{PROGRAM} decide {} {answer}{}", quote(item), named(" --state"))
+    };
+    let answers =
+        |item: &str| vec![decide(item, "retry --note 'your answer'"), decide(item, "skip")];
+    let resume = (!is_live).then(|| format!("{PROGRAM} resume{}", named("")));
+    for item in report.items.iter_mut().filter(|item| item.is_open()) {
+        item.next = match (item.standing, item.waits_for.first()) {
+            // A decision is recorded in the journal, which a resume begins.
+            _ if !report.has_journal => resume.iter().cloned().collect(),
+            (Standing::SetAside, _) => answers(&item.id),
+            (Standing::Held, Some(holder)) => answers(holder),
+            _ => resume.iter().cloned().collect(),
+        };
+    }
+    let asks = |item: &&ItemReport| item.standing == Standing::SetAside && report.has_journal;
+    let decisions = report.items.iter().filter(asks).filter_map(|item| item.next.first().cloned());
+    report.next = decisions.chain(resume).collect();
+}
+
+fn start_anew(report: &mut Report) {
+    let command = |item: Option<&str>| match (report.kind.as_str(), item.map(quote)) {
+        ("flow", _) => format!("{PROGRAM} flow go {}", quote(&report.title)),
+        ("tasks", item) => format!("{PROGRAM} task run {}", item.unwrap_or("all".into())),
+        (_, Some(item)) => format!("{PROGRAM} run {item}"),
+        (_, None) => format!("{PROGRAM} run"),
+    };
+    for item in report.items.iter_mut().filter(|item| item.is_open() && !item.extra) {
+        (item.next, report.next) = (vec![command(Some(&item.id))], vec![command(None)]);
+    }
+}
