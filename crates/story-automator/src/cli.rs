@@ -45,6 +45,11 @@ pub enum Command {
     Run(commands::run::Args),
     Resume(commands::resume::Args),
     Status(commands::status::Args),
+    #[cfg(feature = "dashboard")]
+    Watch(commands::watch::Args),
+    Attach(commands::attach::Args),
+    Logs(commands::logs::Args),
+    Report(commands::report::Args),
     List(commands::list::Args),
     Validate(commands::validate::Args),
     Edit(commands::edit::Args),
@@ -71,6 +76,11 @@ impl Command {
             Self::Run(args) => args.run(app),
             Self::Resume(args) => args.run(app),
             Self::Status(args) => args.run(app),
+            #[cfg(feature = "dashboard")]
+            Self::Watch(args) => args.run(app),
+            Self::Attach(args) => args.run(app),
+            Self::Logs(args) => args.run(app),
+            Self::Report(args) => args.run(app),
             Self::List(args) => args.run(app),
             Self::Validate(args) => args.run(app),
             Self::Edit(args) => args.run(app),

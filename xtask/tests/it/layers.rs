@@ -11,6 +11,7 @@ fn layer(name: &str) -> u8 {
         "agents" | "git" | "policy" | "runs" | "state" | "tmux" | "truth" => 1,
         "supervisor" | "workflows" => 2,
         "compat" | "orchestrator" => 3,
+        "dashboard" | "report" => 4,
         "story-automator" => 5,
         "xtask" => 6,
         // Any other crate is a front end, between the orchestrator and the CLI.

@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, and how its result is shown.
 
+pub mod attach;
 pub mod clean;
 pub mod control;
 pub mod demo;
@@ -9,13 +10,17 @@ pub mod flow;
 pub mod init;
 pub mod install_skill;
 pub mod list;
+pub mod logs;
 pub mod manual;
 pub mod plan;
 mod plan_views;
 pub mod policy;
+pub mod report;
 pub mod resume;
 pub mod run;
 pub mod status;
 pub mod stories;
 pub mod task;
 pub mod validate;
+#[cfg(feature = "dashboard")]
+pub mod watch;

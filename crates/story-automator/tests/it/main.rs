@@ -19,6 +19,8 @@ mod flows;
 mod samples;
 mod task_and_flow_crashes;
 mod tasks;
+mod dashboard;
+mod watching;
 
 use automator_testkit::TestProject;
 

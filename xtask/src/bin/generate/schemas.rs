@@ -6,7 +6,8 @@
 #![expect(dead_code, reason = "these types exist only for their schemas")]
 
 use automator_orchestrator::{
-    Preview, Record, Review, Status, StoryList, Validation, flows, tasks,
+    Attempt, AttemptId, Preview, Record, Report, Review, Status, StoryList, Validation, flows,
+    tasks,
 };
 use automator_policy::Policy;
 use schemars::JsonSchema;
@@ -25,6 +26,9 @@ pub(crate) fn files() -> Result<Files> {
         ("detach", printed::<Detached>()),
         ("resume-view", printed::<View>()),
         ("status", printed::<Status>()),
+        ("report", printed::<Report>()),
+        ("logs", printed::<Logs>()),
+        ("attach", printed::<Attach>()),
         ("list", printed::<Runs>()),
         ("validate", printed::<Validation>()),
         ("edit", printed::<Edited>()),
@@ -123,6 +127,23 @@ struct View {
     review: Option<Review>,
     /// The end of the action log: each entry's time and text.
     log: Vec<(String, String)>,
+}
+
+/// What `logs` prints: an attempt with its lines, the list of `--list`, or a line of `--follow`.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Logs {
+    One { attempt: Box<Attempt>, lines: Vec<String> },
+    List { attempts: Vec<Attempt> },
+    Line { attempt: AttemptId, item: String, step: String, line: String },
+}
+
+/// What `attach` prints.
+#[derive(JsonSchema)]
+struct Attach {
+    attempt: Attempt,
+    /// The program and the arguments that show its tmux session.
+    command: Vec<String>,
 }
 
 /// What `list` prints.
