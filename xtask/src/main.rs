@@ -4,9 +4,11 @@ mod dist;
 mod fixtures;
 mod generate;
 mod lint;
+mod pictures;
 mod shell;
 mod test;
 mod test_agents;
+mod test_browser;
 mod test_compat;
 mod test_crashes;
 mod test_install;
@@ -31,6 +33,8 @@ enum Task {
     TestFull(test_full::Args),
     /// Compare the helper commands with those of the archived tool, without a network (Linux)
     TestCompat(test_compat::Args),
+    /// Try the report's page in headless Chromium, without a network (Linux)
+    TestBrowser,
     /// Kill a run at every crash point, and resume it
     TestCrashes,
     /// Install the last commit from git, from the archive and as a library, and use each
@@ -41,6 +45,8 @@ enum Task {
     Fixtures(fixtures::Args),
     /// Regenerate the command reference, the JSON Schemas and the listing of the public API
     Generate(generate::Args),
+    /// Remake the pictures under docs/images from a scripted run (Linux)
+    Pictures,
     /// Build the release archive under target/dist
     Dist,
 }
@@ -51,6 +57,8 @@ fn main() -> ExitCode {
         Task::TestAgents(args) => test_agents::run(&args),
         Task::TestFull(args) => test_full::run(&args),
         Task::TestCompat(args) => test_compat::run(&args),
+        Task::TestBrowser => test_browser::run(),
+        Task::Pictures => pictures::run(),
         Task::TestCrashes => test_crashes::run(),
         Task::TestInstall => test_install::run(),
         Task::Generate(args) => generate::run(&args),

@@ -1,0 +1,21 @@
+//! The report's page in a real browser.
+
+use crate::Result;
+use crate::shell::{self, cargo, workspace};
+
+pub(crate) fn run() -> Result {
+    require_chromium()?;
+    let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);
+    let runner = format!("target.'cfg(unix)'.runner = {runner}");
+    let mut test = cargo(&["test", "--config", &runner, "--package", "automator-report"]);
+    shell::run(test.args(["--features", "browser", "--test", "browser"]))
+}
+
+/// Chromium runs under `isolate.sh`: without root, which its sandbox needs, and without a network.
+pub(crate) fn require_chromium() -> Result {
+    if !cfg!(target_os = "linux") {
+        return Err("this needs Linux, whose namespaces keep the browser off the network".into());
+    }
+    shell::require("ip", "iproute2")?;
+    shell::require("chromium", "chromium")
+}
