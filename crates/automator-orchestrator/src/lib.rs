@@ -61,8 +61,6 @@ mod requests;
 mod resume;
 mod scratch;
 mod report;
-mod requests;
-mod resume;
 mod revision;
 mod scripted;
 mod staff;
