@@ -39,10 +39,9 @@ impl Repo {
         let gate = self.shared_gate()?;
         let path = self.resolved(path);
         let open = || {
-            Self::open_made(
-                &path.join(&self.prefix).components().collect::<Utf8PathBuf>(),
-                &self.settings,
-            )
+            let root = self.root_in(&path);
+            fs::create_dir_all(&root).map_err(FsError::on("create", &root))?;
+            self.linked(&root).map_or_else(|| Self::open_made(&root, &self.settings), Ok)
         };
         let branch = branch.map(safe_ref_name);
         let add = |is_new_branch: bool| {
@@ -78,11 +77,25 @@ impl Repo {
     }
 
     /// Opens the project in the linked worktree at `path`, if there is a whole one.
-    pub fn open_worktree(&self, path: &Utf8Path) -> Result<Option<Self>> {
-        let path = self.resolved(path);
-        let is_whole = path.join(".git").exists() && self.worktree_at(&path)?.is_some();
-        let root: Utf8PathBuf = path.join(&self.prefix).components().collect();
-        is_whole.then(|| Self::open_made(&root, &self.settings)).transpose()
+    pub fn open_worktree(&self, path: &Utf8Path) -> Option<Self> {
+        self.linked(&self.root_in(&self.resolved(path)))
+    }
+
+    /// The same project at `root` in a linked worktree, if that is one. It starts no process.
+    pub fn linked(&self, root: &Utf8Path) -> Option<Self> {
+        let top =
+            root.ancestors().nth(self.prefix.components().count()).filter(|_| root.is_dir())?;
+        let link = fs::read_to_string(top.join(".git")).ok()?;
+        let git_dir = top.join(link.strip_prefix("gitdir: ")?.strip_suffix('\n')?);
+        let git_dir = git_dir.canonicalize_utf8().ok()?;
+        let hooks = self.hooks_in_tree().map_or_else(|| self.hooks.clone(), |path| root.join(path));
+        let is_ours = git_dir.parent()? == self.common_dir.join("worktrees");
+        let (root, top) = (root.to_owned(), top.to_owned());
+        is_ours.then(|| Self { root, top, git_dir, hooks, ..self.clone() })
+    }
+
+    fn root_in(&self, top: &Utf8Path) -> Utf8PathBuf {
+        top.join(&self.prefix).components().collect()
     }
 
     /// The repository's linked worktrees, the user's own included.
@@ -108,9 +121,7 @@ impl Repo {
     pub fn remove_worktree(&self, path: &Utf8Path) -> Result<()> {
         let gate = self.shared_gate()?;
         let path = self.resolved(path);
-        let link = fs::read_to_string(path.join(".git")).unwrap_or_default();
-        let is_linked = link.starts_with(&format!("gitdir: {}/worktrees/", self.common_dir));
-        if is_linked || self.worktree_at(&path)?.is_some() {
+        if self.open_worktree(&path).is_some() || self.worktree_at(&path)?.is_some() {
             gate.remove_worktree(&path)?;
         }
         Ok(())

@@ -31,6 +31,7 @@ impl Keeper {
         context: &Context,
         mut adopter: Option<ItemId>,
     ) -> Result<()> {
+        self.reopen_lost_lanes(context)?;
         let open: Vec<ItemState> = self
             .ledger
             .run

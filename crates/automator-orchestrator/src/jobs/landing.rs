@@ -46,8 +46,9 @@ impl Errand<'_> {
             }
         };
         self.remove_lane();
-        for name in &refs {
-            self.context.main_repo()?.delete_saved(name)?;
+        let main = self.context.main_repo()?;
+        if let Err(error) = refs.iter().try_for_each(|name| main.delete_saved(name)) {
+            self.remark(format!("a ref stays, and `story-automator clean` removes it: {error}"));
         }
         Ok(Outcome::Proven(proof))
     }

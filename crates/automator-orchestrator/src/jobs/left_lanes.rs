@@ -7,7 +7,9 @@ use automator_policy::Digest;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::file_set::recall;
+use super::lane::lane_branch;
 use super::lane_record::LaneRecord;
+use crate::context::Context;
 use crate::keeper::Keeper;
 use crate::{Error, Result, StoredRun};
 
@@ -38,7 +40,7 @@ impl StoredRun {
         if has_arrived && !top.join(".git").exists() {
             return Ok(None);
         }
-        let lane = main.open_worktree(top)?;
+        let lane = main.open_worktree(top);
         let lane = lane.ok_or_else(|| Error::failed("git no longer knows it as a worktree"))?;
         let record = LaneRecord::find(&turn)?.unwrap_or_default();
         let baseline = match record.footing {
@@ -70,6 +72,26 @@ fn open_lanes(run: &Run) -> Vec<(ItemId, String)> {
 }
 
 impl Keeper {
+    /// An item whose worktree someone has deleted starts anew. Its branch may hold commits, and stays.
+    pub(crate) fn reopen_lost_lanes(&mut self, context: &Context) -> Result<()> {
+        for (item, name) in open_lanes(&self.ledger.run) {
+            let (state, top) =
+                (self.ledger.run.item(&item), context.folder.worktrees().join(&name));
+            let has_steps =
+                state.is_some_and(|it| it.phase == Phase::Ready && it.current().is_some());
+            if has_steps && !top.exists() {
+                context.main_repo()?.remove_worktree(&top)?;
+                let branch = lane_branch(&context.folder, &name);
+                let message = format!(
+                    "its worktree is gone, so it starts anew; the branch {branch} keeps any commits"
+                );
+                self.record(Event::Noted { item: Some(item.clone()), message });
+                self.record(Event::ItemReopened { item });
+            }
+        }
+        Ok(())
+    }
+
     /// For an abort: saves each open lane's work under a ref, and says where. The worktrees stay.
     pub(crate) fn save_lanes(&mut self) {
         for (item, name) in open_lanes(&self.ledger.run) {

@@ -41,12 +41,13 @@ impl<'a> Workspace<'a> {
         let repo = match &footing.lane {
             None => context.repo.clone(),
             Some(root) => {
-                let opened = root.is_dir().then(|| Repo::open(root, &context.git)).transpose()?;
-                Some(
-                    opened
-                        .flatten()
-                        .ok_or_else(|| Error::failed(format!("its worktree `{root}` is gone")))?,
-                )
+                let gone = || {
+                    Error::refused(
+                        format!("its worktree `{root}` is gone"),
+                        "put it back, or remove what is left of it and resume",
+                    )
+                };
+                Some(context.main_repo()?.linked(root).ok_or_else(gone)?)
             }
         };
         Ok(Self { context, state, footing, repo })

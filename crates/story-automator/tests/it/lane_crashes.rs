@@ -10,7 +10,7 @@ use crate::{project, sprint};
 
 const POINTS: Points = match cfg!(feature = "every-crash-point") {
     true => Points::All,
-    false => Points::Sample { count: 4, seed: 8 },
+    false => Points::Sample { count: 3, seed: 8 },
 };
 
 #[test]

@@ -1,6 +1,6 @@
 //! Stories side by side in worktrees, and the queue through which they land.
 
-use automator_testkit::{BUILD_SKILLS, Background, Bmad, Rule, TestProject, wait_for};
+use automator_testkit::{BUILD_SKILLS, Background, Bmad, Rule, Task, TestProject, wait_for};
 use serde_json::{Value, json};
 
 use crate::{project, run_with, sprint};
@@ -282,4 +282,35 @@ fn an_abort_saves_each_lane_and_clean_removes_only_what_is_saved() {
             saved
         );
     }
+}
+
+#[test]
+fn a_story_whose_worktree_was_deleted_starts_anew() {
+    let project = sprint(&STORIES);
+    let run = start_both(&project);
+    project.run(["pause"]).success();
+    project.open_gate("go");
+    run.wait().exits(3);
+    std::fs::remove_dir_all(&project.launches_of("dev")[0].cwd).unwrap();
+    project.run(["resume", "--yes"]).success().says("its worktree is gone");
+    assert_eq!((project.commits().len(), project.launches_of("dev").len()), (2, 3));
+    assert_eq!(project.git(["worktree", "list"]).lines().count(), 1);
+}
+
+#[test]
+fn ignored_task_folders_go_to_their_lanes_and_come_back() {
+    let project = project();
+    project.write(".gitignore", "tasks/\n");
+    let folders = ["AB-1", "AB-2"].map(|id| project.add_task(Task::new(id).steps(2)));
+    let ask = Rule::new("say 'NEEDS_INPUT: Which one?'").item("AB-2").times(1);
+    project.script([Rule::new("work").item("AB-2").times(1), ask]);
+    let run = ["task", "run", "tasks", "--yes", "--ai-command", "scripted", "--max-parallel", "2"];
+    project.run(run).exits(3).says("Which one?");
+    project.run(["decide", "AB-2", "retry"]).success();
+    project.run(["resume", "--yes"]).success();
+    assert!(folders.iter().all(|folder| project.exists(format!("{folder}/.DONE"))));
+    assert_eq!(
+        (project.git(["ls-files", "src"]).lines().count(), project.launches().len()),
+        (4, 5)
+    );
 }
