@@ -51,7 +51,7 @@ pub fn assert_both_landed(project: &TestProject) {
 }
 
 fn saved_ref(project: &TestProject) -> String {
-    project.json(["status"])["decisions"][0]["saved_ref"].as_str().unwrap().to_owned()
+    project.json(["status"])["decisions"][0]["saved_ref"].as_str().expect("a saved ref").to_owned()
 }
 
 #[test]

@@ -12,7 +12,8 @@ const PLAN: [&str; 4] = ["plan", "--ai-command", "scripted", "--skip-automate"];
 
 fn graph(project: &TestProject) -> Value {
     let plan = project.json(PLAN);
-    plan["stories"].as_array().unwrap().iter().map(|story| story["depends_on"].clone()).collect()
+    let stories = plan["stories"].as_array().expect("a list of stories");
+    stories.iter().map(|story| story["depends_on"].clone()).collect()
 }
 
 #[test]
