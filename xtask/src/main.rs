@@ -1,6 +1,7 @@
 //! Project tasks. Each has a file of its own, with its arguments and a `run`.
 
 mod dist;
+mod bench;
 mod fixtures;
 mod generate;
 mod lint;
@@ -41,6 +42,8 @@ enum Task {
     TestInstall,
     /// Check the formatting, clippy and the generated files
     Lint,
+    /// Measure speed and memory, each beside its yardstick (Linux)
+    Bench(bench::Args),
     /// Regenerate the snapshots
     Fixtures(fixtures::Args),
     /// Regenerate the command reference, the JSON Schemas and the listing of the public API
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Task::Generate(args) => generate::run(&args),
         Task::Dist => dist::run(),
         Task::Lint => lint::run(),
+        Task::Bench(args) => bench::run(&args),
         Task::Fixtures(args) => fixtures::run(&args),
     };
     match result {

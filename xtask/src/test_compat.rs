@@ -3,7 +3,7 @@
 use crate::shell::{self, cargo, workspace};
 use crate::{Result, tools};
 
-const OLD_TOOL: &str = "bmad-story-automator@1.15.0";
+pub(crate) const OLD_TOOL: &str = "bmad-story-automator@1.15.0";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

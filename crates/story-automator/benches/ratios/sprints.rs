@@ -1,0 +1,76 @@
+//! Whole sprints, against the least that they could take.
+
+use std::time::{Duration, Instant};
+
+use automator_testkit::Rule;
+
+use crate::resources::{cpu_seconds, peak_megabytes};
+use crate::{BINARY, Figure, RUN, sprint, timed};
+
+/// The same launches in tmux and the same commits, with no proof, state or journal.
+const BARE_LOOP: &str = r#"
+set -e
+tmux() { command tmux -L bare -f /dev/null "$@"; }
+tmux new-session -d -s hold sleep 9000
+mkfifo ../ended
+launch() {
+    file="$PWD/_bmad-output/implementation-artifacts/$2.md"
+    tmux new-session -d -c "$PWD" sh -c "STORY_AUTOMATOR_STEP=$1 STORY_AUTOMATOR_ITEM=$2 STORY_AUTOMATOR_FILE='$file' scripted </dev/null; echo >../ended"
+    read -r _ <../ended
+}
+commit() { git add -A; git commit -qm "$1"; }
+for key; do
+    launch create "$key"; launch dev "$key"; launch review "$key"; commit "$key"
+    case $key in *-10-work) launch retro "${key%%-*}"; commit retro ;; esac
+done
+tmux kill-server
+"#;
+
+pub fn overhead(size: usize, rounds: usize, most: f64) -> Vec<Figure> {
+    let measure = |program: &str| {
+        let (project, keys) = sprint(size, 10);
+        let mut command = project.sealed(program);
+        let time = timed(if program == BINARY {
+            command.args(RUN)
+        } else {
+            command.args(["-c", BARE_LOOP, "sh"]).args(&keys)
+        });
+        assert!(
+            keys.iter()
+                .all(|key| project.read(project.board_file()).contains(&format!("{key}: done")))
+        );
+        time
+    };
+    // In turns, so that both meet the same machine.
+    let pairs = (0..rounds).map(|_| (measure(BINARY), measure("sh")));
+    let (ours, bare) = pairs.fold((Duration::MAX, Duration::MAX), |best, pair| {
+        (best.0.min(pair.0), best.1.min(pair.1))
+    });
+    let ratio = ours.div_duration_f64(bare);
+    vec![Figure {
+        text: format!("{ratio:.2} x a bare loop at {size} stories ({ours:.1?} against {bare:.1?})"),
+        holds: ratio <= most,
+    }]
+}
+
+/// One epic for each lane, with an agent that takes five seconds.
+pub fn makespan(lanes: usize, per_epic: usize, most: Option<f64>) -> Vec<Figure> {
+    let (project, keys) = sprint(lanes * per_epic, per_epic);
+    project.script([Rule::new("sleep 5; work")]);
+    let critical_path = Duration::from_secs(5 * (3 * per_epic as u64 + 1));
+    let mut command = project.sealed(BINARY);
+    command.args(RUN).args(["--independent-epics", "--max-parallel", &lanes.to_string()]);
+    let (started, quiet) = (Instant::now(), std::process::Stdio::null);
+    let mut run = command.stdout(quiet()).stderr(quiet()).spawn().expect("the run starts");
+    let (mut memory, mut cpu) = (0.0, 0.0);
+    while run.try_wait().expect("the run's state").is_none() {
+        (memory, cpu) = (peak_megabytes(run.id()).max(memory), cpu_seconds(run.id()).max(cpu));
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    let (time, landed) = (started.elapsed(), project.commits().len());
+    let ratio = time.div_duration_f64(critical_path);
+    let text = format!(
+        "{ratio:.2} x the critical path on {lanes} lanes ({time:.1?}); the orchestrator took {cpu:.1} s of CPU and {memory:.1} MB"
+    );
+    vec![Figure { text, holds: landed == keys.len() && most.is_none_or(|most| ratio <= most) }]
+}
