@@ -1,7 +1,7 @@
 //! Project tasks. Each has a file of its own, with its arguments and a `run`.
 
-mod dist;
 mod bench;
+mod dist;
 mod fixtures;
 mod generate;
 mod lint;
@@ -12,8 +12,8 @@ mod test_agents;
 mod test_browser;
 mod test_compat;
 mod test_crashes;
-mod test_install;
 mod test_full;
+mod test_install;
 mod tools;
 
 use std::process::ExitCode;

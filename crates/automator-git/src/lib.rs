@@ -16,6 +16,7 @@ mod copy;
 mod error;
 mod gate;
 mod hide;
+mod ignored;
 mod lane;
 mod merge;
 mod paths;

@@ -32,9 +32,10 @@ impl Preview {
             return Ok(());
         }
         let takes_the_tree = |run: &StoredRun| {
-            run.document().is_ok_and(|document| {
-                StoredRun::kind(&document) != "flow" && run.finish(&document).is_none()
-            })
+            self.draft.options.replaces.as_ref() != Some(&run.path)
+                && run.document().is_ok_and(|document| {
+                    StoredRun::kind(&document) != "flow" && run.finish(&document).is_none()
+                })
         };
         let Some(run) = context.project.runs()?.0.into_iter().find(takes_the_tree) else {
             return Ok(());
@@ -52,6 +53,9 @@ impl Preview {
             return Err(Error::refused("there is nothing to do", "select work that is unfinished"));
         }
         self.check()?;
+        let replaced =
+            self.draft.options.replaces.clone().map(|path| self.draft.context.project.stored(path));
+        let backup = replaced.as_ref().map(StoredRun::retire).transpose()?;
         let tree = self.draft.context.lock_tree()?;
         // Another run may have begun, and even stopped, between the look and the lock.
         self.check()?;
@@ -65,7 +69,11 @@ impl Preview {
         let beginning =
             Entry::Began { setup, work: context.work.clone(), controls: context.controls.clone() };
         let mut keeper = Keeper::open(stored, ownership, || Ok(beginning))?;
+        keeper.note(Entry::Flags(options.policy_patch()));
         keeper.note(Entry::Flags(options.private_patch()));
+        backup
+            .into_iter()
+            .for_each(|backup| keeper.remark(format!("The old state document is now {backup}")));
         if let Some(item) = context.adopter(options.adopt_changes.as_deref())? {
             keeper.note(Entry::Adopting(item));
         }

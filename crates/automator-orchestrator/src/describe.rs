@@ -40,7 +40,7 @@ pub fn describe(record: &Record) -> Option<String> {
             )
         }
         Event::ItemSkipped { item, reason } => format!("{item} is skipped: {reason}"),
-        Event::ItemReopened { item } => format!("{item} has work left again, and is reopened"),
+        Event::ItemReopened { item } => format!("{item} is reopened"),
         Event::StopRequested { stop: Stop::Pause, .. } => {
             "Pausing once the running steps have ended".to_owned()
         }

@@ -38,7 +38,9 @@ pub struct Edit {
 impl StoredRun {
     /// What an edit would change, a line each. It writes nothing.
     pub fn preview_edit(&self, edit: &Edit) -> Result<Vec<String>> {
-        let document = self.sound_document()?;
+        // Only a new status brings an aborted run back.
+        let document =
+            if edit.status.is_some() { self.sound_document() } else { self.resumable_document() }?;
         let mut ledger = self.ledger()?.unwrap_or_default();
         if ledger.work.is_none() {
             ledger.apply(&self.adoption()?);
@@ -231,11 +233,19 @@ impl Keeper {
         let shape = |plan: &'_ automator_core::Plan| {
             plan.items()
                 .iter()
-                .map(|item| (item.id.clone(), item.after.clone(), item.apart_from.clone()))
+                .map(|item| {
+                    (
+                        item.id.clone(),
+                        item.title.clone(),
+                        item.after.clone(),
+                        item.apart_from.clone(),
+                    )
+                })
                 .collect::<Vec<_>>()
         };
         if shape(self.ledger.run.plan()) != shape(&context.plan) {
             self.record(Event::Planned { items: context.plan.clone() });
+            self.reopen_skipped_extras();
         }
     }
 }

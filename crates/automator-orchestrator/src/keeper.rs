@@ -1,8 +1,8 @@
 //! The one writer of a run: it appends to the journal, syncs, and then brings the document in line.
 
-use automator_core::{Event, Record};
+use automator_core::{Event, Record, Stop};
 use automator_runs::{Journal, Ownership};
-use automator_state::{StateDocument, key};
+use automator_state::{Lifecycle, StateDocument, key};
 use jiff::Timestamp;
 
 use crate::controls::Controls;
@@ -24,6 +24,8 @@ pub(crate) struct Keeper {
     amendments: Vec<Amendment>,
     /// A direct change to the document that has been reported already.
     reported: Option<Controls>,
+    /// The last save left the document at `IN_PROGRESS`.
+    was_in_progress: bool,
 }
 
 impl Keeper {
@@ -44,6 +46,7 @@ impl Keeper {
             unsaved: Vec::new(),
             amendments: Vec::new(),
             reported: None,
+            was_in_progress: false,
         };
         if keeper.ledger.work.is_none() {
             keeper.note(beginning()?);
@@ -53,7 +56,13 @@ impl Keeper {
 
     /// Opens a run that exists. A document without a journal is adopted.
     pub fn take_over(stored: &StoredRun, ownership: Ownership) -> Result<Self> {
-        Self::open(stored.clone(), ownership, || stored.adoption())
+        let mut keeper = Self::open(stored.clone(), ownership, || stored.adoption())?;
+        if !keeper.unsaved.is_empty() {
+            document::settled_events(&stored.document()?)
+                .into_iter()
+                .for_each(|event| keeper.record(event));
+        }
+        Ok(keeper)
     }
 
     pub fn work(&self) -> Result<&Work> {
@@ -102,6 +111,10 @@ impl Keeper {
 
     fn update_document(&mut self, fresh: &[Record]) -> Result<()> {
         let mut document = self.sound_document()?;
+        // An older copy that someone has put back says nothing new.
+        let is_current = document::position(&document) + fresh.len() as u64 == self.ledger.position;
+        let asks_to_pause =
+            self.was_in_progress && is_current && document.lifecycle() == Some(Lifecycle::Paused);
         for amend in self.amendments.drain(..) {
             amend(&mut document)?;
         }
@@ -119,6 +132,13 @@ impl Keeper {
         }
         self.stored.project.write(&self.stored.path, &document.text().encode())?;
         self.report_direct_change(&document);
+        self.was_in_progress = self.is_live && document.lifecycle() == Some(Lifecycle::InProgress);
+        if asks_to_pause && self.was_in_progress {
+            self.record(Event::StopRequested {
+                stop: Stop::Pause,
+                reason: "the state document was set to PAUSED".to_owned(),
+            });
+        }
         Ok(())
     }
 

@@ -35,6 +35,8 @@ pub(crate) enum Entry {
     /// The changes in the tree are this item's.
     Adopting(ItemId),
     Stopped(CleanStop),
+    /// What people did since has been taken in.
+    Reconciled,
 }
 
 /// What never changes in a run. With it, a deleted state document can be rebuilt.
@@ -73,6 +75,8 @@ pub(crate) struct Ledger {
     pub clean_stop: Option<CleanStop>,
     /// Items whose last attempt paused the run, so that the user has seen why.
     pub halted: BTreeSet<ItemId>,
+    /// Items that could not be set aside, which the user has been told.
+    pub stuck: BTreeSet<ItemId>,
     pub launches_without_cost: usize,
     /// How many events there have been.
     pub position: u64,
@@ -110,6 +114,7 @@ impl Ledger {
             Entry::Flags(patch) => self.flags.push(patch.clone()),
             Entry::Adopting(item) => self.adopting = Some(item.clone()),
             Entry::Stopped(stop) => self.clean_stop = Some(stop.clone()),
+            Entry::Reconciled => self.clean_stop = None,
         }
     }
 
@@ -125,13 +130,14 @@ impl Ledger {
         self.run.apply(record);
         self.position += 1;
         match &record.event {
-            Event::RunResumed => self.clean_stop = None,
             Event::ItemOpened { item, .. } | Event::ItemSkipped { item, .. } => {
                 drop(self.adopting.take_if(|adopting| adopting == item))
             }
             Event::AttemptEnded { item, outcome: Outcome::Halted { .. }, .. } => {
                 self.halted.insert(item.clone());
             }
+            Event::SetAsideFailed { item, .. } => drop(self.stuck.insert(item.clone())),
+            Event::SetAsideStarted { item, .. } => drop(self.stuck.remove(item)),
             Event::AttemptStarted { item, .. } => drop(self.halted.remove(item)),
             _ => {}
         }

@@ -3,6 +3,7 @@
 use automator_policy::{Agents, Effective, Presets, Sources, TimeLimit};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::{Project, Result};
@@ -49,6 +50,8 @@ pub struct Options {
     pub allow_dirty: Option<bool>,
     /// Counts the changes in the tree as this item's partial work.
     pub adopt_changes: Option<String>,
+    /// The run that this one takes the place of.
+    pub(crate) replaces: Option<Utf8PathBuf>,
 }
 
 /// An object of the values that are set, each at its path of keys.
@@ -73,7 +76,7 @@ impl Options {
 
     /// What the state document does not own, as a patch to the policy.
     pub(crate) fn policy_patch(&self) -> Value {
-        patch([
+        let mut patch = patch([
             ("workflow.pipeline", json!(self.pipeline)),
             ("workflow.independentEpics", json!(self.independent_epics)),
             ("workflow.allowDirty", json!(self.allow_dirty)),
@@ -81,7 +84,31 @@ impl Options {
             ("timeouts.step", json!(self.step_timeout)),
             ("timeouts.idle", json!(self.idle_timeout)),
             ("budget.run.costUsd", json!(self.max_cost)),
-        ])
+        ]);
+        // A flag also wins over the policy's deadlines for single steps.
+        for (step, limit) in
+            automator_policy::Step::ALL.iter().zip(self.step_timeout.iter().cycle())
+        {
+            patch["steps"][step.name()]["timeout"] = json!(limit);
+        }
+        patch
+    }
+
+    /// Fills in what is unset from the patches that an earlier run was given.
+    pub(crate) fn inherit(&mut self, patches: &[Value]) {
+        fn fill<T: DeserializeOwned>(field: &mut Option<T>, patches: &[Value], path: &str) {
+            *field = field.take().or_else(|| {
+                patches.iter().rev().find_map(|patch| T::deserialize(patch.pointer(path)?).ok())
+            });
+        }
+        fill(&mut self.pipeline, patches, "/workflow/pipeline");
+        fill(&mut self.independent_epics, patches, "/workflow/independentEpics");
+        fill(&mut self.allow_dirty, patches, "/workflow/allowDirty");
+        fill(&mut self.verify, patches, "/verify/commands");
+        fill(&mut self.step_timeout, patches, "/timeouts/step");
+        fill(&mut self.idle_timeout, patches, "/timeouts/idle");
+        fill(&mut self.max_cost, patches, "/budget/run/costUsd");
+        fill(&mut self.notify, patches, "/notify/command");
     }
 
     /// What must stay out of the snapshot, which is committed: a notice's command may hold a

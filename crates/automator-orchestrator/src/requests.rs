@@ -2,6 +2,7 @@
 //! for a moment. Either way it is the same code, under one writer.
 
 use automator_core::{Answer, Ending, Event, ItemId, Outcome, Phase, Stop};
+use automator_fs::Lock;
 use automator_git::Repo;
 use automator_runs::Delivery;
 use automator_text::Diagnostic;
@@ -12,7 +13,7 @@ use crate::context::Context;
 use crate::engine::put_away;
 use crate::jobs::{sessions_of, stop_attempt};
 use crate::keeper::Keeper;
-use crate::{Edit, Error, Result, StoredRun};
+use crate::{Edit, Error, Result, Runner, StoredRun};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -166,8 +167,27 @@ impl StoredRun {
 
     /// Answers a pending decision. A live run goes on; a paused one waits to be resumed.
     pub fn decide(&self, item: &str, answer: Answer, note: Option<&str>) -> Result<()> {
+        self.resumable_document()?;
         self.send(Request::Decide { item: item.to_owned(), answer, note: note.map(str::to_owned) })
             .map(drop)
+    }
+
+    /// An owner that died left attempts whose claims are unjudged, so the engine should do the
+    /// stopping. `None` if there are none, or if the engine cannot be had.
+    fn context_to_stop(&self, keeper: &Keeper, stop: Stop) -> Option<(Context, Option<Lock>)> {
+        let ledger = &keeper.ledger;
+        if stop == Stop::Pause
+            || ledger.clean_stop.is_some()
+            || ledger.run.open_items().next().is_none()
+            || self.ending().is_some()
+        {
+            return None;
+        }
+        let pinned = self.pinned(&self.document().ok()?, Some(ledger)).ok()?;
+        let context =
+            self.context(pinned, ledger.work.clone()?, ledger.controls.clone(), None).ok()?;
+        let tree = context.lock_tree().ok()?;
+        Some((context, tree))
     }
 
     pub(crate) fn send(&self, request: Request) -> Result<Vec<String>> {
@@ -178,6 +198,13 @@ impl StoredRun {
             }
             Delivery::Owned(ownership) => {
                 let mut keeper = Keeper::take_over(self, ownership)?;
+                if let Request::Stop(stop) = request
+                    && let Some((context, tree)) = self.context_to_stop(&keeper, stop)
+                {
+                    let runner =
+                        Runner::new(keeper, context, tree, None)?.stopping(stop, asked(stop));
+                    return runner.run(&mut |_| {}).map(|_| Vec::new());
+                }
                 let applied = request.apply(&mut keeper, None)?;
                 keeper.save().map(|_| applied.lines)
             }

@@ -90,6 +90,18 @@ impl StoredRun {
                 (None, Status::Ready) => (Vec::new(), context.dirty_paths()?),
                 (None, _) => Default::default(),
             };
+        let vanished = ledger
+            .clean_stop
+            .as_ref()
+            .map(|stop| context.vanished_since(stop))
+            .transpose()?
+            .unwrap_or_default();
+        if !vanished.is_empty() {
+            review.notices.push(format!(
+                "work on these is gone from the tree since the run stopped: {}",
+                crate::jobs::listed(&vanished)
+            ));
+        }
         Ok(review)
     }
 
@@ -138,7 +150,7 @@ impl StoredRun {
         Ok(Resumed::Running(Box::new(Runner::new(keeper, context, tree, options.until)?)))
     }
 
-    fn resumable_document(&self) -> Result<StateDocument> {
+    pub(crate) fn resumable_document(&self) -> Result<StateDocument> {
         let document = self.sound_document()?;
         match self.finish(&document) {
             Some(Ending::Aborted) => Err(Error::refused(
@@ -168,7 +180,17 @@ impl StoredRun {
         }
         let mut work = ledger.work.clone().ok_or_else(|| Error::failed("the run has not begun"))?;
         let mut controls = self.with_options(&shown, &mut work, options)?;
-        let is_adopted = ledger.run.plan().items().is_empty();
+        let pipeline =
+            if let Work::Stories(stories) = &work { Some(stories.pipeline) } else { None };
+        if let (Some(Some(began)), Some(asked)) = (pipeline, &options.pipeline)
+            && serde_json::json!(began) != *asked
+        {
+            return Err(Error::refused(
+                format!("this run did not begin with the {asked} pipeline"),
+                "add `--start-over` to change it",
+            ));
+        }
+        let is_adopted = pipeline == Some(None);
         if is_adopted {
             self.settle_adopted(
                 document,

@@ -10,17 +10,35 @@ use jiff::Timestamp;
 
 use crate::controls::Controls;
 use crate::document::SPEC_FOLDER;
-use crate::{Options, Result, Selection, StoredRun};
+use crate::{Error, Options, Preview, Result, Selection, StoredRun};
 
 impl StoredRun {
-    /// Aborts the run and keeps its document as a backup. All work stays.
+    /// Plans a new run of this one's unfinished stories, with today's policy. What `options`
+    /// leave unset is as in this run, permissions aside.
     ///
-    /// Returns the backup's path, and what to [plan](crate::Project::plan) the new run with: the
-    /// same stories, and `options` filled in with the old run's agent, checks and instructions.
-    pub fn start_over(&self, options: Options) -> Result<(Utf8PathBuf, Selection, Options)> {
+    /// Nothing is written until the preview [starts](Preview::start). That aborts this run and keeps
+    /// its document as a backup. All work stays.
+    pub fn start_over(&self, options: Options) -> Result<Preview> {
         drop(self.own()?);
         let document = self.document()?;
-        let options = self.carried_over(&document, options)?;
+        if Self::kind(&document) != "stories" {
+            return Err(Error::refused(
+                "only a run of stories can start over",
+                "use `story-automator abort`, and start it again",
+            ));
+        }
+        let options =
+            Options { replaces: Some(self.path.clone()), ..self.carried_over(&document, options)? };
+        let spec_folder = document.scalar(SPEC_FOLDER).map(Utf8PathBuf::from);
+        self.project.plan(
+            &Selection { stories: document.story_range(), spec_folder, ..Selection::default() },
+            &options,
+        )
+    }
+
+    /// Makes way for a new run, and returns the backup.
+    pub(crate) fn retire(&self) -> Result<Utf8PathBuf> {
+        drop(self.own()?);
         self.stop(Stop::Abort)?;
         let backup = Utf8PathBuf::from(format!(
             "{}.backup-{}",
@@ -29,10 +47,7 @@ impl StoredRun {
         ));
         std::fs::rename(&self.path, &backup).map_err(FsError::on("move", &self.path))?;
         self.set_closed(true)?;
-        let spec_folder = document.scalar(SPEC_FOLDER).map(Utf8PathBuf::from);
-        let selection =
-            Selection { stories: document.story_range(), spec_folder, ..Selection::default() };
-        Ok((self.project.shown(&backup), selection, options))
+        Ok(self.project.shown(&backup))
     }
 
     fn carried_over(&self, document: &StateDocument, mut options: Options) -> Result<Options> {
@@ -50,11 +65,8 @@ impl StoredRun {
         }
         options.skip_automate.get_or_insert(controls.skip_automate);
         options.instructions.get_or_insert(controls.instructions);
-        if let Ok(pinned) = self.pinned(document, ledger.as_ref()) {
-            options.verify = options
-                .verify
-                .or(Some(pinned.policy.verify.commands).filter(|commands| !commands.is_empty()));
-        }
+        options.max_parallel.get_or_insert(controls.max_parallel);
+        ledger.iter().for_each(|ledger| options.inherit(&ledger.flags));
         // The partial work goes on with its story, if the tree holds nothing else.
         let Some((ledger, repo)) =
             ledger.zip(Repo::open(self.project.root(), &self.project.git())?)

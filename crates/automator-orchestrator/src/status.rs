@@ -259,10 +259,11 @@ fn decision(state: &ItemState) -> Option<PendingDecision> {
 
 /// The questions of a run whose journal is on another machine.
 fn written_decisions(document: &StateDocument) -> Vec<PendingDecision> {
-    let decision = |written: automator_state::Decision| PendingDecision {
-        item: written.item,
-        reason: written.text,
-        saved_ref: None,
+    let decision = |event| match event {
+        automator_core::Event::ItemSetAside { item, reason, saved_ref } => {
+            Some(PendingDecision { item: item.to_string(), reason, saved_ref })
+        }
+        _ => None,
     };
-    document.pending_decisions().into_iter().map(decision).collect()
+    crate::document::settled_events(document).into_iter().filter_map(decision).collect()
 }

@@ -42,6 +42,11 @@ pub trait Workflow: Send + Sync {
         false
     }
 
+    /// Whether those files say that an item is done or given up. A resume then needs no decision on it.
+    fn is_closed(&self, _item: &Item) -> bool {
+        false
+    }
+
     /// What an agent is told that it works on, for a `fix`.
     fn subject(&self, site: &Site<'_>) -> Result<Subject>;
 
@@ -52,6 +57,22 @@ pub trait Workflow: Send + Sync {
     /// bear out. The engine adds faults, timeouts, denials and the agent's question to an
     /// `Unproven`.
     fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome>;
+
+    /// Before a `fix`: whatever [`Workflow::guard`] must know.
+    fn watch(&self, _site: &Site<'_>) -> Result<Value> {
+        Ok(Value::Null)
+    }
+
+    /// After a `fix`: undoes what it had no business doing, as a proof would.
+    fn guard(&self, _site: &Site<'_>, _end: &End<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// A last look before the commit, since later steps can undo earlier ones. `changed` is the
+    /// item's work as it now is. A reason sets the item aside.
+    fn doubt(&self, _site: &Site<'_>, _changed: &[Utf8PathBuf]) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// Shell commands that this kind of work adds to the user's checks.
     fn checks(&self) -> Vec<String> {

@@ -34,14 +34,21 @@ pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
 
 /// The commands that take a stopped run further.
 pub fn advise(app: &App, status: &Status) {
+    // A command without a state document goes to the latest unfinished run, which may be another.
+    let is_default = app.stored_run(None).is_ok_and(|run| run.state_file() == status.state_file);
+    let state = |flag: &str| {
+        if is_default {
+            String::new()
+        } else {
+            format!("{flag} {}", shell_words::quote(status.state_file.as_str()))
+        }
+    };
     for decision in &status.decisions {
-        let item = shell_words::quote(&decision.item);
-        app.output.next(&format!(
-            "story-automator decide {item} retry --note 'your answer'   (or: decide {item} skip)"
-        ));
+        let (item, state) = (shell_words::quote(&decision.item), state(" --state"));
+        app.output.next(&format!("story-automator decide {item} retry --note 'your answer'{state}   (or: decide {item} skip)"));
     }
     if !status.live {
-        app.output.next("story-automator resume");
+        app.output.next(&format!("story-automator resume{}", state("")));
     }
 }
 

@@ -73,9 +73,8 @@ impl Run {
                 );
             }
             Event::SetAsideFailed { reason, .. } => {
-                // The work stays in place, so a resume goes on with it.
+                // Its attempts stay spent, so a resume tries the set-aside again and pays nothing.
                 state.phase = Phase::Ready;
-                state.steps.iter_mut().for_each(StepState::renew);
                 self.request_stop(Stop::Pause, reason);
             }
             Event::Decided { answer, note, .. } => decided(state, *answer, note.clone()),
@@ -128,7 +127,7 @@ impl Run {
     fn resume(&mut self) {
         // A pause that its owner did not live to finish is overtaken by the resume; an abort is not.
         self.stop.take_if(|(stop, _)| *stop != Stop::Abort);
-        if matches!(self.status, Status::Ended(..)) {
+        if self.status != Status::Running {
             self.set_aside_in_a_row = 0;
             self.agents.resumed();
             self.items.values_mut().for_each(ItemState::resumed);

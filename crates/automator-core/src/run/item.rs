@@ -143,7 +143,7 @@ impl StepState {
     }
 
     /// Gives the step its attempts again.
-    pub(super) fn renew(&mut self) {
+    fn renew(&mut self) {
         *self = Self { feedback: self.feedback.take(), ..Self::from(self.step.clone()) };
     }
 }

@@ -5,7 +5,8 @@ mod companions;
 mod learnings;
 mod projection;
 
-use automator_state::{NewRun, StateDocument, agents_file_name, complexity_file_name, key};
+use automator_core::{Event, Item, Plan};
+use automator_state::{Column, NewRun, StateDocument, agents_file_name, complexity_file_name, key};
 use automator_text::{Diagnostic, Text};
 use camino::Utf8Path;
 
@@ -19,6 +20,9 @@ use crate::work::Work;
 
 /// How many of the journal's events the document shows.
 pub(crate) const POSITION: &str = "journalPosition";
+/// What follows a pending decision's reason.
+const SAVED_AS: &str = "\nIts work is saved as ";
+const ANSWER_WITH: &str = "\nAnswer with ";
 pub(crate) const WORK_KIND: &str = "workKind";
 pub(crate) const SPEC_FOLDER: &str = "specFolder";
 
@@ -33,6 +37,39 @@ pub(crate) fn read(path: &Utf8Path, shown: &Utf8Path) -> Result<Option<StateDocu
 
 pub(crate) fn position(document: &StateDocument) -> u64 {
     document.scalar(POSITION).and_then(|text| text.parse().ok()).unwrap_or(0)
+}
+
+/// What a document of ours says of questions and answers, for a run whose journal is elsewhere.
+pub(crate) fn settled_events(document: &StateDocument) -> Vec<Event> {
+    let aside = document.pending_decisions().into_iter().map(|decision| {
+        let text =
+            decision.text.rsplit_once(ANSWER_WITH).map_or(decision.text.as_str(), |(text, _)| text);
+        let (reason, saved_ref) = text
+            .rsplit_once(SAVED_AS)
+            .map_or((text, None), |(reason, name)| (reason, Some(name.trim().to_owned())));
+        Event::ItemSetAside {
+            item: decision.item.as_str().into(),
+            reason: reason.to_owned(),
+            saved_ref,
+        }
+    });
+    let is_ours = document.scalar(key::FORMAT_VERSION).is_some();
+    let skipped = document
+        .progress()
+        .into_iter()
+        .filter(|row| is_ours && row.cell(Column::Status) == "skipped");
+    let skipped = skipped.map(|row| Event::ItemSkipped {
+        item: row.story().into(),
+        reason: "the state document says so".to_owned(),
+    });
+    let events: Vec<Event> = aside.chain(skipped).collect();
+    // The resume makes the real plan; this one only lets the events name their items.
+    let plan = Plan::new(
+        document.story_range().iter().map(|story| Item::new(story.as_str(), "")).collect(),
+    );
+    plan.ok()
+        .filter(|_| !events.is_empty())
+        .map_or_else(Vec::new, |items| [vec![Event::Planned { items }], events].concat())
 }
 
 /// The document as it is before any event.

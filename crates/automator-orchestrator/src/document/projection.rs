@@ -9,6 +9,7 @@ use automator_text::{one_line, shortened};
 use automator_workflows::bmad::Sprint;
 use serde_json::Value;
 
+use super::{ANSWER_WITH, SAVED_AS};
 use crate::jobs::session_name;
 use crate::{Project, Result, describe};
 
@@ -107,15 +108,12 @@ impl Projection<'_> {
             let Phase::Aside { reason, saved_ref } = &state.phase else { return None };
             let (id, saved) = (
                 &state.item.id,
-                saved_ref
-                    .as_ref()
-                    .map(|name| format!("\nIts work is saved as {name}"))
-                    .unwrap_or_default(),
+                saved_ref.as_ref().map(|name| format!("{SAVED_AS}{name}")).unwrap_or_default(),
             );
             let next = format!(
-                "Answer with `story-automator decide {id} retry --note TEXT` or `story-automator decide {id} skip`."
+                "{ANSWER_WITH}`story-automator decide {id} retry --note TEXT` or `story-automator decide {id} skip`."
             );
-            Some(Decision::new(id.as_str(), format!("{reason}{saved}\n{next}")))
+            Some(Decision::new(id.as_str(), format!("{reason}{saved}{next}")))
         };
         self.run.items().filter_map(decision).collect()
     }

@@ -1,13 +1,13 @@
 //! What happens when a run stops: the wrap-up, a true state for the next resume, and the record's commit.
 
-use automator_core::{Actor, Ending, Event, Record};
+use automator_core::{Actor, Ending, Event, Phase, Record, Status};
 use automator_git::{CommitOutcome, Repo};
 use automator_runs::Marker;
 use automator_workflows::Tree;
 
 use super::Runner;
 use crate::document::{add_learnings, lessons, summary};
-use crate::jobs::{BRIEF, Workspace};
+use crate::jobs::{BRIEF, Workspace, listed};
 use crate::ledger::{CleanStop, Entry};
 use crate::records::Records;
 use crate::work::Work;
@@ -15,6 +15,10 @@ use crate::{Result, StoredRun};
 
 impl Runner {
     pub(super) fn wrap_up(&mut self) -> Result<()> {
+        if let Some(reason) = self.work_left() {
+            self.keeper.record(Event::RunEnded { ending: Ending::Paused, reason });
+            return Ok(());
+        }
         let ledger = &self.keeper.ledger;
         let (lessons, reason) =
             (lessons(&ledger.run, &self.keeper.stored.history()?), summary(&ledger.run));
@@ -44,11 +48,7 @@ impl Runner {
     ) -> Result<()> {
         self.context.workflow.stopped()?;
         if ending != Ending::Complete {
-            // Often the very trouble that stopped the run, which has been told already.
-            match self.clean_stop() {
-                Ok(stop) => self.keeper.note(Entry::Stopped(stop)),
-                Err(error) => tracing::warn!(%error, "the tree at the stop is not recorded"),
-            }
+            self.note_stop();
         }
         if ending == Ending::Aborted {
             self.keeper.save_lanes();
@@ -67,6 +67,47 @@ impl Runner {
             ));
         }
         Ok(())
+    }
+
+    /// While every agent is held, hours may pass in which whatever changes is the user's doing.
+    pub(super) fn note_wait(&mut self) {
+        let ledger = &self.keeper.ledger;
+        if *ledger.run.status() == Status::Running
+            && ledger.run.outstanding().is_empty()
+            && ledger.clean_stop.is_none()
+        {
+            self.note_stop();
+        }
+    }
+
+    fn note_stop(&mut self) {
+        match self.clean_stop() {
+            Ok(stop) => self.keeper.note(Entry::Stopped(stop)),
+            // Often the very trouble that stopped the run, which has been told already.
+            Err(error) => tracing::warn!(%error, "the tree at the stop is not recorded"),
+        }
+    }
+
+    /// Why the run is not complete after all, going by the workflow's files as they are now.
+    fn work_left(&self) -> Option<String> {
+        let (context, run) = (&self.context, &self.keeper.ledger.run);
+        let Work::Stories(_) = context.work else { return None };
+        let fresh = match context.work.load(
+            &context.project,
+            &context.policy,
+            &context.prompts,
+            &context.controls.range,
+        ) {
+            Ok(fresh) => fresh.workflow,
+            Err(error) => return Some(format!("{error}{}", context.offer_good_board(&error))),
+        };
+        let undone = run
+            .items()
+            .filter(|state| state.phase == Phase::Done && fresh.has_work_left(&state.item));
+        let undone: Vec<&str> = undone.map(|state| state.item.id.as_str()).collect();
+        (!undone.is_empty()).then(|| {
+            format!("the board has work again for {}; a resume takes it up", listed(&undone))
+        })
     }
 
     fn clean_stop(&self) -> Result<CleanStop> {

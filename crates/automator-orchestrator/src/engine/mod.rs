@@ -46,6 +46,8 @@ pub struct Runner {
     rules: Rules,
     spares: Spares,
     until: Option<Timestamp>,
+    /// Asked for before the run was taken up, so that it launches nothing.
+    first_stop: Option<Event>,
     under_way: BTreeSet<Job>,
     /// The attempts that have been told to stop.
     stopped: BTreeSet<Job>,
@@ -93,6 +95,7 @@ impl Runner {
             rules,
             spares,
             until,
+            first_stop: None,
             under_way,
             stopped,
             news,
@@ -100,6 +103,10 @@ impl Runner {
             receiver,
             _tree: tree,
         })
+    }
+
+    pub(crate) fn stopping(self, stop: Stop, reason: String) -> Self {
+        Self { first_stop: Some(Event::StopRequested { stop, reason }), ..self }
     }
 
     /// The run on disk.
@@ -154,9 +161,10 @@ impl Runner {
         } else {
             Event::RunResumed
         });
+        self.first_stop.take().into_iter().for_each(|stop| self.keeper.record(stop));
         loop {
             self.spares.replace_missing(&self.context)?;
-            self.decide();
+            self.decide()?;
             if let Status::Ended(ending, reason) = self.keeper.ledger.run.status().clone() {
                 self.close(ending, listener)?;
                 return Ok((ending, reason));
@@ -170,14 +178,20 @@ impl Runner {
         }
     }
 
-    fn decide(&mut self) {
+    fn decide(&mut self) -> Result<()> {
         self.rules.until = self.until;
         // Changes that an item adopts lie in the user's tree, so it must run there.
         self.rules.lanes =
             if self.keeper.ledger.adopting.is_some() { 1 } else { self.context.lanes() };
         while let Some(event) = self.keeper.ledger.run.decide(Timestamp::now(), &self.rules) {
-            self.keeper.record(event);
+            if self.keeper.ledger.clean_stop.is_some() {
+                self.keeper.reconcile_open_items(&self.context, None)?;
+            } else {
+                self.keeper.record(event);
+            }
         }
+        self.note_wait();
+        Ok(())
     }
 
     fn save(&mut self, listener: &mut dyn FnMut(&Record)) -> Result<()> {

@@ -71,7 +71,7 @@ impl Errand<'_> {
                 .extra_instruction(automator_policy::Step::Fix)
                 .map(|extra| format!("\n\n{extra}")),
         );
-        brief.before = workspace.fingerprint(&|_| false)?.into();
+        brief.before = json!({"tree": workspace.fingerprint(&|_| false)?, "watched": self.context.workflow.watch(&workspace.site())?});
         Ok(brief)
     }
 
@@ -82,25 +82,35 @@ impl Errand<'_> {
         before: &Value,
         report: &Report,
     ) -> Result<Outcome> {
-        if assignment.step.name == steps::FIX {
-            // A fix is proven by the check that follows. Only an agent that never got to it is retried.
-            let is_idle = before.as_str() == Some(&workspace.fingerprint(&|_| false)?);
-            let never_tried = is_idle
-                && (report.fault.is_some() || report.question.is_some() || self.was_stopped());
-            return Ok(match (never_tried, is_idle) {
-                (true, _) => Outcome::Unproven { reason: "nothing was changed".to_owned() },
-                (false, true) => {
-                    Outcome::Proven(Proof::new("it changed nothing; the checks decide"))
-                }
-                (false, false) => Outcome::Proven(Proof::new("it made changes; the checks decide")),
-            });
-        }
         let (folder, remarks) = (self.folder(), RefCell::default());
         let mut end = End::new(before, report.ended_well, &report.text, &folder, &remarks);
         end.question = report.question.as_deref();
-        let verdict = self.context.workflow.judge(&workspace.site(), assignment, &end);
+        let verdict = if assignment.step.name == steps::FIX {
+            self.judge_fix(workspace, end, report)
+        } else {
+            self.context.workflow.judge(&workspace.site(), assignment, &end).map_err(Error::from)
+        };
         remarks.take().into_iter().for_each(|remark| self.remark(remark));
-        Ok(verdict?)
+        verdict
+    }
+
+    /// A fix is proven by the check that follows. Only one that was cut short is not.
+    fn judge_fix(
+        &self,
+        workspace: &Workspace<'_>,
+        mut end: End<'_>,
+        report: &Report,
+    ) -> Result<Outcome> {
+        let is_idle = end.before["tree"] == workspace.fingerprint(&|_| false)?;
+        end.before = &end.before["watched"];
+        self.context.workflow.guard(&workspace.site(), &end)?;
+        let was_cut_short =
+            report.fault.is_some() || report.question.is_some() || self.was_stopped();
+        Ok(match is_idle {
+            _ if was_cut_short => Outcome::Unproven { reason: "the fix is unfinished".to_owned() },
+            true => Outcome::Proven(Proof::new("it changed nothing; the checks decide")),
+            false => Outcome::Proven(Proof::new("it made changes; the checks decide")),
+        })
     }
 
     fn was_stopped(&self) -> bool {
@@ -125,6 +135,15 @@ fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
     let reason = match verdict {
         Outcome::Unproven { reason } => reason,
         Outcome::Blocked { reason } => return Outcome::Blocked { reason: bounded(&reason) },
+        Outcome::Proven(mut proof) => {
+            proof.remarks.extend(
+                report
+                    .question
+                    .as_ref()
+                    .map(|question| bounded(&format!("the agent also asked: {question}"))),
+            );
+            return Outcome::Proven(proof);
+        }
         other => return other,
     };
     if let Some(fault) = &report.fault {

@@ -4,6 +4,7 @@ use automator_core::{Outcome, Proof};
 use automator_git::{Changes, CommitId, CommitOutcome};
 use automator_text::one_line;
 use automator_workflows::Message;
+use camino::Utf8PathBuf;
 
 use super::{Errand, Workspace, bounded, listed};
 use crate::{Error, Result};
@@ -16,23 +17,50 @@ pub(super) enum Committed {
     Nothing,
     /// Why it was refused, for a fix.
     Refused(String),
+    /// An earlier proof no longer holds.
+    Doubted(String),
 }
 
 impl Errand<'_> {
     pub(super) fn commit(&self) -> Result<Outcome> {
         let workspace = Workspace::of(self.context, self.state)?;
+        if self.state.item.extra && self.has_changed_code(&workspace)? {
+            match self.run_checks(&workspace)? {
+                Outcome::Proven(_) => {}
+                Outcome::Unproven { reason } => return self.do_without(&reason),
+                other => return Ok(other),
+            }
+        }
         Ok(match self.finish_and_commit(&workspace)? {
+            Committed::Refused(reason) if self.state.item.extra => self.do_without(&reason)?,
             Committed::Refused(reason) => Outcome::Unproven { reason },
+            Committed::Doubted(reason) => Outcome::Blocked { reason },
             Committed::At(commit) => Outcome::Proven(landed(&workspace, Some(&commit))),
             Committed::Nothing => Outcome::Proven(landed(&workspace, None)),
         })
+    }
+
+    /// A retrospective writes documents, which need no checks. Anything else that it changed does.
+    fn has_changed_code(&self, workspace: &Workspace<'_>) -> Result<bool> {
+        let is_paperwork = |path: &Utf8PathBuf| {
+            self.context.loaded.needs.iter().any(|folder| path.starts_with(folder))
+        };
+        Ok(!self.context.checks().is_empty() && !workspace.changes()?.work.iter().all(is_paperwork))
+    }
+
+    /// An extra never holds up the run: what cannot be committed is saved and taken out.
+    fn do_without(&self, reason: &str) -> Result<Outcome> {
+        let saved = self.set_aside(reason)?.unwrap_or_default();
+        let mut proof = Proof::new("it is left uncommitted");
+        proof.remarks.push(format!("its files are saved as {saved}. {reason}"));
+        Ok(Outcome::Proven(proof))
     }
 
     /// Marks the item done and commits it in its own tree. Without a commit the mark is taken back.
     pub(super) fn finish_and_commit(&self, workspace: &Workspace<'_>) -> Result<Committed> {
         let message = self.context.workflow.finish(&workspace.site())?;
         let committed = self.commit_once(workspace, &message);
-        if matches!(committed, Err(_) | Ok(Committed::Refused(_))) {
+        if matches!(committed, Err(_) | Ok(Committed::Refused(_) | Committed::Doubted(_))) {
             self.context.workflow.retract(&workspace.site())?;
         }
         committed
@@ -43,10 +71,20 @@ impl Errand<'_> {
         let trailer = self.trailer("Item");
         // This also waits for a commit that a killed owner left running.
         let earlier = repo.find_commit(baseline.head.as_ref(), &trailer)?;
-        let changes = workspace.changes()?;
+        let (changes, uncovered) = workspace.changes_and_uncovered()?;
+        if !uncovered.is_empty() {
+            self.remark(format!(
+                "a `.gitignore` no longer hides these, which are left uncommitted: {}",
+                listed(&uncovered)
+            ));
+        }
         self.refuse_others_changes(workspace, &changes)?;
         if let Some(commit) = earlier {
             return Ok(Committed::At(repo.finish_commit(&commit, &changes.work)?));
+        }
+        let doubt = self.context.workflow.doubt(&workspace.site(), &changes.work)?;
+        if let Some(reason) = doubt.filter(|_| !workspace.footing.is_vouched_for) {
+            return Ok(Committed::Doubted(bounded(&reason)));
         }
         let marked = repo.with_conflict_markers(&self.merged_paths(workspace, &changes));
         if !marked.is_empty() {
@@ -71,11 +109,7 @@ impl Errand<'_> {
     }
 
     /// Only work that we merged can hold our markers; elsewhere they may be a test's data.
-    fn merged_paths(
-        &self,
-        workspace: &Workspace<'_>,
-        changes: &Changes,
-    ) -> Vec<camino::Utf8PathBuf> {
+    fn merged_paths(&self, workspace: &Workspace<'_>, changes: &Changes) -> Vec<Utf8PathBuf> {
         let was_merged = workspace.footing.unmerged.is_some() || self.state.comeback.is_some();
         if was_merged { changes.work.clone() } else { Vec::new() }
     }
@@ -88,7 +122,20 @@ impl Errand<'_> {
             let (was, is) = (name(&workspace.footing.git.branch), name(&changes.branch));
             return Err(Error::refused(
                 format!("it began on {was}, and the tree is now on {is}"),
-                format!("switch back to {was}, then resume"),
+                format!(
+                    "switch back to {was}, merge any commits that were made on {is}, then resume"
+                ),
+            ));
+        }
+        if let Some(began) = workspace.lost_baseline(changes.head.as_ref())? {
+            return Err(Error::refused(
+                format!(
+                    "the branch no longer holds {began}, on which it began, so earlier work may be gone"
+                ),
+                format!(
+                    "`git merge {}` brings that back; `resume` goes on from the branch as it is",
+                    began.short()
+                ),
             ));
         }
         if let Some(operation) = workspace.repo()?.operation_in_progress() {

@@ -115,6 +115,7 @@ impl<'a> Landing<'a> {
                 Ok(Some(Outcome::Halted { reason }))
             }
             Committed::Refused(reason) => Ok(Some(Outcome::Unproven { reason })),
+            Committed::Doubted(reason) => Ok(Some(Outcome::Blocked { reason })),
             Committed::Nothing => self.advance(tip, None),
             Committed::At(commit) => self.advance(tip, Some(&commit)),
         }

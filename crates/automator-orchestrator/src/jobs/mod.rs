@@ -24,6 +24,7 @@ use camino::Utf8PathBuf;
 
 pub(crate) use self::agent::BRIEF;
 pub(crate) use self::lane::{lane_branch, remove_folder};
+pub(crate) use self::open::with_fresh_checks;
 pub(crate) use self::session::{session_name, sessions_of, stop_attempt};
 pub(crate) use self::workspace::{Footing, Workspace};
 use crate::context::Context;
@@ -65,7 +66,7 @@ impl<'a> Errand<'a> {
                 Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
                 Err(error) => {
                     let reason = format!(
-                        "{item} cannot be set aside, so its work stays in place: {error}\n{reason}"
+                        "{item} cannot be set aside, so its work stays in place: {error}. `resume` sets aside what is uncommitted, and leaves the commits on the branch.\n{reason}"
                     );
                     Event::SetAsideFailed { item, reason }
                 }

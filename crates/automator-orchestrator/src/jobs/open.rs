@@ -3,6 +3,7 @@
 use automator_core::{Comeback, Event, Step, Tries};
 use automator_git::{Baseline, Repo};
 use automator_workflows::{Opening, Tree, steps};
+use camino::Utf8PathBuf;
 
 use super::file_set::once;
 use super::{Errand, Footing, Workspace, listed};
@@ -26,6 +27,9 @@ impl Errand<'_> {
         } else if let Some(repo) = &self.context.repo {
             // Opening may write, and a second look would take those files for the user's.
             footing.git = once(&file, || self.take_baseline(repo))?;
+        }
+        if let Some(repo) = lane.as_ref().or(self.context.repo.as_ref()) {
+            footing.ignored = repo.ignored_paths()?;
         }
         let opened = self.settle_steps(footing);
         if opened.is_err() && lane.is_none() {
@@ -60,29 +64,54 @@ impl Errand<'_> {
         opening.remark.take().into_iter().for_each(|remark| self.remark(remark));
         workspace.footing.notes = opening.notes.take();
         if let Some(comeback) = self.state.comeback.as_ref().filter(|_| !opening.steps.is_empty()) {
-            opening.steps = self.bring_back(&workspace, comeback)?;
+            opening.steps = self.bring_back(&mut workspace, comeback, opening.steps)?;
+        } else if !opening.steps.is_empty()
+            && !self.state.item.extra
+            && self.state.lane.is_none()
+            && self.context.uses_build_skill()
+        {
+            require_clean(&workspace.footing.git)?;
         }
         Ok((opening, workspace.footing))
     }
 
     /// Restores the saved work, and goes on at the step that failed: the others were paid for.
-    fn bring_back(&self, workspace: &Workspace<'_>, comeback: &Comeback) -> Result<Vec<Step>> {
+    fn bring_back(
+        &self,
+        workspace: &mut Workspace<'_>,
+        comeback: &Comeback,
+        afresh: Vec<Step>,
+    ) -> Result<Vec<Step>> {
         let workflow = &self.context.workflow;
         let mut conflicts = Vec::new();
         if let Some(name) = &comeback.saved_ref {
-            let repo = workspace.repo()?;
             let files = workflow.files(&workspace.site())?;
-            let gone =
-                || Error::failed(format!("its saved work `{name}` is gone; put that ref back"));
-            let saved = repo.saved(name)?.ok_or_else(gone)?;
+            // People often answer in the story's own file. Their text is kept, and goes into its commit.
+            let is_own = |path: &Utf8PathBuf| files.own.iter().any(|own| path.starts_with(own));
+            let answered: Vec<_> = workspace
+                .footing
+                .git
+                .users
+                .extract_if(.., |path, _| is_own(path))
+                .map(|(path, _)| path)
+                .collect();
+            let repo = workspace.repo()?;
+            let Some(saved) = repo.saved(name)? else {
+                self.remark(format!(
+                    "its saved work `{name}` is not in this repository, so it starts afresh"
+                ));
+                return Ok(afresh);
+            };
             conflicts = once(&self.turn_folder().join("restored.json"), || {
-                let conflicts =
-                    repo.restore(&saved, &[files.kept, self.joined_on_return()].concat())?;
+                let conflicts = repo
+                    .restore(&saved, &[files.kept, answered, self.joined_on_return()].concat())?;
                 Ok(conflicts.into_iter().map(|conflict| conflict.path).collect())
             })?;
         }
-        let mut steps =
-            workflow.reopen(&workspace.site(), self.state.remaining().cloned().collect())?;
+        // A run that was adopted from its document does not know which steps were left.
+        let left = Some(self.state.remaining().cloned().collect::<Vec<_>>())
+            .filter(|left| !left.is_empty());
+        let mut steps = workflow.reopen(&workspace.site(), left.unwrap_or(afresh))?;
         if let Some(first) = steps.first_mut() {
             first.feedback.get_or_insert_with(|| comeback.reason.clone());
         }
@@ -98,8 +127,20 @@ impl Errand<'_> {
     }
 }
 
-/// Checks that passed before a set-aside say nothing about the tree that the work returns to.
-fn with_fresh_checks(mut steps: Vec<Step>, attempts: u32) -> Vec<Step> {
+/// The build skill would only stop at once, and that costs a launch.
+fn require_clean(baseline: &Baseline) -> Result<()> {
+    if baseline.users.is_empty() {
+        return Ok(());
+    }
+    let paths = listed(&baseline.users.keys().collect::<Vec<_>>());
+    Err(Error::refused(
+        format!("the build skill needs a clean tree, and these have changes: {paths}"),
+        "commit or stash them, then resume",
+    ))
+}
+
+/// Checks that passed before a set-aside or a pause say nothing about the tree as it is now.
+pub(crate) fn with_fresh_checks(mut steps: Vec<Step>, attempts: u32) -> Vec<Step> {
     let has = |name| steps.iter().position(|step| step.name == name);
     if let (None, Some(commit)) = (has(steps::VERIFY), has(steps::COMMIT)) {
         let [verify, _] = steps::closing(attempts);

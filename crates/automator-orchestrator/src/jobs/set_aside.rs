@@ -1,6 +1,6 @@
 //! Saves an item's work under a ref, and only then takes it out of the tree.
 
-use automator_git::{CommitOutcome, GitError, Saved};
+use automator_git::{Changes, CommitOutcome, GitError, Saved};
 use automator_workflows::{Files, Message, Tree};
 use camino::Utf8PathBuf;
 use serde::Deserialize;
@@ -44,7 +44,14 @@ impl Errand<'_> {
         let workspace = Workspace::of(self.context, self.state)?;
         let (repo, baseline) = (workspace.repo()?, &workspace.footing.git);
         let files = self.context.workflow.files(&workspace.site())?;
-        let work = workspace.changes()?.work;
+        let Changes { work, mut users_changed, .. } = workspace.changes()?;
+        users_changed.retain(|path| !self.context.workflow.shared_files().contains(path));
+        if !users_changed.is_empty() {
+            self.remark(format!(
+                "files that held your own changes were changed, and stay as they now are: {}",
+                listed(&users_changed)
+            ));
+        }
         let in_lane = self.state.lane.is_some();
         // A lane's worktree is removed whole, so only what a save cannot hold is an obstacle there.
         let obstacle = repo.obstacle_to_roll_back(baseline, &work)?;
@@ -66,6 +73,14 @@ impl Errand<'_> {
             return Ok((unmerged.unwrap_or(saved.reference), kept));
         }
         let stayed = repo.roll_back(baseline, &saved)?;
+        // An edit that the user made while the agent worked cannot be told from the agent's.
+        let taken: Vec<_> = work
+            .iter()
+            .filter(|path| !files.kept.iter().any(|kept| path.starts_with(kept)))
+            .collect();
+        if !taken.is_empty() {
+            self.remark(format!("saved and taken out of the tree: {}", listed(&taken)));
+        }
         if !stayed.is_empty() {
             self.remark(format!(
                 "these changed while the work was saved, and stay: {}",

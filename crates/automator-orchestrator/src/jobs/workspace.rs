@@ -16,12 +16,18 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Footing {
     pub git: Baseline,
+    /// What git ignored, such as a `.env`. It stays the user's whatever becomes of the rules.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<Utf8PathBuf>,
     /// The workflow's own.
     pub notes: Value,
     /// The project's root in the item's lane, if it has one.
     pub lane: Option<Utf8PathBuf>,
     /// The ref of the lane's work before it was last merged with the user's branch.
     pub unmerged: Option<String>,
+    /// A person marked it done during a pause, so only the checks remain to doubt it.
+    #[serde(default)]
+    pub is_vouched_for: bool,
 }
 
 pub(crate) struct Workspace<'a> {
@@ -61,9 +67,37 @@ impl<'a> Workspace<'a> {
         self.repo.as_ref().ok_or_else(|| Error::failed("this work has no git repository"))
     }
 
+    /// The baseline's commit, if `head` no longer builds on it.
+    pub fn lost_baseline(&self, head: Option<&CommitId>) -> Result<Option<&CommitId>> {
+        Ok(match (self.footing.git.head.as_ref(), head) {
+            (Some(began), Some(head))
+                if began == head || self.repo()?.is_ancestor(began, head)? =>
+            {
+                None
+            }
+            (began, _) => began,
+        })
+    }
+
     pub fn changes(&self) -> Result<Changes> {
-        let Some(repo) = &self.repo else { return Ok(Changes::default()) };
-        Ok(repo.changes_since(&self.footing.git, |path| self.context.records.holds(path))?)
+        self.changes_and_uncovered().map(|(changes, _)| changes)
+    }
+
+    /// With the changes, the files that only a changed `.gitignore` has brought to light.
+    pub fn changes_and_uncovered(&self) -> Result<(Changes, Vec<Utf8PathBuf>)> {
+        let Some(repo) = &self.repo else { return Ok(Default::default()) };
+        let mut changes =
+            repo.changes_since(&self.footing.git, |path| self.context.records.holds(path))?;
+        let has_new_rules = changes
+            .work
+            .iter()
+            .chain(&changes.users_changed)
+            .any(|path| path.file_name() == Some(".gitignore"));
+        let was_ignored = |path: &mut Utf8PathBuf| {
+            has_new_rules && self.footing.ignored.iter().any(|ignored| path.starts_with(ignored))
+        };
+        let uncovered = changes.work.extract_if(.., was_ignored).collect();
+        Ok((changes, uncovered))
     }
 }
 

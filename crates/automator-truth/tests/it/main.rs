@@ -1,5 +1,5 @@
 //! Integration tests.
 
 mod bmad;
-mod tasks;
 mod flows;
+mod tasks;

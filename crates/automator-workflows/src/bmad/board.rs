@@ -69,7 +69,7 @@ impl Sprint {
         for row in after
             .stories()
             .iter()
-            .filter(|row| row.key != own && row.status.has_reached(Status::Review))
+            .filter(|row| row.key != own && row.status.has_reached(Status::InProgress))
         {
             let Some(was) = before
                 .story(&row.key)
@@ -77,8 +77,7 @@ impl Sprint {
             else {
                 continue;
             };
-            // A person who finishes a story by hand has its file to show for it.
-            if !self.file_says(root, &row.key)?.has_reached(row.status) {
+            if !self.is_borne_out(root, row)? {
                 self.set_row(root, row, &was.written)?;
                 end.remark(format!(
                     "{} went to `{}` with nothing to show for it, and is back at `{}`",
@@ -102,15 +101,20 @@ impl Sprint {
         let reset = begun()
             .filter(|row| after.story(&row.key).is_none_or(|now| now.status == Status::Backlog))
             .count();
-        // One story sent back is a person's choice; several, or all that there were, is a reset.
+        // One story sent back is a person's choice. Several is a reset, and so is one with the agent's own.
+        let has_own_reset = after.story(own).is_some_and(|row| row.status == Status::Backlog);
         before.stories().iter().filter(lost).any(is_ours)
             || reset > 1
-            || (reset == 1 && begun().count() == 1)
+            || (reset == 1 && has_own_reset)
     }
 
-    fn file_says(&self, root: &Utf8Path, key: &str) -> Result<Status> {
-        let files = self.project.search.story_files(root, key)?;
+    /// A person who takes a story to review or beyond by hand has its file to show for it.
+    fn is_borne_out(&self, root: &Utf8Path, row: &Row) -> Result<bool> {
+        let files = self.project.search.story_files(root, &row.key)?;
         let file = files.first().and_then(|path| StoryFile::read(root, path).ok());
-        Ok(file.map_or(Status::Other, |file| file.status))
+        let agrees = |file: StoryFile| {
+            file.status.has_reached(row.status) && file.unfinished().next().is_none()
+        };
+        Ok(row.status.has_reached(Status::Review) && file.is_some_and(agrees))
     }
 }

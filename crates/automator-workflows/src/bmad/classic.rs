@@ -30,16 +30,15 @@ impl Records<'_> {
         )
     }
 
-    /// The boxes that keep the story from being done, as lines to add to a reason.
     fn open_boxes(&self) -> String {
-        let boxes: String =
-            self.file.unfinished().map(|open| format!("\n- [ ] {}", open.label)).collect();
-        if boxes.is_empty() {
-            boxes
-        } else {
-            format!("\nOpen under Tasks in {}:{boxes}", self.path)
-        }
+        open_boxes(self.path, &self.file)
     }
+}
+
+/// The boxes that keep the story from being done, as lines to add to a reason.
+fn open_boxes(path: &Utf8Path, file: &StoryFile) -> String {
+    let boxes: String = file.unfinished().map(|open| format!("\n- [ ] {}", open.label)).collect();
+    if boxes.is_empty() { boxes } else { format!("\nOpen under Tasks in {path}:{boxes}") }
 }
 
 impl Sprint {
@@ -147,7 +146,9 @@ impl Sprint {
             "create" => (created(&records, end), "ready-for-dev"),
             "dev" => (self.developed(site, &records, &files)?, "review"),
             "review" => (reviewed(&records), "done"),
-            _ if end.clean => (Ok(Proof::new("the agent ended well")), "review"),
+            _ if end.clean && end.question.is_none() => {
+                (Ok(Proof::new("the agent ended well")), "review")
+            }
             _ => (Err("the agent did not end well".to_owned()), "review"),
         };
         Ok(match verdict {
@@ -214,6 +215,52 @@ impl Sprint {
         Ok(())
     }
 
+    /// How many of the changed files are more than paperwork.
+    fn count_work(&self, changed: &[Utf8PathBuf], own: &[Utf8PathBuf]) -> usize {
+        let shared = self.shared_files();
+        changed.iter().filter(|path| !own.contains(path) && !shared.contains(path)).count()
+    }
+
+    /// The status from which the story must be done again, and why, if a proof no longer holds.
+    pub(super) fn undone_step(
+        &self,
+        site: &Site<'_>,
+        story: &Story,
+        changed: &[Utf8PathBuf],
+    ) -> Result<Option<(Status, String)>> {
+        let (root, notes) = (site.tree.root(), Notes::deserialize(site.notes)?);
+        let files = self.story_files(root, story)?;
+        if self.count_work(changed, &files) == 0 && !began_before_the_run(site) {
+            let reason =
+                "its work is gone: nothing is changed any more beyond the board and the story file";
+            return Ok(Some((Status::InProgress, reason.to_owned())));
+        }
+        // A story that was done before the run is only being committed.
+        let Some(path) = files.first().filter(|_| Status::from_word(&notes.status) != Status::Done)
+        else {
+            return Ok(None);
+        };
+        let open = open_boxes(path, &StoryFile::read(root, path)?);
+        Ok((!open.is_empty())
+            .then(|| (Status::Review, format!("a task is open again since its review.{open}"))))
+    }
+
+    /// The steps that are left, from an earlier one if that one's proof no longer holds.
+    pub(super) fn with_undone_steps(
+        &self,
+        site: &Site<'_>,
+        story: &Story,
+        mut left: Vec<Step>,
+    ) -> Result<Vec<Step>> {
+        let Some((status, _)) = self.undone_step(site, story, &site.tree.changed()?)? else {
+            return Ok(left);
+        };
+        let mut again = self.classic_steps(story, status, true);
+        again.retain(|step| left.iter().all(|other| other.name != step.name));
+        again.append(&mut left);
+        Ok(again)
+    }
+
     fn developed(
         &self,
         site: &Site<'_>,
@@ -227,13 +274,7 @@ impl Sprint {
                 records.open_boxes()
             )));
         }
-        let shared = self.shared_files();
-        let changed = site
-            .tree
-            .changed()?
-            .into_iter()
-            .filter(|path| !own.contains(path) && !shared.contains(path))
-            .count();
+        let changed = self.count_work(&site.tree.changed()?, own);
         Ok(match changed {
             0 if began_before_the_run(site) => {
                 Ok(Proof::new("at review, with work that is older than the run"))
@@ -267,7 +308,11 @@ fn created(records: &Records<'_>, end: &End<'_>) -> Verdict {
 
 fn reviewed(records: &Records<'_>) -> Verdict {
     let open = records.open_boxes();
-    if !records.either_has_reached(Status::Done) {
+    // Both said `review` before the attempt, so any other word than these is the reviewer's doubt.
+    let has_no_doubt = [records.row.status, records.file.status]
+        .iter()
+        .all(|status| status.has_reached(Status::Review));
+    if !records.either_has_reached(Status::Done) || !has_no_doubt {
         return Err(format!("the review did not pass the story: {}{open}", records.statuses()));
     }
     if !open.is_empty() {

@@ -24,7 +24,8 @@ impl Sprint {
 
     pub(super) fn open_retrospective(&self, board: &Board, epic: &str) -> Result<Opening> {
         if !board.is_epic_complete(epic) {
-            return Ok(Opening::default());
+            let skipped = Some(format!("epic {epic} has stories that are not done"));
+            return Ok(Opening { skipped, ..Opening::default() });
         }
         let mut commit = steps::commit();
         commit.checkpoint =
@@ -90,6 +91,11 @@ impl Sprint {
             .remarks
             .extend(word.map(|word| format!("the retrospective's verdict on epic {epic}: {word}")));
         Ok(Outcome::Proven(proof))
+    }
+
+    pub(super) fn put_back_retrospective(&self, root: &Utf8Path, epic: &str) -> Result<()> {
+        let board = self.board(root)?;
+        board.retrospective(epic).map_or(Ok(()), |row| self.set_row(root, row, "optional"))
     }
 
     pub(super) fn finish_retrospective(&self, root: &Utf8Path, epic: &str) -> Result<Message> {

@@ -257,7 +257,8 @@ impl Workflow for Sprint {
         let is_built = self.pipeline == Pipeline::Build && super::build::is_done(text);
         // A file that another story's agent wrote on the side has had no create step of its own.
         let is_stray = row.status == Status::Backlog && story.files.is_empty();
-        let steps = self.steps(story, row.status, !text.is_empty() && !is_stray, is_built);
+        let steps =
+            self.steps(story, row.status, !text.is_empty() && !is_stray, is_built && !is_stray);
         let is_odd = steps.is_empty() && row.status != Status::Done;
         let skipped = is_odd
             .then(|| format!("{} is `{}` on the board, so it is not run", story.key, row.written));
@@ -266,12 +267,14 @@ impl Workflow for Sprint {
     }
 
     fn reopen(&self, site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {
-        if let (Part::Story(story), Pipeline::Classic) = (self.part(site.item)?, self.pipeline) {
-            match left.first().map(|step| step.name.as_str()) {
-                Some("create") | None => {}
-                Some("dev") => self.settle(site, story, "in-progress")?,
-                Some(_) => self.settle(site, story, "review")?,
-            }
+        let (Part::Story(story), Pipeline::Classic) = (self.part(site.item)?, self.pipeline) else {
+            return Ok(left);
+        };
+        let left = self.with_undone_steps(site, story, left)?;
+        match left.first().map(|step| step.name.as_str()) {
+            Some("create") | None => {}
+            Some("dev") => self.settle(site, story, "in-progress")?,
+            Some(_) => self.settle(site, story, "review")?,
         }
         Ok(left)
     }
@@ -283,6 +286,10 @@ impl Workflow for Sprint {
 
     fn has_work_left(&self, item: &Item) -> bool {
         matches!(self.part(item), Ok(Part::Story(story)) if story.status.is_runnable())
+    }
+
+    fn is_closed(&self, item: &Item) -> bool {
+        matches!(self.part(item), Ok(Part::Story(story)) if matches!(story.status, Status::Done | Status::Retired))
     }
 
     fn subject(&self, site: &Site<'_>) -> Result<Subject> {
@@ -337,6 +344,29 @@ impl Workflow for Sprint {
         self.build(site, story)?.judge(site, attempt, end)
     }
 
+    fn watch(&self, site: &Site<'_>) -> Result<Value> {
+        Ok(serde_json::to_value(self.copy_board(site.tree.root())?)?)
+    }
+
+    fn guard(&self, site: &Site<'_>, end: &End<'_>) -> Result<()> {
+        self.guard_board(
+            site.tree.root(),
+            &self.subject(site)?.name,
+            &BoardCopy::deserialize(end.before)?,
+            end,
+        )?;
+        self.retract(site)
+    }
+
+    fn doubt(&self, site: &Site<'_>, changed: &[Utf8PathBuf]) -> Result<Option<String>> {
+        match (self.part(site.item)?, self.pipeline) {
+            (Part::Story(story), Pipeline::Classic) => {
+                Ok(self.undone_step(site, story, changed)?.map(|(_, reason)| reason))
+            }
+            _ => Ok(None),
+        }
+    }
+
     fn finish(&self, site: &Site<'_>) -> Result<Message> {
         match self.part(site.item)? {
             Part::Story(story) => self
@@ -366,7 +396,12 @@ impl Workflow for Sprint {
     }
 
     fn put_back(&self, site: &Site<'_>, _reason: &str) -> Result<()> {
-        let Part::Story(story) = self.part(site.item)? else { return Ok(()) };
+        let story = match self.part(site.item)? {
+            Part::Story(story) => story,
+            Part::Retrospective { epic } => {
+                return self.put_back_retrospective(site.tree.root(), epic);
+            }
+        };
         let (root, notes) = (site.tree.root(), Notes::deserialize(site.notes)?);
         let board = self.board(root)?;
         self.set_row(root, self.row(&board, story)?, &notes.status)?;

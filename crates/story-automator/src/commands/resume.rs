@@ -1,6 +1,4 @@
-use automator_orchestrator::{
-    Diagnostic, Ending, Options, Result, Resumed, Review, Stop, StoredRun,
-};
+use automator_orchestrator::{Ending, Options, Result, Resumed, Review, Stop, StoredRun};
 use camino::Utf8PathBuf;
 use serde_json::json;
 
@@ -95,17 +93,7 @@ impl Args {
     }
 
     fn start_over(&self, app: &App, stored: &StoredRun) -> Result<Exit> {
-        if stored.status()?.kind != "stories" {
-            return Err(Diagnostic::new("only a run of stories can start over")
-                .with_hint("use `story-automator abort`, and start it again")
-                .into());
-        }
-        if !self.run.yes {
-            ask::require_a_person(app)?;
-        }
-        let (backup, selection, options) = stored.start_over(self.run.options())?;
-        app.output.say(format!("The old state document is now {backup}"));
-        super::run::start(app, app.project()?.plan(&selection, &options)?, &self.run)
+        super::run::start(app, stored.start_over(self.run.options())?, &self.run)
     }
 }
 

@@ -1,5 +1,6 @@
 use automator_orchestrator::{
-    Checkup, Event, Grade, Options, Outcome, Preview, Project, Record, Result, Selection, describe,
+    Checkup, Ending, Event, Grade, Options, Outcome, Preview, Project, Record, Result, Selection,
+    describe, event_json,
 };
 
 use crate::app::App;
@@ -53,6 +54,8 @@ pub fn start(app: &App, preview: Preview, args: &RunArgs) -> Result<Exit> {
         // An unfinished run may be why there seems to be nothing left.
         preview.check_no_unfinished_run()?;
         super::plan::show(app, &preview);
+        let end = Event::RunEnded { ending: Ending::Complete, reason: "nothing to do".to_owned() };
+        app.output.either(&event_json(&Record::new(jiff::Timestamp::now(), end)), |_| {});
         return Ok(Exit::Done);
     }
     preview.check()?;

@@ -3,9 +3,12 @@
 mod automation;
 mod build;
 mod crash;
+mod dashboard;
 mod demo;
 mod doctor;
 mod fixture_runs;
+mod flow_files;
+mod flows;
 mod lane_crashes;
 mod lanes;
 mod menus;
@@ -13,13 +16,11 @@ mod night;
 mod planning;
 mod recover;
 mod rehearse;
+mod rogue;
 mod run;
-mod flow_files;
-mod flows;
 mod samples;
 mod task_and_flow_crashes;
 mod tasks;
-mod dashboard;
 mod watching;
 
 use automator_testkit::TestProject;

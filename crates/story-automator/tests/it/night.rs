@@ -99,6 +99,9 @@ fn someone_elses_commit_is_never_set_aside() {
     project.open_gate("go");
     run.wait().exits(3).says("stays in place");
     assert!(project.exists("src/half.txt") && project.subjects().contains(&"By hand".to_owned()));
+    project.run(["resume", "--yes"]).exits(3).says("taken out of the tree: src/half.txt");
+    assert!(project.launches().len() == 1 && project.subjects().contains(&"By hand".to_owned()));
+    project.run(["decide", "1.1", "retry"]).success();
     project.run(["resume", "--yes"]).success();
 }
 
