@@ -21,6 +21,12 @@ const ROOT_MARKS: [&str; 7] = [
     ".git",
 ];
 
+/// A sandbox can leave an empty `.git` behind, even in `/tmp`. That is no repository.
+fn is_marked(place: &Utf8Path, mark: &str) -> bool {
+    let path = place.join(mark);
+    if mark == ".git" && path.is_dir() { path.join("HEAD").exists() } else { path.exists() }
+}
+
 /// A project, and the host that works on it. It is cheap to clone.
 #[derive(Clone)]
 pub struct Project(Arc<Shared>);
@@ -45,7 +51,7 @@ impl Project {
         // The home folder holds global flows and perhaps dotfiles under git; it is no project for those.
         let is_root = |place: &&Utf8Path| {
             Some(*place) != host.home()
-                && ROOT_MARKS.iter().chain(&[".codevoyant"]).any(|mark| place.join(mark).exists())
+                && ROOT_MARKS.iter().chain(&[".codevoyant"]).any(|mark| is_marked(place, mark))
         };
         let root = start.ancestors().find(is_root).unwrap_or(&start).to_owned();
         let output = Config::load(&root)
