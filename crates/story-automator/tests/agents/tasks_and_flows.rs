@@ -25,7 +25,7 @@ fn codex_runs_a_flow_outside_a_repository() {
     });
     let project = project();
     project.use_real(RealCli::Codex, &server);
-    project.sh("rm -r .git");
+    project.sh("rm -r .git && mkdir .codevoyant");
     project.run(["flow", "new", "ship", "Plan {{input}}", "Build it"]).success();
     project.run(["flow", "go", "ship", "rounding", "--yes", "--agent", "codex"]).success();
     assert_eq!(project.read("steps.txt"), "1\n2\n");

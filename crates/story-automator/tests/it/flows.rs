@@ -163,7 +163,7 @@ fn peoples_ticks_decide_which_steps_run() {
 fn two_projects_run_one_global_flow_at_once() {
     let mut project = ship(&["--global"]);
     let (first, second) = (project.root().to_owned(), project.dir().join("other"));
-    project.write(second.join("README.md"), "");
+    project.write(second.join(".codevoyant/notes.md"), "");
     project.set_root(project.home().join(".codevoyant"));
     let definition = project.files();
     project.set_root(&first);
