@@ -50,9 +50,8 @@ impl StoredRun {
         })
     }
 
-    /// Waits for an attempt after `last` that is `wanted`, preferring the same lane. Without a
-    /// `last`, or with none in its lane, it takes one that is under way. `None` once the run has
-    /// stopped.
+    /// Waits for an attempt that is `wanted`: the next in the lane of `last`, or else one that is
+    /// under way. Without a `last` it is the run's first. `None` once the run has stopped.
     pub fn next_attempt(
         &self,
         last: Option<&Attempt>,

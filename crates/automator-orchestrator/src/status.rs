@@ -239,11 +239,10 @@ pub(crate) fn waits(ledger: &Ledger) -> Vec<Wait> {
 
 pub(crate) fn forecast(ledger: &Ledger) -> Option<Forecast> {
     let left = ledger.run.items().filter(|state| !state.item.extra && !state.is_settled()).count();
-    let rounds = i64::try_from(left.div_ceil(ledger.controls.max_parallel.max(1) as usize))
-        .unwrap_or(i64::MAX);
+    let rounds = left.div_ceil(ledger.controls.max_parallel.max(1) as usize);
     ledger.run.pace().filter(|_| left > 0).map(|(time, cost)| Forecast {
         items: left,
-        seconds: time.as_secs().saturating_mul(rounds),
+        seconds: (time.as_secs_f64() * rounds as f64).round() as i64,
         cost_usd: cost.map(|cost| cost * left as f64),
     })
 }

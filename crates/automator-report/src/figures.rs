@@ -42,7 +42,7 @@ pub fn noun(report: &Report) -> &'static str {
 
 pub fn title(report: &Report) -> String {
     match report.title.as_str() {
-        "" => report.project.clone(),
+        title if title.is_empty() || title == report.project => report.project.clone(),
         title => format!("{}: {title}", report.project),
     }
 }

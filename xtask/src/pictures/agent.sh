@@ -19,7 +19,7 @@ succeed() {
 sleep $((1 + cents / 25))
 case "$STEP $name $ATTEMPT" in
 "dev pay "*)
-    say "NEEDS_INPUT: The story names no currency. Should a card be charged in euros only?"
+    say "NEEDS_INPUT: The story names no currency. Are cards charged in euros only?"
     ;;
 "review search 1") say "A search for nothing still lists every product." ;;
 "review cart "*)

@@ -13,8 +13,8 @@ use camino::Utf8Path;
 use crate::shell::{self, cargo, command, workspace};
 use crate::{Result, test_browser};
 
-const DASHBOARD_SIZE: [&str; 4] = ["-x", "104", "-y", "30"];
-const PAGE_SIZE: &str = "--window-size=1080,1330";
+const DASHBOARD_SIZE: [&str; 4] = ["-x", "104", "-y", "29"];
+const PAGE_SIZE: &str = "--window-size=1080,1310";
 const BACKGROUND: RgbColor = RgbColor(0x16, 0x1b, 0x24);
 const TEXT: RgbColor = RgbColor(0xdc, 0xe1, 0xea);
 /// The eight colours, which also stand for their bright forms.
@@ -68,6 +68,8 @@ fn svg(screen: &str) -> String {
         .fg_color(TEXT.into())
         .bg_color(BACKGROUND.into())
         .render_svg(screen)
+        // Its dim text is too faint to read at the size of a README.
+        .replace("opacity: 0.4", "opacity: 0.6")
 }
 
 fn photograph(page: &str, picture: &Utf8Path) -> Result {

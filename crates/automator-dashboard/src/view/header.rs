@@ -42,7 +42,8 @@ fn headline(state: &State, width: usize) -> Line<'static> {
     let figures = figures.join("   ").bold();
     let room = width.saturating_sub(badge.width() + figures.width() + 2);
     let project = fitted(&report.project, room / 2).bold();
-    let title = fitted(&report.title, room.saturating_sub(project.width() + 2));
+    let title = if report.title == report.project { "" } else { &report.title };
+    let title = fitted(title, room.saturating_sub(project.width() + 2));
     let mut line = Line::from(vec![badge, " ".into(), project, format!("  {title}").into()]);
     line.push_span(" ".repeat(width.saturating_sub(line.width() + figures.width())));
     line.push_span(figures);

@@ -13,7 +13,7 @@ use crate::state::State;
 /// Rows that stay in view around the chosen one.
 const MARGIN: usize = 2;
 const TITLE: usize = 2;
-/// The marks, and the columns' titles. Those from `TIME` on are figures.
+/// The marks, and the columns' titles.
 const TITLES: [&str; 8] = ["", "ITEM", "TITLE", "STEP", "LANE", "AGENT", "TIME", "SPEND"];
 const FIRST_FIGURE: usize = 6;
 const WIDEST: usize = 16;
@@ -36,7 +36,11 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &mut State) {
     let constraints = constraints.map(|width| Constraint::Length(*width as u16));
     frame.render_widget(Table::new(rows, constraints).header(header).column_spacing(2), area);
     if let Some(last) = area.rows().next_back().filter(|_| shown.len() < count) {
-        let place = format!("{} to {} of {count}", shown.start + 1, shown.end);
+        let hidden = [('↑', shown.start), ('↓', count - shown.end)].into_iter();
+        let place: String = hidden
+            .filter(|(_, rows)| *rows > 0)
+            .map(|(arrow, rows)| format!("  {arrow} {rows} more"))
+            .collect();
         frame.render_widget(Line::from(place).dim().right_aligned(), last);
     }
 }

@@ -22,7 +22,8 @@ pub(super) fn written(document: &StateDocument) -> Vec<ItemReport> {
         let is_current = standing == Standing::Begun && current.as_deref() == Some(row.story());
         // The old tool also writes its own phases there, such as `step-03-execute`.
         let step = step.clone().filter(|step| is_current && !step.starts_with("step-"));
-        ItemReport { id: row.story().to_owned(), standing, step, reason, ..ItemReport::default() }
+        let (id, written) = (row.story().to_owned(), Some(row.cell(Column::Status).to_owned()));
+        ItemReport { id, standing, written, step, reason, ..ItemReport::default() }
     };
     document.progress().iter().map(item).collect()
 }

@@ -38,12 +38,13 @@ impl StoredRun {
     /// so a display may ask for it at each new [revision](StoredRun::revision).
     pub fn report_without_git(&self) -> Result<Report> {
         let document = self.document()?;
-        let title = [key::EPIC_NAME, key::EPIC].into_iter().filter_map(|key| document.scalar(key));
+        let project = self.project.root().file_name().unwrap_or_default().to_owned();
+        let title = document.scalar(key::EPIC_NAME).unwrap_or_default();
         let mut report = Report {
-            project: self.project.root().file_name().unwrap_or_default().to_owned(),
+            project,
             state_file: self.state_file(),
             kind: Self::kind(&document),
-            title: title.into_iter().find(|title| !title.is_empty()).unwrap_or_default(),
+            title,
             condition: self.written_condition(&document),
             started_at: document.created_at(),
             as_of: document.last_updated(),

@@ -91,6 +91,8 @@ pub struct ItemReport {
     pub extra: bool,
     /// Where it stands.
     pub standing: Standing,
+    /// Its status as the document has it, if the journal does not know the item.
+    pub written: Option<String>,
     /// The step that runs or is next, while it is open.
     pub step: Option<String>,
     /// Its lane, while it has a worktree.

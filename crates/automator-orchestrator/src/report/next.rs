@@ -9,8 +9,8 @@ const PROGRAM: &str = "story-automator";
 
 pub(super) fn advise(run: &StoredRun, report: &mut Report) {
     match report.condition {
-        Condition::Complete => {}
-        Condition::Aborted => start_anew(report),
+        // The old tool also called a run complete that had stories left.
+        Condition::Complete | Condition::Aborted => start_anew(report),
         _ => go_on(run, report),
     }
 }

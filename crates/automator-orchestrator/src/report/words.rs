@@ -74,7 +74,9 @@ impl ItemReport {
         match (self.standing, &self.step, self.waits_for.first()) {
             (Standing::Running, Some(step), _) => step.clone(),
             (Standing::Begun, Some(step), _) => format!("at {step}"),
-            (Standing::Running | Standing::Begun, None, _) => "begun".to_owned(),
+            (Standing::Running | Standing::Begun, None, _) => {
+                self.written.as_deref().unwrap_or("begun").to_owned()
+            }
             (Standing::Held, _, Some(item)) => format!("held by {item}"),
             (Standing::Waiting, _, Some(item)) => format!("after {item}"),
             (Standing::Held | Standing::Waiting, _, None) => "waiting".to_owned(),

@@ -15,13 +15,14 @@ use serde_json::{Value, json};
 use crate::figures::{self, Sections, cost, time};
 
 /// Steps with a colour of their own in the style sheet; others share one.
-const COLOURED: [(&[&str], &str); 6] = [
+const COLOURED: [(&[&str], &str); 7] = [
     (&["create"], "create"),
     (&["dev", "build", "task", "flow"], "dev"),
     (&["auto"], "auto"),
     (&["review", "task-review"], "review"),
     (&["fix"], "fix"),
     (&["retro"], "retro"),
+    (&["commit"], "commit"),
 ];
 
 /// The whole page, with a timeline of the lanes and a chart of the costs.
@@ -83,13 +84,11 @@ fn tiles(report: &Report) -> Vec<Value> {
     let tile = |figure: String, label: String| json!({"figure": figure, "label": label});
     let done = format!("{} of {}", report.count(Standing::Done), report.total());
     let spent = figures::cost_gap(report).map_or("spent".into(), |gap| format!("spent; {gap}"));
-    let commits = report.items.iter().filter(|item| item.commits.is_some()).count();
-    let landed = format!("lines, landed in {}", figures::count(commits, "item", "items"));
     let tiles = [
         Some(tile(done, format!("{} done", figures::noun(report)))),
         report.seconds().map(|seconds| tile(duration(seconds), "from start to last work".into())),
         spend(&report.usage).map(|figure| tile(figure, spent)),
-        report.changes.map(|changes| tile(figures::lines(changes), landed)),
+        report.changes.map(|changes| tile(figures::lines(changes), "lines committed".into())),
     ];
     let forecast = report.forecast.as_ref().map(|forecast| {
         let cost = forecast.cost_usd.map(automator_orchestrator::dollars);

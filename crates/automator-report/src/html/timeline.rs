@@ -59,7 +59,8 @@ impl Timeline {
         let label = |turn: &[&Attempt]| {
             let shares = self.shares(turn.first()?.started_at, turn.last()?.ended_at);
             let has_room = shares.end - shares.start >= NARROWEST_LABEL;
-            has_room.then(|| json!({"place": place(shares), "text": turn[0].item}))
+            let text = if turn[0].step == "retro" { "retro" } else { &turn[0].item };
+            has_room.then(|| json!({"place": place(shares), "text": text}))
         };
         let turns = attempts.chunk_by(|one, next| one.item == next.item);
         json!({

@@ -127,7 +127,7 @@ fn a_run_of_the_old_tool_is_reported_at_its_word_and_named_when_it_is_not_the_de
     assert_eq!(column(&report["items"], "standing"), json!(["done", "begun", "waiting"]));
     assert_eq!(column(&report["items"], "title"), json!(["cart", "pay", "ship"]));
     assert_eq!(report["next"], json!(["story-automator resume"]));
-    project.run(["report"]).success().says("no proofs");
+    project.run(["report"]).success().says("no proofs").says("in-progress");
     project.run(["logs"]).exits(2).says("no attempt");
 
     let old = project.state_file();
