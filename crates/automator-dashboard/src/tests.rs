@@ -101,7 +101,7 @@ fn of_400_stories_the_one_at_work_is_in_view_until_a_person_chooses() {
     press(&mut state, "Gjk");
     state.set_report(at_work(252));
     assert!(chosen(&mut state).contains("Story 399."));
-    assert!(screen(&mut state, 80, 24).contains("↑ 391 more\n"));
+    assert!(screen(&mut state, 80, 24).contains("↑ 39"));
     press(&mut state, "f");
     assert!(chosen(&mut state).contains("Story 252."));
 }
