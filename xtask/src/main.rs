@@ -39,7 +39,7 @@ enum Task {
     /// Kill a run at every crash point, and resume it
     TestCrashes,
     /// Install the last commit from git, from the archive and as a library, and use each
-    TestInstall,
+    TestInstall(test_install::Args),
     /// Check the formatting, clippy and the generated files
     Lint,
     /// Measure speed and memory, each beside its yardstick (Linux)
@@ -63,7 +63,7 @@ fn main() -> ExitCode {
         Task::TestBrowser => test_browser::run(),
         Task::Pictures => pictures::run(),
         Task::TestCrashes => test_crashes::run(),
-        Task::TestInstall => test_install::run(),
+        Task::TestInstall(args) => test_install::run(&args),
         Task::Generate(args) => generate::run(&args),
         Task::Dist => dist::run(),
         Task::Lint => lint::run(),

@@ -38,6 +38,13 @@ pub(crate) fn cargo(args: &[&str]) -> Command {
     cargo
 }
 
+/// `cargo test`, with each test program run without root and without a network.
+pub(crate) fn isolated_test(args: &[&str]) -> Command {
+    let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);
+    let runner = format!("target.'cfg(unix)'.runner = {runner}");
+    cargo(&[&["test", "--config", &runner], args].concat())
+}
+
 /// Shows the command and runs it. Any end but success is an error.
 pub(crate) fn run(command: &mut Command) -> Result {
     let words = [command.get_program()].into_iter().chain(command.get_args());

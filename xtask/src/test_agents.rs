@@ -4,7 +4,7 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::shell::{self, cargo, workspace};
+use crate::shell;
 use crate::{Result, tools};
 
 /// One release for each pipeline.
@@ -45,9 +45,7 @@ pub(crate) fn prepare(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
 
 /// The command that runs a package's `agents` tests without a network. Their arguments follow.
 pub(crate) fn isolated(tools: &Utf8Path, package: &str, feature: &str) -> Command {
-    let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);
-    let runner = format!("target.'cfg(unix)'.runner = {runner}");
-    let mut test = cargo(&["test", "--config", &runner, "--package", package]);
+    let mut test = shell::isolated_test(&["--package", package]);
     test.args(["--features", feature, "--test", "agents", "--"]);
     test.env("STORY_AUTOMATOR_TOOLS", tools);
     test

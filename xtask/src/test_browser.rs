@@ -1,13 +1,11 @@
 //! The report's page in a real browser.
 
 use crate::Result;
-use crate::shell::{self, cargo, workspace};
+use crate::shell;
 
 pub(crate) fn run() -> Result {
     require_chromium()?;
-    let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);
-    let runner = format!("target.'cfg(unix)'.runner = {runner}");
-    let mut test = cargo(&["test", "--config", &runner, "--package", "automator-report"]);
+    let mut test = shell::isolated_test(&["--package", "automator-report"]);
     shell::run(test.args(["--features", "browser", "--test", "browser"]))
 }
 

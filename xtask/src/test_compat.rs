@@ -1,6 +1,6 @@
 //! Our helper commands beside those of the archived tool, and the stop hook in real agent CLIs.
 
-use crate::shell::{self, cargo, workspace};
+use crate::shell;
 use crate::{Result, tools};
 
 pub(crate) const OLD_TOOL: &str = "bmad-story-automator@1.15.0";
@@ -21,9 +21,7 @@ pub(crate) fn run(args: &Args) -> Result {
     }
     let tools = tools::install(&[])?;
     tools::npm_install(&tools.join("old-helper"), &[OLD_TOOL])?;
-    let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);
-    let runner = format!("target.'cfg(unix)'.runner = {runner}");
-    let mut test = cargo(&["test", "--config", &runner, "--package", "story-automator"]);
+    let mut test = shell::isolated_test(&["--package", "story-automator"]);
     test.args(["--features", "old-helper", "--test", "compat", "--"]).args(&args.args);
     shell::run(test.env("STORY_AUTOMATOR_TOOLS", &tools))
 }

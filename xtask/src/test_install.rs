@@ -10,7 +10,14 @@ use crate::{Result, dist};
 
 const RUN: [&str; 4] = ["run", "--yes", "--ai-command", "scripted"];
 
-pub(crate) fn run() -> Result {
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Install without optimising, which is much quicker
+    #[arg(long)]
+    debug: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result {
     shell::require("tmux", "tmux")?;
     let guard = tempfile::tempdir()?;
     let scratch = Utf8Path::from_path(guard.path()).ok_or("the temporary folder is not UTF-8")?;
@@ -31,7 +38,7 @@ pub(crate) fn run() -> Result {
         target.as_str(),
     ]);
     // Cargo builds in its own copy, but what it made must do without ours.
-    shell::run(install.current_dir(scratch))?;
+    shell::run(install.args(args.debug.then_some("--debug")).current_dir(scratch))?;
     fs::remove_dir_all(source)?;
     unpack(&dist::pack(&installed.join("bin/story-automator"), scratch)?, &unpacked)?;
     for file in ["man/man1/story-automator-run.1", "doc/story-automator/LICENSE"] {

@@ -24,6 +24,7 @@ pub struct Cleaning {
 
 /// Something that a finished run has left.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Leftover {
     /// What it is.
@@ -40,6 +41,7 @@ pub struct Leftover {
 
 /// The kinds of [`Leftover`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LeftoverKind {

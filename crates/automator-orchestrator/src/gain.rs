@@ -8,6 +8,7 @@ use serde::Serialize;
 
 /// How long a run is with some number of lanes.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Gain {
     /// The number of lanes.

@@ -21,13 +21,16 @@ const STEP: &str = "infer";
 
 /// A dependency file that has been checked and is not yet written.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DependencyDraft {
     /// Where it belongs, from the project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub file: Utf8PathBuf,
     /// What the file will hold.
     pub text: String,
     /// A copy that stays, whether or not the draft is accepted.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub kept_as: Utf8PathBuf,
     /// What the agent consumed.
     pub usage: Usage,

@@ -35,11 +35,14 @@ const LOCK_FILES: [(&str, &str); 4] = [
 
 /// What [`Project::init`] wrote.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Initialized {
     /// The policy file, from the project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub policy_file: Utf8PathBuf,
     /// Its JSON Schema, for editors.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub schema_file: Utf8PathBuf,
     /// The agent that was found, and then its fallback.
     pub agents: Vec<String>,

@@ -17,6 +17,7 @@ use crate::{AgentCall, Error, Preview, Result};
 
 /// The first attempt at one step, as it would be launched in the project as it is now.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PlannedPrompt {
     /// The story, or the retrospective.
@@ -28,6 +29,7 @@ pub struct PlannedPrompt {
     /// The variables that are added to the user's environment.
     pub environment: BTreeMap<String, String>,
     /// The files that the arguments name, with their text.
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, String>"))]
     pub files: BTreeMap<Utf8PathBuf, String>,
     /// Its stdin.
     pub prompt: String,

@@ -19,10 +19,10 @@ pub(super) type Crews = BTreeSet<BTreeSet<AgentName>>;
 /// The oldest release of each CLI that is tested.
 fn known_version(dialect: Dialect) -> Option<&'static str> {
     match dialect {
-        Dialect::Claude => Some("2.1.358"),
-        Dialect::Codex => Some("0.177.3"),
-        Dialect::Gemini => Some("0.72.0"),
-        Dialect::OpenCode => Some("1.19.5"),
+        Dialect::Claude => Some("2.1.150"),
+        Dialect::Codex => Some("0.130.0"),
+        Dialect::Gemini => Some("0.45.2"),
+        Dialect::OpenCode => Some("1.15.0"),
         _ => None,
     }
 }

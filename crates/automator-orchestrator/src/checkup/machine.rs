@@ -11,7 +11,7 @@ use super::probe::is_older;
 use crate::{Project, Result};
 
 /// The oldest release that is tested.
-const KNOWN_TMUX: &str = "3.3";
+const KNOWN_TMUX: &str = "3.2";
 const MIB: u64 = 1 << 20;
 /// Logs, worktrees and a project's own builds soon take this much.
 const ROOM_FOR_A_NIGHT: u64 = 1024 * MIB;

@@ -16,6 +16,7 @@ use crate::{Error, Options, Preview, Project, Result, Selection};
 
 /// How a check came out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "UPPERCASE")]
 #[non_exhaustive]
 pub enum Grade {
@@ -30,6 +31,7 @@ pub enum Grade {
 
 /// One line of a [`Checkup`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnosis {
     /// What was looked at, such as `git`, `login` or `verify`.
@@ -68,6 +70,7 @@ impl Diagnosis {
 
 /// As JSON, it is what `doctor --json` and `run --rehearse --json` print.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Checkup {
     /// That of the worst check.

@@ -33,7 +33,12 @@ fn json_output_fits_the_published_schemas() {
     let prints = printer(&project);
     prints("error", &["status"]);
     prints("stories", &["stories"]);
-    prints("plan", &["plan"]);
+    prints("plan", &["plan", "--prompts"]);
+    prints("plan", &["plan", "--mermaid"]);
+    prints("init", &["init"]);
+    project.commit_all();
+    prints("policy", &["policy"]);
+    prints("doctor", &["doctor"]);
 
     project.script([
         Rule::on("review", "say 'NEEDS_INPUT: Which bank?'").item("1-2-pay").times(1),
@@ -56,7 +61,13 @@ fn json_output_fits_the_published_schemas() {
     project.wait_at_gate("review");
     prints("validate", &["validate"]);
     prints("status", &["status"]);
+    prints("attach", &["attach"]);
+    prints("report", &["watch"]);
     prints("status", &["abort", "--yes"]);
+    prints("report", &["report"]);
+    prints("logs", &["logs"]);
+    prints("logs", &["logs", "--list"]);
+    prints("clean", &["clean"]);
     prints("install-skill", &["install-skill"]);
     prints("completions", &["completions", "bash"]);
     prints("man", &["man", "../man"]);

@@ -5,6 +5,7 @@ mod api;
 mod commands;
 mod modules;
 mod schemas;
+mod shapes;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -1,48 +1,46 @@
 //! JSON Schemas of the policy and of what `--json` prints.
-//!
-//! Most come from the types themselves. The small objects that the CLI puts together are described
-//! here, and a test of the CLI holds real output against them.
-
-#![expect(dead_code, reason = "these types exist only for their schemas")]
 
 use automator_orchestrator::{
-    Attempt, AttemptId, Preview, Record, Report, Review, Status, StoryList, Validation, flows,
+    Checkup, Initialized, Record, Report, Status, StoryList, Validation, flows, policy_schema,
     tasks,
 };
-use automator_policy::Policy;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use crate::{Files, Result};
+use crate::{Files, Result, shapes};
 
 pub(crate) fn files() -> Result<Files> {
     let schemas = [
-        ("policy", Policy::json_schema()),
+        ("policy-file", policy_schema()),
         ("event", event()),
-        ("error", printed::<Failure>()),
+        ("error", printed::<shapes::Failure>()),
         ("stories", printed::<StoryList>()),
-        ("plan", printed::<Preview>()),
-        ("detach", printed::<Detached>()),
-        ("resume-view", printed::<View>()),
+        ("plan", printed::<shapes::Plan>()),
+        ("detach", printed::<shapes::Detached>()),
+        ("resume-view", printed::<shapes::View>()),
         ("status", printed::<Status>()),
-        ("report", printed::<Report>()),
-        ("logs", printed::<Logs>()),
-        ("attach", printed::<Attach>()),
-        ("list", printed::<Runs>()),
+        ("list", printed::<shapes::Runs>()),
         ("validate", printed::<Validation>()),
-        ("edit", printed::<Edited>()),
+        ("edit", printed::<shapes::Edited>()),
+        ("init", printed::<Initialized>()),
+        ("policy", printed::<shapes::Settings>()),
+        ("doctor", printed::<Checkup>()),
+        ("report", printed::<Report>()),
+        ("logs", printed::<shapes::Logs>()),
+        ("attach", printed::<shapes::Attach>()),
+        ("clean", printed::<shapes::Cleaned>()),
         ("task-list", printed::<tasks::Listing>()),
-        ("task-status", printed::<TaskStatus>()),
-        ("task-new", printed::<Folder>()),
-        ("flow-list", printed::<Flows>()),
+        ("task-status", printed::<shapes::TaskStatus>()),
+        ("task-new", printed::<shapes::Folder>()),
+        ("flow-list", printed::<shapes::Flows>()),
         ("flow-get", printed::<flows::Flow>()),
         ("flow-status", printed::<flows::Status>()),
-        ("flow-save", printed::<File>()),
+        ("flow-save", printed::<shapes::File>()),
         ("flow-doctor", printed::<flows::Report>()),
-        ("install-skill", printed::<SkillFiles>()),
-        ("completions", printed::<Completions>()),
-        ("man", printed::<Folder>()),
+        ("install-skill", printed::<shapes::SkillFiles>()),
+        ("completions", printed::<shapes::Completions>()),
+        ("man", printed::<shapes::Folder>()),
     ];
     let file = |(name, schema)| {
         Ok((
@@ -88,118 +86,4 @@ fn remove(schema: &mut Value, field: &str) {
         .as_array_mut()
         .into_iter()
         .for_each(|names| names.retain(|name| name != field));
-}
-
-/// What any command prints when it is refused or fails.
-#[derive(JsonSchema)]
-struct Failure {
-    error: Problem,
-}
-
-#[derive(JsonSchema)]
-struct Problem {
-    /// The cause.
-    message: String,
-    /// The file concerned.
-    file: Option<String>,
-    /// The line in it, from 1.
-    line: Option<usize>,
-    /// What to do next.
-    hint: Option<String>,
-}
-
-/// What a run prints with `--detach`.
-#[derive(JsonSchema)]
-struct Detached {
-    /// The run's state document.
-    state_file: String,
-    /// The process that owns the run.
-    pid: u32,
-    /// The file that gets its output.
-    log: String,
-}
-
-/// What `resume --view` prints.
-#[derive(JsonSchema)]
-struct View {
-    status: Status,
-    /// Null if the run cannot be resumed now.
-    review: Option<Review>,
-    /// The end of the action log: each entry's time and text.
-    log: Vec<(String, String)>,
-}
-
-/// What `logs` prints: an attempt with its lines, the list of `--list`, or a line of `--follow`.
-#[derive(JsonSchema)]
-#[schemars(untagged)]
-enum Logs {
-    One { attempt: Box<Attempt>, lines: Vec<String> },
-    List { attempts: Vec<Attempt> },
-    Line { attempt: AttemptId, item: String, step: String, line: String },
-}
-
-/// What `attach` prints.
-#[derive(JsonSchema)]
-struct Attach {
-    attempt: Attempt,
-    /// The program and the arguments that show its tmux session.
-    command: Vec<String>,
-}
-
-/// What `list` prints.
-#[derive(JsonSchema)]
-struct Runs {
-    /// The latest first.
-    runs: Vec<Status>,
-    /// One for each document that cannot be read.
-    warnings: Vec<String>,
-}
-
-/// What `edit` prints.
-#[derive(JsonSchema)]
-struct Edited {
-    /// The run's state document.
-    state_file: String,
-    /// Each change, in words.
-    changes: Vec<String>,
-}
-
-/// What `install-skill` prints: the files that it changed.
-#[derive(JsonSchema)]
-#[schemars(untagged)]
-enum SkillFiles {
-    Installed { replaced: Vec<String>, written: Vec<String> },
-    Removed { restored: Vec<String>, removed: Vec<String> },
-}
-
-/// What `completions` prints.
-#[derive(JsonSchema)]
-struct Completions {
-    script: String,
-}
-
-/// What `task status` prints: one task, or a list if the target holds none or several.
-#[derive(JsonSchema)]
-#[schemars(untagged)]
-enum TaskStatus {
-    One(Box<tasks::Summary>),
-    Several(tasks::Listing),
-}
-
-/// What `flow list` prints.
-#[derive(JsonSchema)]
-struct Flows {
-    flows: Vec<flows::Summary>,
-}
-
-/// The folder that was written.
-#[derive(JsonSchema)]
-struct Folder {
-    folder: String,
-}
-
-/// The file that was written.
-#[derive(JsonSchema)]
-struct File {
-    file: String,
 }
