@@ -24,6 +24,7 @@ pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
     match ending {
         Ending::Complete => {
             app.output.say(format!("The record of the run is {}", stored.state_file()));
+            app.output.next("story-automator report");
             return Ok(Exit::Done);
         }
         Ending::Aborted => app.output.say("The work so far stays where it is."),

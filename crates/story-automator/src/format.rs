@@ -1,5 +1,6 @@
 //! Figures and tables as people read them.
 
+pub use automator_orchestrator::duration;
 use automator_orchestrator::{Usage, one_line, shortened};
 use comfy_table::{Table, presets};
 use jiff::Timestamp;
@@ -19,14 +20,6 @@ pub fn table<const N: usize>(
     );
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     table.trim_fmt()
-}
-
-pub fn duration(seconds: i64) -> String {
-    match seconds.max(0) {
-        seconds @ 0..60 => format!("{seconds}s"),
-        seconds @ 60..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
-        seconds => format!("{}h {:02}m", seconds / 3600, seconds % 3600 / 60),
-    }
 }
 
 /// In the user's time zone.

@@ -1,6 +1,6 @@
 //! What happens when a run stops: the wrap-up, a true state for the next resume, and the record's commit.
 
-use automator_core::{Actor, Ending, Event, Phase, Record, Status};
+use automator_core::{Actor, Ending, Event, Phase, Record, Status, Stop};
 use automator_git::{CommitOutcome, Repo};
 use automator_runs::Marker;
 use automator_workflows::Tree;
@@ -77,6 +77,14 @@ impl Runner {
             && ledger.clean_stop.is_none()
         {
             self.note_stop();
+        }
+    }
+
+    pub(super) fn end_wait(&mut self) {
+        if let Err(error) = self.keeper.reconcile_open_items(&self.context, None) {
+            let reason = format!("{error}{}", self.context.offer_good_board(&error));
+            self.keeper.note(Entry::Reconciled);
+            self.keeper.record(Event::StopRequested { stop: Stop::Pause, reason });
         }
     }
 

@@ -164,7 +164,7 @@ impl Runner {
         self.first_stop.take().into_iter().for_each(|stop| self.keeper.record(stop));
         loop {
             self.spares.replace_missing(&self.context)?;
-            self.decide()?;
+            self.decide();
             if let Status::Ended(ending, reason) = self.keeper.ledger.run.status().clone() {
                 self.close(ending, listener)?;
                 return Ok((ending, reason));
@@ -178,20 +178,19 @@ impl Runner {
         }
     }
 
-    fn decide(&mut self) -> Result<()> {
+    fn decide(&mut self) {
         self.rules.until = self.until;
         // Changes that an item adopts lie in the user's tree, so it must run there.
         self.rules.lanes =
             if self.keeper.ledger.adopting.is_some() { 1 } else { self.context.lanes() };
         while let Some(event) = self.keeper.ledger.run.decide(Timestamp::now(), &self.rules) {
             if self.keeper.ledger.clean_stop.is_some() {
-                self.keeper.reconcile_open_items(&self.context, None)?;
+                self.end_wait();
             } else {
                 self.keeper.record(event);
             }
         }
         self.note_wait();
-        Ok(())
     }
 
     fn save(&mut self, listener: &mut dyn FnMut(&Record)) -> Result<()> {
