@@ -9,6 +9,12 @@ use super::{Diagnosis, Grade};
 use crate::jobs::listed;
 use crate::{Project, Result, StoredRun};
 
+/// Runs the command `$2` until the process `$1` ends. A supervisor outlives Ctrl-C, and unlike a
+/// run's checks, these have nobody to collect them.
+const WHILE_WE_LIVE: &str = r#"
+(while sleep 1; do kill -0 "$1" || { kill $$; exit; }; done) >/dev/null 2>&1 &
+exec /bin/sh -c "$2""#;
+
 impl Project {
     pub(super) fn diagnose_verify(&self, policy: &Policy, commands: &[String]) -> Vec<Diagnosis> {
         if commands.is_empty() {
@@ -45,7 +51,9 @@ impl Project {
 
     fn try_check(&self, policy: &Policy, command: &str) -> Diagnosis {
         let (env, deadline) = (self.probe_environment(policy), policy.timeouts.verify.duration());
-        match self.failure_of(&Launch::shell(command, &env, self.root(), deadline)) {
+        let mut launch = Launch::shell(WHILE_WE_LIVE, &env, self.root(), deadline);
+        launch.args.extend(["sh".to_owned(), std::process::id().to_string(), command.to_owned()]);
+        match self.failure_of(&launch) {
             None => Diagnosis::pass("verify", format!("`{command}` passes")),
             Some(failure) => Diagnosis::warn(
                 "verify",

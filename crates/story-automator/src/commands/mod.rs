@@ -16,6 +16,7 @@ pub mod plan;
 mod plan_views;
 pub mod policy;
 pub mod report;
+mod rehearse;
 pub mod resume;
 pub mod run;
 pub mod status;

@@ -1,11 +1,10 @@
 use automator_orchestrator::{
-    Checkup, Ending, Event, Grade, Options, Outcome, Preview, Project, Record, Result, Selection,
-    describe, event_json,
+    Checkup, Ending, Event, Grade, Options, Preview, Project, Record, Result, Selection, event_json,
 };
 
 use crate::app::App;
 use crate::ask;
-use crate::drive::{drive, stop_on_signals};
+use crate::drive::drive;
 use crate::exit::Exit;
 use crate::run_args::{RunArgs, SelectionArgs};
 
@@ -29,7 +28,7 @@ impl Args {
         let (project, mut options) = (app.project()?, self.run.options());
         let mut selection = self.selection.selection(app, project.root());
         if self.rehearse {
-            return rehearse(app, &project.plan(&selection, &options)?);
+            return super::rehearse::rehearse(app, &project.plan(&selection, &options)?);
         }
         if !self.run.yes && app.is_interactive() {
             // What would be refused anyway is said before any question.
@@ -86,29 +85,6 @@ fn warn(app: &App, checkup: &Checkup) -> Result<bool> {
         app.output.warn(&format!("{}\nhint: {fix}", diagnosis.message).replace('\n', "\n  "));
     }
     checkup.require_no_failure().map(|()| checkup.result == Grade::Warn)
-}
-
-fn rehearse(app: &App, preview: &Preview) -> Result<Exit> {
-    super::plan::show(app, preview);
-    if preview.stories.is_empty() {
-        return Ok(super::doctor::show(app, &Checkup::default()));
-    }
-    app.output.say("\nRehearsing in a throwaway copy, with a scripted agent. Nothing is spent.");
-    let mut show_progress = |record: &Record| match &record.event {
-        Event::ItemDone { item } => app.output.say(format!("{item} went through")),
-        Event::AttemptEnded { outcome: Outcome::Unproven { .. }, .. } => {
-            describe(record)
-                .iter()
-                .flat_map(|text| text.lines().next())
-                .for_each(|line| app.output.say(line));
-        }
-        _ => {}
-    };
-    // Without the handler Ctrl-C still ends it, and only leaves the copy behind.
-    let checkup = preview
-        .rehearse(&mut |runner| drop(stop_on_signals(runner.control())), &mut show_progress)?;
-    app.output.say("");
-    Ok(super::doctor::show(app, &checkup))
 }
 
 fn ask_selection(project: &Project, selection: &mut Selection) -> Result<()> {

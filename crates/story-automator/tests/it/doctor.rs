@@ -153,3 +153,16 @@ fn init_writes_what_it_finds_and_policy_says_where_each_value_is_from() {
         assert!(policy["settings"].as_array().unwrap().contains(&setting), "{key}: {policy:#}");
     }
 }
+
+#[test]
+fn a_check_that_is_tried_ends_with_the_command_that_tries_it() {
+    let project = sprint(&["1-1-cart"]);
+    let run = project
+        .start(run_with(&["--verify", "echo $$ >../pid.new; mv ../pid.new ../pid; sleep 600"]));
+    automator_testkit::wait_for("the check", || project.exists("../pid"));
+    let pid = project.read("../pid").trim().parse().unwrap();
+    run.kill();
+    automator_testkit::wait_for("the check's end", || !automator_testkit::is_alive(pid));
+    assert_eq!(project.git_status(), "");
+    assert!(project.launches().is_empty());
+}
