@@ -1,4 +1,5 @@
 //! A sprint on each real BMAD release, through Claude Code and Codex.
+#![allow(clippy::unwrap_used)]
 
 use automator_testkit::{Bmad, ModelServer, RealCli, Reply, TestProject};
 

@@ -1,4 +1,5 @@
 //! `doctor`, the quick checks of `run`, `init` and `policy`.
+#![allow(clippy::unwrap_used)]
 
 use automator_testkit::{BUILD_SKILLS, Bmad, TestProject};
 use serde_json::{Value, json};
