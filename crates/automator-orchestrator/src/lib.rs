@@ -25,6 +25,8 @@
 //! The library never prints, exits or handles signals, and reads the environment only through
 //! [`Host`].
 
+mod adoption;
+mod agreement;
 mod attempts;
 mod backlog;
 mod begin;

@@ -3,10 +3,11 @@
 use automator_core::{Ending, Phase, Status};
 use automator_git::Repo;
 use automator_policy::AgentConfig;
-use automator_state::{AgentsFile, Column, Mark, StateDocument};
+use automator_state::{AgentsFile, StateDocument};
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
+use crate::adoption::{foreign_commands, offer_to_current};
 use crate::context::{Context, Sources, offer_good_board};
 use crate::controls::Controls;
 use crate::document::read_agents_file;
@@ -213,24 +214,6 @@ impl StoredRun {
         Ok(Intent { context, notices, reshapes })
     }
 
-    /// The old tool's agents run on the user's own tmux server, and cannot be adopted.
-    fn old_sessions(&self, document: &StateDocument) -> Vec<String> {
-        let (host, prefix) = (self.project.host(), format!("sa-{}-", self.project.store().slug()));
-        let tmux = host
-            .which("tmux", self.project.root())
-            .filter(|_| document.scalar(automator_state::key::FORMAT_VERSION).is_none());
-        let sessions = tmux
-            .and_then(|tmux| {
-                automator_tmux::Server::users_default(tmux.as_str(), &host.env).list().ok()
-            })
-            .unwrap_or_default();
-        let names = sessions
-            .into_iter()
-            .map(|session| session.name)
-            .filter(|name| name.starts_with(&prefix));
-        names.map(|name| format!("the old tool's session {name} is still in tmux; let its agent finish, or end it, before two work on one story")).collect()
-    }
-
     fn with_options(
         &self,
         shown: &Controls,
@@ -253,44 +236,6 @@ impl StoredRun {
             controls.impose(&chosen)?;
         }
         Ok(controls)
-    }
-
-    /// Works out what the journal would have said of a run that began without one.
-    fn settle_adopted(
-        &self,
-        document: &StateDocument,
-        work: &mut Work,
-        controls: &mut Controls,
-        adopter: Option<&str>,
-    ) -> Result<()> {
-        let Work::Stories(stories) = work else { return Ok(()) };
-        if controls.range.is_empty() {
-            return Err(automator_text::Diagnostic::new("its `storyRange` is empty")
-                .in_file(self.state_file())
-                .with_hint("set one with `story-automator edit --range`")
-                .into());
-        }
-        if stories.spec_folder.is_some() {
-            return Ok(());
-        }
-        let project = automator_truth::bmad::Project::load(self.project.root())?;
-        let range = project.resolve_range(&controls.range)?;
-        let adopter = adopter
-            .and_then(|name| project.resolve(name).ok()?.first().map(|story| story.item.clone()));
-        for story in
-            range.iter().filter(|story| story.status == automator_truth::bmad::Status::Done)
-        {
-            let is_open =
-                document.row(&story.item).is_none_or(|row| row.mark(Column::Commit) == Mark::Open);
-            let set = if is_open && adopter.as_ref() == Some(&story.item) {
-                &mut stories.uncommitted
-            } else {
-                &mut stories.finished
-            };
-            set.insert(story.item.clone());
-        }
-        controls.range = range.into_iter().map(|story| story.item.clone()).collect();
-        Ok(())
     }
 
     pub(crate) fn context(
@@ -350,27 +295,4 @@ impl StoredRun {
         let repo: Option<&Repo> = context.repo.as_ref();
         put_away(self, repo, Ending::Complete, commits.then_some(&context.records)).map(drop)
     }
-}
-
-/// The old tool often stopped with a story's work uncommitted, even after its review.
-fn offer_to_current(error: Error, document: &StateDocument) -> Error {
-    let (Error::Refused(dirty), Some(story)) =
-        (&error, document.scalar(automator_state::key::CURRENT_STORY))
-    else {
-        return error;
-    };
-    dirty.clone().with_hint(format!("`--adopt-changes {story}` counts them as the current story's work, and `--allow-dirty` leaves them alone")).into()
-}
-
-/// A document and its snapshot come with the repository, so their commands are shown before they run.
-fn foreign_commands(pinned: &Pinned, controls: &Controls) -> Vec<String> {
-    let is_own = controls.ai_command.is_empty()
-        || automator_agents::Agent::from_stock_command(&controls.ai_command).is_some();
-    let agent = (!is_own).then(|| {
-        format!("the state document has this run use `{}` as an agent", controls.ai_command)
-    });
-    let supplied = pinned.policy.commands().into_iter().map(|supplied| {
-        format!("the policy snapshot has this run use `{}` ({})", supplied.command, supplied.key)
-    });
-    agent.into_iter().chain(supplied).collect()
 }

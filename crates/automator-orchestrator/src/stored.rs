@@ -7,13 +7,10 @@ use automator_state::{Lifecycle, StateDocument, is_state_file_name, key};
 use automator_text::Diagnostic;
 use automator_workflows::Prompts;
 use camino::{Utf8Path, Utf8PathBuf};
-use jiff::Timestamp;
 
 use crate::context::prompts_of;
-use crate::controls::Controls;
-use crate::document::{self, Projection, SPEC_FOLDER, WORK_KIND};
-use crate::ledger::{Entry, Ledger, Setup};
-use crate::work::{Stories, Work};
+use crate::document::{self, Projection, WORK_KIND};
+use crate::ledger::Ledger;
 use crate::{Error, Project, Result};
 
 /// Lies in a run's folder once it is over and its files are put away.
@@ -273,33 +270,5 @@ impl StoredRun {
             policy = policy.patched(patch)?;
         }
         Ok(Pinned { policy, prompts, notices })
-    }
-
-    /// The first entry of a journal for a document that has none.
-    pub(crate) fn adoption(&self) -> Result<Entry> {
-        let document = self.sound_document()?;
-        if Self::kind(&document) != "stories" {
-            return Err(Error::refused(
-                format!("the journal of {} is gone", self.state_file()),
-                "abort it and start anew: its own files hold its progress",
-            ));
-        }
-        let setup = Setup {
-            document: self.state_file(),
-            created_at: document.created_at().unwrap_or_else(Timestamp::now),
-            label: document.scalar(key::EPIC).unwrap_or_default(),
-            title: document.scalar(key::EPIC_NAME).unwrap_or_default(),
-            // A run whose pin is broken can still be edited and aborted; a resume checks it.
-            snapshot: self.pin(&document).ok().flatten(),
-        };
-        let stories = Stories {
-            spec_folder: document.scalar(SPEC_FOLDER).map(Utf8PathBuf::from),
-            ..Stories::default()
-        };
-        Ok(Entry::Began {
-            setup,
-            work: Work::Stories(stories),
-            controls: Controls::read(&document),
-        })
     }
 }

@@ -9,6 +9,7 @@ mod retro;
 mod settings;
 mod spec_stories;
 mod sprint;
+mod sprint_workflow;
 
 pub use settings::{Pipeline, Scope, Settings};
 pub use spec_stories::SpecStories;
