@@ -44,7 +44,7 @@ pub fn old_run() -> TestProject {
 }
 
 fn column(rows: &Value, name: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| row[name].clone()).collect()
+    rows.as_array().expect("a list").iter().map(|row| row[name].clone()).collect()
 }
 
 #[test]
