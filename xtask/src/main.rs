@@ -4,6 +4,7 @@ mod bench;
 mod dist;
 mod fixtures;
 mod generate;
+mod fuzz;
 mod lint;
 mod pictures;
 mod shell;
@@ -41,6 +42,9 @@ enum Task {
     /// Install the last commit from git, from the archive and as a library, and use each
     TestInstall(test_install::Args),
     /// Check the formatting, clippy and the generated files
+    /// Feed the readers many more damaged files than the tests do
+    Fuzz(fuzz::Args),
+    /// Check the formatting, and run clippy on every target
     Lint,
     /// Measure speed and memory, each beside its yardstick (Linux)
     Bench(bench::Args),
@@ -66,6 +70,7 @@ fn main() -> ExitCode {
         Task::TestInstall(args) => test_install::run(&args),
         Task::Generate(args) => generate::run(&args),
         Task::Dist => dist::run(),
+        Task::Fuzz(args) => fuzz::run(&args),
         Task::Lint => lint::run(),
         Task::Bench(args) => bench::run(&args),
         Task::Fixtures(args) => fixtures::run(&args),

@@ -143,5 +143,8 @@ fn verify(text: &str, recorded: &str) -> Result<(), String> {
     if found == recorded {
         return Ok(());
     }
+    if automator_text::merge_conflict(text).is_some() {
+        return Err("holds merge conflict markers".into());
+    }
     Err(format!("changed after the run began: its hash is {found}, not {recorded}"))
 }

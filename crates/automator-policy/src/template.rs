@@ -5,6 +5,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 const SKILL_ROOTS: [&str; 3] = [".agents/skills/", ".claude/skills/", ".codex/skills/"];
 const SKILL_PREFIXES: [&str; 3] = ["<skills-root>/", "$SKILLS_ROOT/", "skills://"];
+/// For the policy, the presets and each prompt file.
+const MAX_BYTES: usize = 1 << 20;
 const OLD_TOOL: &str = "bmad-story-automator";
 
 /// The files in the project that `file` may mean, the likeliest first.
@@ -36,5 +38,11 @@ pub(crate) fn read_text(path: &Utf8Path) -> Result<Text, Diagnostic> {
             .in_file(path)
             .with_hint("make it a file that you may read")
     })?;
-    Ok(Text::decode(&bytes))
+    if bytes.len() > MAX_BYTES {
+        let cause = format!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
+        return Err(Diagnostic::new(cause).in_file(path).with_hint("shorten it"));
+    }
+    let text = Text::decode(&bytes);
+    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    Ok(text)
 }

@@ -144,6 +144,7 @@ impl StoryAgents {
 impl AgentsFile {
     /// Reads the file's text: markdown with one fenced block of JSON, or bare JSON.
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
+        automator_text::merge_conflict(text).map_or(Ok(()), Err)?;
         let mut fences = lines(text).filter(|line| line.text.trim_start().starts_with("```"));
         let Some(opening) = fences.find(|line| line.text.to_lowercase().contains("json")) else {
             return versioned(text);

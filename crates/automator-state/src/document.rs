@@ -23,12 +23,14 @@ pub struct StateDocument {
 }
 
 impl StateDocument {
-    /// Reads a document, however damaged. Only an empty one and a newer format are refused.
+    /// Reads a document, however damaged. Only an empty or
+    /// [unreadable](automator_text::check_readable) one and a newer format are refused.
     pub fn parse(text: Text) -> Result<Self, Diagnostic> {
         if text.as_str().chars().all(|next| next.is_whitespace() || next == '\0') {
             return Err(Diagnostic::new("the state document is empty")
                 .with_hint("restore it from git, or delete it"));
         }
+        automator_text::check_readable(text.as_str())?;
         let document = Self::read(text);
         match document.scalar(key::FORMAT_VERSION) {
             Some(version) if !version.parse().is_ok_and(|known: u64| known <= FORMAT_VERSION) => {
@@ -81,10 +83,6 @@ impl StateDocument {
 
     pub(crate) fn missing_delimiters(&self) -> Option<Diagnostic> {
         (!self.has_delimiters).then(|| {
-            if self.as_str().contains('\r') && !self.as_str().contains('\n') {
-                let problem = Diagnostic::new("the state document's lines end with CR alone");
-                return problem.at(self.as_str(), 0).with_hint("save it with LF or CRLF line ends");
-            }
             Diagnostic::new("the state document has no frontmatter between two lines of `---`")
                 .at(self.as_str(), 0)
                 .with_hint("add the missing line, or restore the file from git")
@@ -126,7 +124,7 @@ fn start_of_body(text: &str) -> usize {
 fn repeated_key(text: &str, entries: &[Entry]) -> Option<Diagnostic> {
     let mut seen = HashSet::new();
     entries.iter().find_map(|entry| {
-        if seen.insert(entry.key.as_str()) {
+        if seen.insert(entry.key.to_ascii_lowercase()) {
             return repeated_key(text, &entry.children);
         }
         let problem = Diagnostic::new(format!("the key `{}` is given twice", entry.key));

@@ -65,10 +65,6 @@ impl Outline {
         pasted_instructions: Option<Range<usize>>,
     ) -> Self {
         let mut masked = Cow::Borrowed(text);
-        // To markdown a lone CR ends a line, so a fence could open in the middle of one of ours.
-        for (at, _) in text.match_indices('\r').filter(|(at, _)| !text[*at..].starts_with("\r\n")) {
-            masked.to_mut().replace_range(at..=at, "x");
-        }
         for range in loose_keys
             .into_iter()
             .chain(pasted_instructions.clone())

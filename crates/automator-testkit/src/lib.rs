@@ -7,6 +7,7 @@
 mod agent;
 mod backlog;
 mod crash;
+mod fuzz;
 mod model;
 mod process;
 mod project;
@@ -18,6 +19,7 @@ mod wait;
 pub use agent::{Launch, Rule};
 pub use backlog::{BUILD_SKILLS, Bmad, CLASSIC_SKILLS, Task};
 pub use crash::{Points, Scenario};
+pub use fuzz::{changed_span, fuzz};
 pub use model::{ModelServer, Reply, Request, Wire};
 pub use process::{Background, Invocation, Output, is_alive};
 pub use project::TestProject;

@@ -6,6 +6,9 @@ use serde::de::DeserializeOwned;
 
 use crate::{Diagnostic, merge_conflict};
 
+/// serde_json's own limit.
+const MAX_DEPTH: usize = 128;
+
 /// Parses `text` into any type, [`serde_json::Value`] included. A key given twice is refused.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
     let text = text.trim_start_matches('\u{feff}');
@@ -31,6 +34,11 @@ fn positioned(text: &str, error: &serde_json::Error) -> Diagnostic {
     let offset = line.map_or(text.len(), |line| line.start + error.column().saturating_sub(1));
     let problem = if error.is_data() {
         Diagnostic::new(cause).with_hint("correct this value")
+    } else if cause.starts_with("recursion limit") {
+        Diagnostic::new(format!("the JSON reaches the limit of {MAX_DEPTH} levels of nesting"))
+            .with_hint("look for brackets that are never closed")
+    } else if text.get(offset..).is_some_and(|it| it.starts_with("//") || it.starts_with("/*")) {
+        Diagnostic::new("invalid JSON: it cannot hold comments").with_hint("remove this one")
     } else {
         Diagnostic::new(format!("invalid JSON: {cause}"))
             .with_hint("correct the JSON at this place")
@@ -77,6 +85,7 @@ fn walk<T>(text: &str, mut visit: impl FnMut(&mut [Level], usize) -> Option<T>) 
             starts_member = matches!(byte, b'{' | b'[' | b',');
         }
         match byte {
+            b'{' | b'[' if open.len() > MAX_DEPTH => return None,
             b'{' => open.push(Level::default()),
             b'[' => open.push(Level { next_index: Some(0), ..Level::default() }),
             b'}' | b']' => _ = open.pop(),

@@ -10,9 +10,11 @@ pub mod yaml;
 mod conflict;
 mod diagnostic;
 mod printable;
+mod readable;
 mod text;
 
 pub use conflict::merge_conflict;
 pub use diagnostic::{Diagnostic, Position};
 pub use printable::{one_line, printable, shortened};
+pub use readable::check_readable;
 pub use text::{Line, Text, lines};

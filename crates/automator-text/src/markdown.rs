@@ -6,6 +6,7 @@
 
 mod document;
 mod frontmatter;
+mod hidden;
 mod table;
 
 pub use document::{Checkbox, Document, Heading};

@@ -9,8 +9,8 @@ pub struct Text {
     content: String,
     encoding: Encoding,
     byte_order_mark: bool,
-    /// Lines end in a lone CR. The content holds LF in its place.
-    lone_returns: bool,
+    /// The offsets of the line ends that are a lone CR. The content holds LF in their place.
+    lone_returns: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,15 +39,15 @@ impl Text {
             Encoding::Utf16Big => from_utf16(&bytes[mark..], u16::from_be_bytes),
         };
         let Some(content) = content else { return Self::from(from_utf8(bytes)) };
-        let lone_returns = !content.contains('\n') && content.contains('\r');
-        let content = if lone_returns { content.replace('\r', "\n") } else { content };
+        let lone_returns = lone_returns(&content);
+        let content = with_each_replaced(&content, &lone_returns, '\n').unwrap_or(content);
         Self { content, encoding, byte_order_mark: mark > 0, lone_returns }
     }
 
     /// The bytes to save, in the form that was read.
     pub fn encode(&self) -> Vec<u8> {
         let mark = self.byte_order_mark.then_some(0xFEFF);
-        let restored = self.lone_returns.then(|| self.content.replace('\n', "\r"));
+        let restored = with_each_replaced(&self.content, &self.lone_returns, '\r');
         let content = restored.as_ref().unwrap_or(&self.content);
         let units = || mark.into_iter().chain(content.encode_utf16());
         match self.encoding {
@@ -72,11 +72,56 @@ impl Text {
 
     /// Replaces a byte range. Each `\n` in `with` becomes this text's own line end.
     pub fn replace(&mut self, range: Range<usize>, with: &str) {
-        match self.newline() {
-            "\n" => self.content.replace_range(range, with),
-            end => self.content.replace_range(range, &with.replace(end, "\n").replace('\n', end)),
+        let with = match self.newline() {
+            "\n" => with.to_owned(),
+            end => with.replace(end, "\n").replace('\n', end),
+        };
+        self.move_lone_returns(&range, &with);
+        self.content.replace_range(range, &with);
+    }
+
+    fn move_lone_returns(&mut self, range: &Range<usize>, with: &str) {
+        let Some(&first) = self.lone_returns.first() else { return };
+        let is_usual = self.content.find('\n') == Some(first);
+        let added = with.match_indices('\n').filter(|_| is_usual).map(|(at, _)| range.start + at);
+        let before = self.lone_returns.iter().copied().filter(|at| *at < range.start);
+        let after = self.lone_returns.iter().filter(|at| **at >= range.end);
+        let after = after.map(|at| at - range.len() + with.len());
+        self.lone_returns = before.chain(added).chain(after).collect();
+    }
+}
+
+/// Where a CR alone ends a line. Among lines that end otherwise, one between a space and a small
+/// letter is text: PowerShell leaves it in place of the start of a word such as `` `review` ``.
+fn lone_returns(text: &str) -> Vec<usize> {
+    let mut found = Vec::new();
+    // A run of them before LF is one line end that was converted twice.
+    let mut next_end = usize::MAX;
+    for (at, _) in text.rmatch_indices('\r') {
+        if at + 1 == next_end || text[at + 1..].starts_with('\n') {
+            next_end = at;
+        } else {
+            found.push(at);
         }
     }
+    if !found.is_empty() && found.len() <= text.matches('\n').count() {
+        let around = |at: usize| text.as_bytes().get(at.saturating_sub(1)..at + 2);
+        found.retain(|at| !matches!(around(*at), Some([b' ', _, b'a'..=b'z'])));
+    }
+    found.reverse();
+    found
+}
+
+/// `text` with another byte at each of these offsets, if there are any.
+fn with_each_replaced(text: &str, offsets: &[usize], with: char) -> Option<String> {
+    offsets.first()?;
+    let (mut replaced, mut from) = (String::with_capacity(text.len()), 0);
+    for &at in offsets {
+        replaced.push_str(&text[from..at]);
+        replaced.push(with);
+        from = at + 1;
+    }
+    Some(replaced + &text[from..])
 }
 
 impl From<String> for Text {
@@ -165,7 +210,6 @@ impl Line<'_> {
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     text.split_inclusive('\n').scan(0, |offset, whole| {
         let start = std::mem::replace(offset, *offset + whole.len());
-        let text = whole.strip_suffix('\n').unwrap_or(whole);
-        Some(Line { text: text.strip_suffix('\r').unwrap_or(text), start, next: *offset })
+        Some(Line { text: whole.trim_end_matches(['\n', '\r']), start, next: *offset })
     })
 }

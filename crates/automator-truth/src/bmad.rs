@@ -13,6 +13,7 @@ mod disk;
 mod epics;
 mod graph;
 mod id;
+mod limits;
 mod project;
 mod retrospective;
 mod search;

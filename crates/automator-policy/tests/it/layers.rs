@@ -123,3 +123,9 @@ fn the_defaults_are_a_valid_file() {
     assert_eq!(project.load().unwrap().policy, Policy::default());
     assert!(Policy::json_schema()["properties"]["$schema"].is_object());
 }
+
+#[test]
+fn a_policy_over_the_limit_is_refused() {
+    let problem = Project::with_policy(&format!("{{}}{}", " ".repeat(1 << 20))).load().unwrap_err();
+    assert!(problem.message().contains("limit of 1 MiB"), "{problem}");
+}

@@ -1,6 +1,7 @@
 //! The policy, through the public API.
 
 mod agents;
+mod fuzz;
 mod layers;
 mod snapshots;
 

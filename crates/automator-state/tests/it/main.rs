@@ -3,6 +3,7 @@
 mod checks;
 mod companions;
 mod editing;
+mod fuzz;
 mod properties;
 mod reading;
 

@@ -1,7 +1,6 @@
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-
+use super::hidden::Hidden;
 use super::{Table, frontmatter};
 use crate::{Diagnostic, Line, lines};
 
@@ -10,6 +9,7 @@ use crate::{Diagnostic, Line, lines};
 pub struct Document<'a> {
     text: &'a str,
     lines: Vec<Line<'a>>,
+    stray: Option<usize>,
 }
 
 /// A heading and the section that it opens.
@@ -46,13 +46,26 @@ impl<'a> Document<'a> {
     /// Reads a whole file. Every range counts from the start of `text`.
     pub fn parse(text: &'a str) -> Self {
         let body = frontmatter(text).map_or(0, |found| found.body);
-        let mut hidden = hidden_ranges(text, body).into_iter().peekable();
+        let Hidden { ranges, stray } = Hidden::of(text, body);
+        let mut hidden = ranges.into_iter().peekable();
         let is_visible = |line: &Line| {
             let first = line.end() - line.text.trim_start().len();
             while hidden.next_if(|range| range.end <= first).is_some() {}
             line.start >= body && !hidden.peek().is_some_and(|range| range.contains(&first))
         };
-        Self { text, lines: lines(text).filter(is_visible).collect() }
+        Self { text, lines: lines(text).filter(is_visible).collect(), stray }
+    }
+
+    /// Reads every line, hidden or not, to see what a [stray mark](Self::stray_mark) may hide.
+    pub fn with_nothing_hidden(text: &'a str) -> Self {
+        Self { text, lines: lines(text).collect(), stray: None }
+    }
+
+    /// The first fence or comment that is never closed, or holds the start of another. With one,
+    /// nobody can tell which lines are examples.
+    pub fn stray_mark(&self) -> Option<Diagnostic> {
+        let problem = Diagnostic::new("a code fence or comment is not closed");
+        Some(problem.at(self.text, self.stray?).with_hint("close it, since it hides what follows"))
     }
 
     /// The lines that count.
@@ -98,35 +111,6 @@ impl<'a> Document<'a> {
         let candidates = lines(&self.text[..body]).chain(self.lines.iter().copied());
         crate::conflict::first_marker(self.text, candidates)
     }
-}
-
-/// Fenced code and HTML comments, ordered by their starts.
-fn hidden_ranges(text: &str, body: usize) -> Vec<Range<usize>> {
-    let mut hidden: Vec<Range<usize>> = Vec::new();
-    if !["```", "~~~", "<!--"].iter().any(|mark| text.contains(mark)) {
-        return hidden;
-    }
-    // pulldown-cmark does not let a tab follow a closing fence, though CommonMark does.
-    let source = text[body..].replace("`\t", "` ").replace("~\t", "~ ").replace(" \t\n", "  \n");
-    for (event, range) in Parser::new(&source).into_offset_iter() {
-        let range = body + range.start..body + range.end;
-        match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => hidden.push(range),
-            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                hidden.extend(comments(text, range));
-            }
-            _ => {}
-        }
-    }
-    hidden
-}
-
-fn comments(text: &str, mut html: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    std::iter::from_fn(move || {
-        let start = html.start + text[html.clone()].find("<!--")?;
-        html.start = text[start..html.end].find("-->").map_or(html.end, |end| start + end + 3);
-        Some(start..html.start)
-    })
 }
 
 fn heading(line: &str) -> Option<(usize, &str)> {

@@ -16,6 +16,10 @@ use crate::Diagnostic;
 /// Aliases may add this much to a document, counted roughly in bytes of memory.
 const ALIAS_ALLOWANCE: usize = 4 << 20;
 const NODE_COST: usize = 32;
+/// serde_yaml holds every token in memory, at up to a hundred times the size of the text.
+const MAX_BYTES: usize = 4 << 20;
+/// serde_yaml's own limit. It applies only after a scan whose time is the square of the depth.
+const MAX_DEPTH: usize = 128;
 
 /// Decodes a whole document, or one value such as `[a, "b"]`. An empty one gives `None`.
 pub fn decode(text: &str) -> Result<Option<Value>, Diagnostic> {
@@ -39,6 +43,56 @@ pub fn check(text: &str) -> Result<(), Diagnostic> {
 
 /// Fails with a problem and its offset in `source`.
 pub(super) fn decode_source(source: &str) -> Result<Option<Value>, (Diagnostic, usize)> {
+    if source.len() > MAX_BYTES {
+        let cause = format!("the YAML is larger than the limit of {} MiB", MAX_BYTES >> 20);
+        return Err((Diagnostic::new(cause).with_hint("split it, or shorten it"), 0));
+    }
+    if let Some(offset) = far_too_deep(source) {
+        return Err((too_deep(), offset));
+    }
+    decode_strictly(source).or_else(|(problem, offset)| match without_tab_margins(source) {
+        Some(spaced) => decode_strictly(&spaced).map_err(|(problem, at)| {
+            let number = spaced.bytes().take(at).filter(|byte| *byte == b'\n').count();
+            (problem, crate::lines(source).nth(number).map_or(source.len(), |line| line.start))
+        }),
+        None => Err((problem, offset)),
+    })
+}
+
+/// YAML forbids tabs in margins, but editors put them there. Each counts as two spaces, which
+/// also lines a key up with the one after `- `.
+fn without_tab_margins(source: &str) -> Option<String> {
+    let spaced = source.split_inclusive('\n').flat_map(|line| {
+        let (margin, rest) = line.split_at(line.len() - line.trim_start_matches([' ', '\t']).len());
+        [
+            margin.replace('\t', "  "),
+            rest.replacen("-\t", "- ", usize::from(rest.starts_with("-\t"))),
+        ]
+    });
+    Some(spaced.collect::<String>()).filter(|spaced| spaced != source)
+}
+
+/// Where so many brackets are open that it cannot be the doing of prose in the values.
+fn far_too_deep(source: &str) -> Option<usize> {
+    let (mut depth, mut in_quotes) = (0_usize, false);
+    source.bytes().position(|byte| {
+        match byte {
+            b'"' => in_quotes = !in_quotes,
+            b'\n' => in_quotes = false,
+            b'[' | b'{' if !in_quotes => depth += 1,
+            b']' | b'}' if !in_quotes => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > 8 * MAX_DEPTH
+    })
+}
+
+fn too_deep() -> Diagnostic {
+    Diagnostic::new(format!("the YAML is nested deeper than the limit of {MAX_DEPTH} levels"))
+        .with_hint("look for brackets that are never closed, or an alias inside its own anchor")
+}
+
+fn decode_strictly(source: &str) -> Result<Option<Value>, (Diagnostic, usize)> {
     let body = source.trim_start_matches('\u{feff}');
     let budget = Cell::new(body.len().saturating_mul(NODE_COST).saturating_add(ALIAS_ALLOWANCE));
     let parser = || serde_yaml::Deserializer::from_str(body);
@@ -51,14 +105,21 @@ pub(super) fn decode_source(source: &str) -> Result<Option<Value>, (Diagnostic, 
         let offset = error.location().map_or(0, |location| location.index());
         let words = error.to_string();
         let cause = words.split(" at line ").next().unwrap_or_default();
-        let hint = if cause.contains("is given twice") {
-            "keep one of the two"
-        } else {
-            "correct this line; a value that holds `: ` or starts with a symbol needs quotes"
-        };
-        let problem = Diagnostic::new(format!("invalid YAML: {cause}")).with_hint(hint);
-        (problem, source.len() - body.len() + offset)
+        (explained(cause), source.len() - body.len() + offset)
     })
+}
+
+fn explained(cause: &str) -> Diagnostic {
+    let hint = match cause {
+        _ if cause.contains("is given twice") => "keep one of the two",
+        _ if cause.contains("recursion limit") => return too_deep(),
+        _ if cause.contains("aliases make") || cause.contains("repetition limit") => {
+            return Diagnostic::new("aliases make the document too large")
+                .with_hint("write the values out, or repeat less");
+        }
+        _ => "correct this line; a value that holds `: ` or starts with a symbol needs quotes",
+    };
+    Diagnostic::new(format!("invalid YAML: {}", crate::shortened(cause, 300))).with_hint(hint)
 }
 
 enum Shape {

@@ -32,6 +32,11 @@ impl Entry {
 
     /// Decodes the value by the real grammar. A null gives `None`.
     pub fn value(&self, text: &str) -> Result<Option<Value>, Diagnostic> {
+        self.decoded(text).map_err(|(problem, offset)| problem.at(text, offset))
+    }
+
+    /// Finding an error's line takes a pass over the text, so that is left to who shows it.
+    fn decoded(&self, text: &str) -> Result<Option<Value>, (Diagnostic, usize)> {
         let before = text.get(self.range.start..self.key_range.start).unwrap_or_default();
         let is_item = self.key.is_empty() && text.get(self.key_range.clone()) == Some("-");
         let head = " ".repeat(before.len()) + if is_item { "-" } else { "k:" };
@@ -41,7 +46,7 @@ impl Entry {
             Ok(Some(Value::List(mut items))) => Ok(items.pop()),
             Ok(_) => Ok(None),
             Err((problem, offset)) => {
-                Err(problem.at(text, self.after_colon + offset.saturating_sub(head.len())))
+                Err((problem, self.after_colon + offset.saturating_sub(head.len())))
             }
         }
     }
@@ -56,7 +61,7 @@ impl Entry {
         if raw.starts_with(char::is_alphanumeric) && !raw.contains('\n') {
             return (!matches!(raw, "null" | "Null" | "NULL")).then(|| raw.to_owned());
         }
-        match self.value(text) {
+        match self.decoded(text) {
             Ok(Some(Value::Text(decoded))) => Some(decoded),
             // An unquoted `{placeholder}` is a mapping to YAML, and text to its author.
             Ok(Some(Value::Map(pairs))) if pairs.is_empty() && raw != "{}" => Some(raw.to_owned()),

@@ -8,6 +8,8 @@ use super::{Entry, Value};
 use crate::{Line, lines};
 
 const MAX_DEPTH: usize = 64;
+/// Each hyphen of `- - - x` costs an entry. Any further ones are read as text.
+const MAX_ITEMS_IN_LINE: usize = 4;
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// Lists the top-level keys of `text`. It never fails.
@@ -61,7 +63,10 @@ impl Scanner<'_> {
             return;
         }
         let mut indent = indent_of(line);
-        while is_item(rest) {
+        for _ in 0..MAX_ITEMS_IN_LINE {
+            if !is_item(rest) {
+                break;
+            }
             let start = line.end() - rest.len();
             self.begin(line, indent, None, start..start + 1, start + 1);
             let inside = rest[1..].trim_start_matches(BLANKS);
@@ -127,7 +132,9 @@ impl Scanner<'_> {
     }
 
     fn close(&mut self) -> bool {
-        let Some(Open { entry, is_item, .. }) = self.open.pop() else { return false };
+        let Some(Open { mut entry, is_item, .. }) = self.open.pop() else { return false };
+        entry.items.shrink_to_fit();
+        entry.children.shrink_to_fit();
         let parent = self.open.last_mut().map_or(&mut self.root, |open| &mut open.entry);
         if parent.value_range.is_empty() {
             parent.value_range.start = entry.key_range.start;

@@ -1,6 +1,6 @@
 use automator_text::markdown::{Document, escape_cell, frontmatter, unescape_cell};
 
-const PAGE: &str = "---
+pub const PAGE: &str = "---
 note: a --- b
 # not a heading
 ---
@@ -73,4 +73,20 @@ fn any_text_stays_in_its_cell() {
 fn a_fenced_conflict_is_an_example() {
     assert!(Document::parse("```\n<<<<<<< ours\n```\n").merge_conflict().is_none());
     assert!(Document::parse("text\n<<<<<<< ours\n").merge_conflict().is_some());
+}
+
+#[test]
+fn a_stray_fence_or_comment_is_found() {
+    for (text, line) in [
+        (PAGE, None),
+        ("- a\n  ````md\n  ```sh\n  ```\n  ````\n> ~~~\n> ~~~\n`<!--` <!-- b -->", None),
+        ("a\n```\nb\n", Some(2)),
+        ("a\n```", Some(2)),
+        ("a\n```\nb\n```sh\nc\n```\n", Some(2)),
+        ("a\n\n<!-- b\nc\n", Some(3)),
+        ("<!-- a\nb\n<!-- c -->\n", Some(1)),
+    ] {
+        let found = Document::parse(text).stray_mark();
+        assert_eq!(found.map(|it| it.position().unwrap().line), line, "{text}");
+    }
 }

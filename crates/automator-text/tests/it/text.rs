@@ -55,3 +55,14 @@ fn conflict_markers_are_told_from_underlines() {
     assert_eq!(found.position().unwrap().line, 2);
     assert_eq!(merge_conflict("Title\n=======\n>>>>>>>> quoted\n"), None);
 }
+
+#[test]
+fn mixed_line_ends_each_stay_as_they_were() {
+    let mut text = Text::decode(b"a\n- b\r- c # \review\r\nd\r\r\n");
+    let found: Vec<_> = lines(text.as_str()).map(|line| line.text).collect();
+    assert_eq!(found, ["a", "- b", "- c # \review", "d"]);
+    text.replace(0..1, "x\ny");
+    assert_eq!(text.encode(), b"x\ny\n- b\r- c # \review\r\nd\r\r\n");
+    assert_eq!(Text::decode(b"a\nb:\rc\n").as_str(), "a\nb:\nc\n");
+    assert_eq!(Text::decode(b"a \rb \rc\n").as_str(), "a \nb \nc\n");
+}

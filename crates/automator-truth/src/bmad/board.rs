@@ -7,11 +7,12 @@ use automator_text::{Diagnostic, Text, lines, merge_conflict};
 use camino::Utf8Path;
 
 use super::id::{epic_id, strip_word};
+use super::limits::{self, MAX_KEY_BYTES, MAX_ROWS};
 use super::status::styled_like;
 use super::{Status, StoryId, disk};
 
-/// Finding a position reads the text again, so only so many warnings get one.
-const POSITIONED_WARNINGS: usize = 50;
+/// Finding a position reads the text again, and nobody reads more warnings than this.
+const MAX_WARNINGS: usize = 50;
 
 /// A story, an epic or a retrospective on the board.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,8 +37,18 @@ pub struct Board {
     epics: Vec<Row>,
     retrospectives: Vec<Row>,
     story_index: HashMap<String, usize>,
+    /// By each epic's id in lower case.
+    epic_index: HashMap<String, EpicRows>,
     pub(super) story_location: Option<String>,
     warnings: Vec<Diagnostic>,
+}
+
+/// The places of one epic's rows in the board's three lists.
+#[derive(Clone, Debug, Default)]
+struct EpicRows {
+    own: Option<usize>,
+    retrospective: Option<usize>,
+    stories: Vec<usize>,
 }
 
 impl Board {
@@ -50,12 +61,17 @@ impl Board {
     pub fn parse(path: &Utf8Path, text: &str) -> Result<Self, Diagnostic> {
         let entries = yaml::scan(text);
         let rows = rows_of(text, &entries).map_err(|problem| problem.in_file(path))?;
-        let location = entries.iter().find(|entry| entry.key == "story_location");
+        let location =
+            entries.iter().find(|entry| entry.key.eq_ignore_ascii_case("story_location"));
         let mut board =
             Self { story_location: location.and_then(|it| it.scalar(text)), ..Self::default() };
         let mut seen = HashSet::new();
         for (key, entry) in rows {
-            if seen.insert(key) {
+            if key.len() > MAX_KEY_BYTES {
+                let cause =
+                    format!("this key is over {MAX_KEY_BYTES} bytes long, so it is not read");
+                board.warn(path, text, entry.key_range.start, cause, "make it a comment");
+            } else if seen.insert(key) {
                 board.add(key, &entry.scalar(text).unwrap_or_default());
             } else {
                 let cause = format!("`{key}` is given twice, and the first counts");
@@ -72,6 +88,7 @@ impl Board {
             board.warn(path, text, offset, cause, "correct it, or make it a comment");
         }
         board.identify_stories();
+        board.index_epics();
         Ok(board)
     }
 
@@ -93,7 +110,8 @@ impl Board {
         let entry = row_named(text.as_str(), key)?;
         let value = styled_like(entry.raw(text.as_str()), word)?;
         let gap = if entry.value_range.is_empty() { " " } else { "" };
-        text.replace(entry.value_range, &format!("{gap}{value}"));
+        let ending = if text.as_str()[entry.value_range.end..].starts_with('#') { " " } else { "" };
+        text.replace(entry.value_range, &format!("{gap}{value}{ending}"));
         Ok(())
     }
 
@@ -114,24 +132,46 @@ impl Board {
 
     /// An epic's own row.
     pub fn epic(&self, epic: &str) -> Option<&Row> {
-        self.epics.iter().find(|row| row.is_in(epic))
+        self.epics.get(self.rows_of_epic(epic)?.own?)
     }
 
     /// The row of an epic's retrospective.
     pub fn retrospective(&self, epic: &str) -> Option<&Row> {
-        self.retrospectives.iter().find(|row| row.is_in(epic))
+        self.retrospectives.get(self.rows_of_epic(epic)?.retrospective?)
     }
 
     /// Whether an epic has stories and all are done, retired ones aside.
     pub fn is_epic_complete(&self, epic: &str) -> bool {
-        let live = |row: &&Row| row.is_in(epic) && row.status != Status::Retired;
-        let mut stories = self.stories.iter().filter(live).peekable();
+        let stories = self.places_in(epic).iter().map(|at| &self.stories[*at]);
+        let mut stories = stories.filter(|row| row.status != Status::Retired).peekable();
         stories.peek().is_some() && stories.all(|row| row.status == Status::Done)
     }
 
     /// Repeated keys and lines that could not be read.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// Where an epic's stories are among [`Board::stories`].
+    pub(super) fn places_in(&self, epic: &str) -> &[usize] {
+        self.rows_of_epic(epic).map_or(&[], |rows| &rows.stories)
+    }
+
+    fn rows_of_epic(&self, epic: &str) -> Option<&EpicRows> {
+        self.epic_index.get(&epic.to_ascii_lowercase())
+    }
+
+    fn index_epics(&mut self) {
+        let mut index = |rows: &[Row], add: fn(&mut EpicRows, usize)| {
+            for (at, epic) in
+                rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.epic.as_ref()?)))
+            {
+                add(self.epic_index.entry(epic.to_ascii_lowercase()).or_default(), at);
+            }
+        };
+        index(&self.epics, |rows, at| _ = rows.own.get_or_insert(at));
+        index(&self.retrospectives, |rows, at| _ = rows.retrospective.get_or_insert(at));
+        index(&self.stories, |rows, at| rows.stories.push(at));
     }
 
     fn add(&mut self, key: &str, written: &str) {
@@ -167,9 +207,12 @@ impl Board {
     }
 
     fn warn(&mut self, path: &Utf8Path, text: &str, offset: usize, cause: String, hint: &str) {
-        let warning = Diagnostic::new(cause).in_file(path).with_hint(hint);
-        let is_early = self.warnings.len() < POSITIONED_WARNINGS;
-        self.warnings.push(if is_early { warning.at(text, offset) } else { warning });
+        let warning = match self.warnings.len() {
+            ..MAX_WARNINGS => Diagnostic::new(cause).at(text, offset).with_hint(hint),
+            MAX_WARNINGS => Diagnostic::new("there are more such lines, which are not listed"),
+            _ => return,
+        };
+        self.warnings.push(warning.in_file(path));
     }
 }
 
@@ -189,14 +232,23 @@ fn rows_of<'a>(text: &str, entries: &'a [Entry]) -> Result<Vec<(&'a str, &'a Ent
     let mut rows = Vec::new();
     let mut rest = entries.iter().skip_while(|entry| !is_section(entry));
     let Some(section) = rest.next() else { return Ok(rows) };
-    yaml::find(text, entries, &[&section.key])?;
+    if let Some(second) = rest.clone().find(|entry| is_section(entry)) {
+        return Err(Diagnostic::new("the key `development_status` is given twice")
+            .at(text, second.key_range.start)
+            .with_hint("put all rows under one"));
+    }
     collect_rows(&section.children, &mut rows);
     // A row that lost its indentation takes the rows after it out of the section too.
     let is_row = |entry: &&Entry| {
-        let is_keyed = StoryId::from_key(&entry.key).is_some() || entry.key.starts_with("epic-");
+        let is_keyed =
+            StoryId::from_key(&entry.key).is_some() || strip_word(&entry.key, "epic-").is_some();
         is_keyed && entry.children.is_empty() && entry.items.is_empty()
     };
-    rows.extend(rest.take_while(is_row).map(|entry| (entry.key.as_str(), entry)));
+    // So does a remark at the margin, but the rows after that are still indented.
+    let indented = rest.clone().skip_while(is_row);
+    let indented = indented.filter(|it| is_row(it) && it.range.start < it.key_range.start);
+    rows.extend(rest.take_while(is_row).chain(indented).map(|entry| (entry.key.as_str(), entry)));
+    limits::within(rows.len(), MAX_ROWS, "rows", "move finished epics to another file")?;
     Ok(rows)
 }
 
@@ -204,13 +256,14 @@ fn collect_rows<'a>(entries: &'a [Entry], rows: &mut Vec<(&'a str, &'a Entry)>) 
     for entry in entries.iter().filter(|entry| entry.items.is_empty()) {
         let is_named = StoryId::from_key(&entry.key).is_some();
         let is_epic = strip_word(&entry.key, "epic-").is_some();
-        match entry.children.iter().find(|child| child.key == "status") {
+        match entry.children.iter().find(|child| child.key.eq_ignore_ascii_case("status")) {
             Some(status) => rows.push((&entry.key, status)),
             None if entry.children.is_empty() || is_named => rows.push((&entry.key, entry)),
             None => {}
         }
         let nested = entry.children.iter().filter(|child| {
-            StoryId::from_key(&child.key).is_some() || is_epic && child.key == "stories"
+            StoryId::from_key(&child.key).is_some()
+                || is_epic && child.key.eq_ignore_ascii_case("stories")
         });
         nested.for_each(|child| collect_rows(std::slice::from_ref(child), rows));
     }

@@ -7,6 +7,7 @@ use camino::Utf8Path;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
+use super::limits::{self, MAX_PATTERN_BYTES, MAX_PATTERNS};
 use super::{Project, Story, disk};
 
 const NEWEST_VERSION: u32 = 2;
@@ -120,6 +121,7 @@ impl ComplexityRules {
             let problem = Diagnostic::new(format!("version {version} of the rules is too new"));
             return Err(at(problem.with_hint("upgrade story-automator"), &["version"]));
         }
+        limits::within(file.rules.len(), MAX_PATTERNS, "rules", "join patterns with `|`")?;
         let mut patterns = Vec::new();
         for (index, rule) in file.rules.into_iter().enumerate() {
             let path = ["rules", &index.to_string(), "pattern"];
@@ -199,7 +201,14 @@ fn compile(pattern: &str) -> Result<Regex, Diagnostic> {
     // Python writes the end of the text as `\Z`.
     let translated =
         pattern.split(r"\\").map(|part| part.replace(r"\Z", r"\z")).collect::<Vec<_>>();
-    RegexBuilder::new(&translated.join(r"\\")).case_insensitive(true).build().map_err(|error| {
+    let mut builder = RegexBuilder::new(&translated.join(r"\\"));
+    builder.case_insensitive(true).size_limit(MAX_PATTERN_BYTES).build().map_err(|error| {
+        let pattern = automator_text::shortened(pattern, 200);
+        if matches!(error, regex::Error::CompiledTooBig(_)) {
+            let limit = MAX_PATTERN_BYTES >> 20;
+            let cause = format!("the pattern `{pattern}` needs more than the limit of {limit} MiB");
+            return Diagnostic::new(cause).with_hint("use `+` or `*` in place of a large count");
+        }
         let words = error.to_string();
         let cause = words.lines().last().unwrap_or_default().trim_start_matches("error: ");
         Diagnostic::new(format!("the pattern `{pattern}` cannot be used: {cause}"))

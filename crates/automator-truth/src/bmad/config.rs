@@ -180,9 +180,11 @@ impl Settings {
                 .with_hint("correct it; BMAD's own skills stop at this too");
             merge_conflict(text).unwrap_or(problem).in_file(file)
         })?;
-        let tables = [document.get("core"), document.get("modules").and_then(|all| all.get("bmm"))];
+        let top = document.as_item();
+        let tables =
+            [member(top, "core"), member(top, "modules").and_then(|all| member(all, "bmm"))];
         for key in KEYS {
-            for item in tables.iter().flatten().filter_map(|table| table.get(key)) {
+            for item in tables.iter().flatten().filter_map(|table| member(table, key)) {
                 self.add(key, item.as_str(), file, text, item.span().map_or(0, |span| span.start));
             }
         }
@@ -242,6 +244,12 @@ impl Settings {
                 .with_hint("name a folder below `{project-root}`")
         })
     }
+}
+
+/// A key of a TOML table, in any letter case.
+fn member<'a>(table: &'a toml_edit::Item, key: &str) -> Option<&'a toml_edit::Item> {
+    let mut members = table.as_table_like()?.iter();
+    table.get(key).or_else(|| Some(members.find(|(name, _)| name.eq_ignore_ascii_case(key))?.1))
 }
 
 /// Expands a configured folder, unless it leads out of the project.

@@ -11,7 +11,9 @@ pub(super) fn read_if_present(
     path: &Utf8Path,
 ) -> Result<Option<Text>, Diagnostic> {
     let bytes = automator_fs::read_if_present(&root.join(path)).map_err(|e| failure(&e, path))?;
-    Ok(bytes.map(|bytes| Text::decode(&bytes)))
+    let Some(text) = bytes.map(|bytes| Text::decode(&bytes)) else { return Ok(None) };
+    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    Ok(Some(text))
 }
 
 pub(super) fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Text, Diagnostic> {
@@ -68,7 +70,11 @@ pub(super) fn lower_stem(path: &Utf8Path) -> Option<String> {
 }
 
 pub(super) fn failure(error: &FsError, path: &Utf8Path) -> Diagnostic {
+    let hint = match error.cause.kind() {
+        std::io::ErrorKind::FileTooLarge => "move what is finished to another file",
+        _ => "check the path and its permissions",
+    };
     Diagnostic::new(format!("cannot {} it: {}", error.action, error.cause))
         .in_file(path)
-        .with_hint("check the path and its permissions")
+        .with_hint(hint)
 }

@@ -4,6 +4,8 @@ mod declared;
 mod headings;
 mod story;
 
+use std::collections::{HashMap, HashSet};
+
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -24,6 +26,8 @@ pub struct Epics {
     pub stories: Vec<EpicStory>,
     /// Documents that could not be read, or hold a merge conflict.
     pub warnings: Vec<Diagnostic>,
+    /// Each epic's place, by its id in lower case.
+    places: HashMap<String, usize>,
 }
 
 /// An epic's heading.
@@ -99,7 +103,7 @@ impl Epics {
 
     /// The epic with this id.
     pub fn epic(&self, id: &str) -> Option<&Epic> {
-        self.epics.iter().find(|epic| epic.id.eq_ignore_ascii_case(id))
+        self.epics.get(*self.places.get(&id.to_ascii_lowercase())?)
     }
 
     /// One id for each numbered story heading, in order, repeats included.
@@ -125,7 +129,8 @@ impl Epics {
     /// An epic often appears twice: in a list of epics, and again above its stories.
     fn add_epic(&mut self, id: &str, section: &Section) {
         let declared = declared::text_in(&section.body).map(|text| Declared::read(&text));
-        match self.epics.iter_mut().find(|epic| epic.id.eq_ignore_ascii_case(id)) {
+        let place = *self.places.entry(id.to_ascii_lowercase()).or_insert(self.epics.len());
+        match self.epics.get_mut(place) {
             Some(epic) => epic.declared = declared.or(epic.declared.take()),
             None => {
                 self.epics.push(Epic { id: id.to_owned(), title: section.title.clone(), declared });
@@ -143,7 +148,7 @@ fn find_files(root: &Utf8Path, config: &Config) -> Vec<Utf8PathBuf> {
         }
     }
     let search = |places: &[Utf8PathBuf]| -> Vec<Utf8PathBuf> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let found = places.iter().flat_map(|place| files_in(root, place));
         found.filter(|file| seen.insert(file.clone())).collect()
     };

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use automator_text::Diagnostic;
 
 use super::epics::{Declared, Reference};
+use super::limits::{self, MAX_DEPENDENCIES};
 use super::{Project, Status, Story};
 
 /// How to loosen or replace the default, by which a story waits for the one before it.
@@ -30,7 +31,7 @@ pub struct Graph {
 impl Project {
     /// Works out the dependencies of `stories`, which are in run order.
     ///
-    /// It fails if declared dependencies form a cycle, or an override names no story.
+    /// It fails if declared dependencies form a cycle or are too many, or an override names no story.
     pub fn graph(&self, stories: &[&Story], options: &GraphOptions) -> Result<Graph, Diagnostic> {
         let mut builder = Builder::new(self, stories, options.independent_epics);
         let mut overrides = HashMap::new();
@@ -47,11 +48,11 @@ impl Project {
             let mut node = Node { previous, ..Node::default() };
             match overrides.get(&story.key) {
                 Some(needs) => node.declared = builder.within_run(story, needs),
-                None => builder.follow_documents(story, &mut node, before_in_epic.is_none()),
+                None => builder.follow_documents(story, &mut node, before_in_epic.is_none())?,
             }
             builder.nodes.push(node);
         }
-        builder.expand_epics();
+        builder.expand_epics()?;
         builder.break_cycles()?;
         Ok(builder.finish())
     }
@@ -79,6 +80,8 @@ struct Builder<'a> {
     independent_epics: bool,
     places: HashMap<&'a str, usize>,
     nodes: Vec<Node<'a>>,
+    /// The dependencies that the documents have declared so far.
+    count: usize,
     warnings: Vec<Diagnostic>,
 }
 
@@ -92,26 +95,32 @@ impl<'a> Builder<'a> {
             independent_epics,
             places,
             nodes: Vec::new(),
+            count: 0,
             warnings: Vec::new(),
         }
     }
 
     /// A story's own line comes first, then its epic's line for the first story, then the chain.
-    fn follow_documents(&mut self, story: &Story, node: &mut Node<'a>, opens_epic: bool) {
+    fn follow_documents(
+        &mut self,
+        story: &Story,
+        node: &mut Node<'a>,
+        opens_epic: bool,
+    ) -> Result<(), Diagnostic> {
         let project = self.project;
         let own = project.described(story).and_then(|described| described.declared.as_ref());
         let epic =
             story.epic.as_deref().filter(|_| opens_epic).and_then(|id| project.epics.epic(id));
         let of_epic = epic.and_then(|epic| epic.declared.as_ref());
-        let has_stories = |id: &String| project.board.stories().iter().any(|row| row.is_in(id));
+        let has_stories = |id: &String| !project.board.places_in(id).is_empty();
         for (declared, is_own) in [(own, true), (of_epic, false)] {
             let Some(declared) = declared else { continue };
-            let needs = self.named_by(story, declared);
+            let needs = self.named_by(story, declared)?;
             let names_epics = !is_own && declared.epics.iter().any(has_stories);
             if declared.says_none || !needs.is_empty() || names_epics {
                 node.declared = self.within_run(story, &needs);
                 node.epics = &declared.epics;
-                return;
+                return Ok(());
             }
         }
         node.chained = node.previous;
@@ -119,9 +128,20 @@ impl<'a> Builder<'a> {
         if let Some(own) = own.filter(|_| self.independent_epics) {
             node.epics = &own.epics;
         }
+        Ok(())
     }
 
-    fn named_by(&mut self, story: &Story, declared: &Declared) -> Vec<&'a Story> {
+    fn count(&mut self, more: usize) -> Result<(), Diagnostic> {
+        self.count += more;
+        let hint = "in the epics, name only the stories that each one directly builds on";
+        limits::within(self.count, MAX_DEPENDENCIES, "dependencies", hint)
+    }
+
+    fn named_by(
+        &mut self,
+        story: &Story,
+        declared: &Declared,
+    ) -> Result<Vec<&'a Story>, Diagnostic> {
         let project = self.project;
         let mut needs = Vec::new();
         for Reference { first, last, is_certain } in &declared.stories {
@@ -129,6 +149,7 @@ impl<'a> Builder<'a> {
                 Some(range) if !range.is_empty() => range,
                 _ => std::iter::once(first).chain(last).flat_map(|it| project.term(it)).collect(),
             };
+            self.count(found.len())?;
             if found.is_empty() && *is_certain {
                 let cause =
                     format!("story {} depends on {first}, which is not on the board", story.item);
@@ -137,7 +158,7 @@ impl<'a> Builder<'a> {
             needs.extend(found.into_iter().map(|index| &project.stories()[index]));
         }
         needs.retain(|need| need.key != story.key);
-        needs
+        Ok(needs)
     }
 
     fn within_run(&mut self, story: &Story, needs: &[&Story]) -> BTreeSet<usize> {
@@ -162,7 +183,7 @@ impl<'a> Builder<'a> {
     }
 
     /// To wait for an epic is to wait for those of its stories that no other of them waits for.
-    fn expand_epics(&mut self) {
+    fn expand_epics(&mut self) -> Result<(), Diagnostic> {
         let stories = self.stories;
         let mut awaited = HashSet::new();
         for (node, story) in self.nodes.iter().zip(stories) {
@@ -177,17 +198,21 @@ impl<'a> Builder<'a> {
         let outside: HashSet<&str> = outside.filter_map(|story| story.epic.as_deref()).collect();
         for (at, story) in stories.iter().enumerate() {
             for epic in self.nodes[at].epics.iter().filter(|it| story.epic.as_ref() != Some(it)) {
-                self.nodes[at].declared.extend(ends.get(epic.as_str()).into_iter().flatten());
+                let ends = ends.get(epic.as_str()).map_or(&[][..], Vec::as_slice);
+                self.count(ends.len())?;
+                self.nodes[at].declared.extend(ends);
                 if outside.contains(epic.as_str()) {
                     self.warn_outside(story, &format!("a part of epic {epic}"));
                 }
             }
         }
+        Ok(())
     }
 
     /// The chain is only a guess, so it steps over a story that waits for a later one.
     fn break_cycles(&mut self) -> Result<(), Diagnostic> {
-        while let Some(cycle) = find_cycle(&self.nodes) {
+        let mut search = CycleSearch::default();
+        while let Some(cycle) = search.next(&self.nodes) {
             let guessed =
                 cycle.windows(2).filter(|edge| self.nodes[edge[0]].chained == Some(edge[1]));
             let Some(edge) = guessed.min_by_key(|edge| edge[1]) else {
@@ -218,27 +243,36 @@ fn is_unfinished(story: &Story) -> bool {
     !matches!(story.status, Status::Done | Status::Retired)
 }
 
-/// A cycle, with its first story again at its end. The walk keeps its own stack, since a chain
-/// may be thousands long.
-fn find_cycle(nodes: &[Node]) -> Option<Vec<usize>> {
-    let (mut seen, mut on_path) = (vec![false; nodes.len()], vec![false; nodes.len()]);
-    for start in 0..nodes.len() {
-        let mut path = vec![(start, nodes[start].needs())];
-        while let Some((at, needs)) = path.last_mut() {
-            (seen[*at], on_path[*at]) = (true, true);
-            match needs.next() {
-                Some(need) if on_path[need] => {
-                    let cycle = path.iter().map(|step| step.0).skip_while(|at| *at != need);
-                    return Some(cycle.chain([need]).collect());
-                }
-                Some(need) if !seen[need] => path.push((need, nodes[need].needs())),
-                Some(_) => {}
-                None => {
-                    on_path[*at] = false;
-                    path.pop();
+/// Remembers which stories lead to no cycle, since breaking one elsewhere cannot change that.
+#[derive(Default)]
+struct CycleSearch {
+    start: usize,
+    cleared: HashSet<usize>,
+}
+
+impl CycleSearch {
+    /// A cycle, with its first story again at its end. The walk keeps its own stack, since a chain
+    /// may be thousands long.
+    fn next(&mut self, nodes: &[Node]) -> Option<Vec<usize>> {
+        let mut on_path = HashSet::new();
+        loop {
+            let mut path = vec![(self.start, nodes.get(self.start)?.needs())];
+            while let Some((at, needs)) = path.last_mut() {
+                on_path.insert(*at);
+                match needs.find(|need| !self.cleared.contains(need)) {
+                    Some(need) if on_path.contains(&need) => {
+                        let cycle = path.iter().map(|step| step.0).skip_while(|at| *at != need);
+                        return Some(cycle.chain([need]).collect());
+                    }
+                    Some(need) => path.push((need, nodes[need].needs())),
+                    None => {
+                        on_path.remove(at);
+                        self.cleared.insert(*at);
+                        path.pop();
+                    }
                 }
             }
+            self.start += 1;
         }
     }
-    None
 }

@@ -8,6 +8,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::selection::Names;
 use super::{Board, Config, EpicStory, Epics, Row, Status, StoryFile, StoryId, StorySearch};
 
+/// A story's heading is sought among so many with its id.
+const MAX_COMPARED: usize = 20;
+
 /// A BMAD project, at the moment when it was read.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -213,7 +216,7 @@ impl<'a> Headings<'a> {
         let by_prefix =
             cuts.find_map(|at| self.by_prefix.get(&key[..at]).filter(|_| at >= shortest));
         let candidates = by_prefix.or_else(|| self.by_id.get(row.id.as_ref()?))?;
-        candidates.iter().copied().rev().max_by_key(|index| {
+        candidates.iter().copied().take(MAX_COMPARED).rev().max_by_key(|index| {
             let story = &self.stories[*index];
             let title = story.title.to_lowercase();
             let words = title.split(|c: char| !c.is_alphanumeric());

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use automator_text::Diagnostic;
 
 use super::id::epic_id;
+use super::limits::MAX_KEY_BYTES;
 use super::{Project, Status, Story, StoryId};
 
 const HOW_TO_SELECT: &str = "give ids (1.2), keys or ranges (1.2-2.3) of stories on the board";
@@ -129,6 +130,7 @@ impl Project {
         let named = self.named(term);
         let ranges = term
             .match_indices(['-', '–'])
+            .filter(|_| term.len() <= 2 * MAX_KEY_BYTES)
             .map(|(at, dash)| self.between(term[..at].trim(), term[at + dash.len()..].trim()));
         std::iter::once(named).chain(ranges).find(|found| !found.is_empty()).unwrap_or_default()
     }
@@ -166,8 +168,7 @@ impl Project {
 
     fn in_epic(&self, written: &str) -> Result<Vec<usize>, Diagnostic> {
         let epic = epic_id(written);
-        let rows = self.board.stories().iter().enumerate();
-        let found: Vec<usize> = rows.filter(|(_, row)| row.is_in(&epic)).map(|it| it.0).collect();
+        let found = self.board.places_in(&epic).to_vec();
         if found.is_empty() {
             let cause = format!("the board has no story in epic `{written}`");
             return Err(self.about_board(cause, "give an epic's number or name, as in `epic-2`"));

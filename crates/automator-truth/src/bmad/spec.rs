@@ -99,7 +99,7 @@ impl Spec {
 
     /// Reads the text of one.
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
-        let (document, header) = (Document::parse(text), Header::of(text));
+        let (document, header) = (body(text), Header::of(text));
         document.merge_conflict().map_or(Ok(()), Err)?;
         let headings = document.headings();
         let section = headings.iter().rfind(|heading| is_titled(heading, "auto run result"));
@@ -162,10 +162,18 @@ impl Block {
     }
 }
 
+/// A stray fence must not hide that the skill was blocked.
+fn body(text: &str) -> Document<'_> {
+    let document = Document::parse(text);
+    let is_titled_so = text.to_ascii_lowercase().contains("auto run result");
+    let is_hidden = is_titled_so && document.stray_mark().is_some();
+    if is_hidden { Document::with_nothing_hidden(text) } else { document }
+}
+
 /// The rest of a line that starts with `label:`.
 fn after<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     let rest = strip_word(line.trim_start_matches(|c: char| !c.is_alphanumeric()), label)?;
-    rest.trim_start_matches(['*', '_', ' ']).strip_prefix([':', '：'])
+    rest.trim_start_matches(['*', '_', ' ', '\t']).strip_prefix([':', '：'])
 }
 
 /// A field's value, which may stand on the line below its label.
@@ -176,7 +184,7 @@ fn field<'a>(lines: &[&'a str], label: &str) -> Option<&'a str> {
 }
 
 fn result_statuses(text: &str) -> Vec<std::ops::Range<usize>> {
-    let document = Document::parse(text);
+    let document = body(text);
     let status_in = |section| {
         document.lines_in(section).iter().find_map(|line| {
             let rest = after(line.text, "status")?;

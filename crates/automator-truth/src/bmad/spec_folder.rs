@@ -7,6 +7,7 @@ use automator_text::yaml::{self, Value};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::disk;
+use super::limits::{self, MAX_KEY_BYTES, MAX_ROWS};
 
 const FIELDS: [&str; 6] =
     ["id", "title", "description", "spec_checkpoint", "done_checkpoint", "invoke_dev_with"];
@@ -78,12 +79,14 @@ fn parse(text: &str) -> Result<(Vec<ListedStory>, Vec<Diagnostic>), Diagnostic> 
         Diagnostic::new("the file is not a list of stories")
             .with_hint("start each with `- id: \"1\"`")
     })?;
+    limits::within(items.len(), MAX_ROWS, "stories", "split the spec")?;
     let at = |problem: Diagnostic, index: usize| match yaml::scan_items(text).get(index) {
         Some(item) => problem.at(text, item.key_range.start),
         None => problem,
     };
     let (mut stories, mut warnings) = (Vec::new(), Vec::new());
     for (index, item) in items.iter().enumerate() {
+        let item = &with_lower_keys(item).map_err(|problem| at(problem, index))?;
         let story = listed(item).map_err(|problem| at(problem, index))?;
         let fields = item.as_map().unwrap_or_default().iter();
         warnings.extend(fields.filter(|(name, _)| !FIELDS.contains(&name.as_str())).map(
@@ -102,6 +105,19 @@ fn parse(text: &str) -> Result<(Vec<ListedStory>, Vec<Diagnostic>), Diagnostic> 
     }
 }
 
+fn with_lower_keys(item: &Value) -> Result<Value, Diagnostic> {
+    let mut seen = HashSet::new();
+    let fields = item.as_map().unwrap_or_default().iter().map(|(name, value)| {
+        let name = name.to_ascii_lowercase();
+        if !seen.insert(name.clone()) {
+            let problem = Diagnostic::new(format!("this story's `{name}` is given twice"));
+            return Err(problem.with_hint("keep one of the two"));
+        }
+        Ok((name, value.clone()))
+    });
+    fields.collect::<Result<_, _>>().map(Value::Map)
+}
+
 fn listed(item: &Value) -> Result<ListedStory, Diagnostic> {
     let wrong = |name: &str, wanted: &str| {
         Diagnostic::new(format!("this story's `{name}` must be {wanted}")).with_hint("correct it")
@@ -116,7 +132,9 @@ fn listed(item: &Value) -> Result<ListedStory, Diagnostic> {
             .ok_or_else(|| wrong(name, "true or false"))
     };
     let is_id = |id: &String| {
-        id.starts_with(char::is_alphanumeric) && id.chars().all(|c| c.is_alphanumeric() || c == '-')
+        id.len() <= MAX_KEY_BYTES
+            && id.starts_with(char::is_alphanumeric)
+            && id.chars().all(|c| c.is_alphanumeric() || c == '-')
     };
     let id = text("id")?.filter(is_id).ok_or_else(|| wrong("id", "letters, digits and hyphens"))?;
     Ok(ListedStory {

@@ -10,7 +10,6 @@ use camino::Utf8Path;
 pub(super) use status_line::{Header, leading_words, set_in_frontmatter};
 pub use tasks::{BoxKind, OpenBox};
 
-use super::id::strip_word;
 use super::{Status, disk};
 
 /// What a story file says.
@@ -25,7 +24,7 @@ pub struct StoryFile {
     pub written: Option<String>,
     /// What that means.
     pub status: Status,
-    /// The open boxes under Tasks.
+    /// The open boxes under Tasks, with any that a stray fence or comment may hide.
     pub open_boxes: Vec<OpenBox>,
     /// The commit at which development began.
     pub baseline_commit: Option<String>,
@@ -51,7 +50,7 @@ impl StoryFile {
             title: headings.first().filter(|first| first.level == 1).map(title),
             status: written.as_deref().map_or(Status::Other, Status::from_prose),
             written,
-            open_boxes: tasks::open_boxes(&document, &headings),
+            open_boxes: tasks::open_boxes(text, &document, &headings),
             baseline_commit: header.commit("baseline_commit")?,
             file_list: file_list(&document, &headings),
         })
@@ -85,7 +84,13 @@ fn title(heading: &Heading) -> String {
 
 /// Whether a heading starts with these words, past any numbering, emoji and emphasis.
 pub(super) fn is_titled(heading: &Heading, words: &str) -> bool {
-    strip_word(heading.title.trim_start_matches(|c: char| !c.is_alphabetic()), words).is_some()
+    starts_with(heading.title, words)
+}
+
+/// `words` are in lower case.
+fn starts_with(title: &str, words: &str) -> bool {
+    let mut title = title.chars().skip_while(|c| !c.is_alphabetic()).flat_map(char::to_lowercase);
+    words.chars().all(|wanted| title.next() == Some(wanted))
 }
 
 fn file_list(document: &Document, headings: &[Heading]) -> Vec<String> {

@@ -4,6 +4,8 @@ mod board;
 mod build;
 mod config;
 mod epics;
+mod fuzz;
+mod limits;
 mod plan;
 mod story_files;
 

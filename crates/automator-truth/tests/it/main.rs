@@ -2,4 +2,5 @@
 
 mod bmad;
 mod flows;
+mod fuzz;
 mod tasks;

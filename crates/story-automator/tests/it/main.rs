@@ -21,6 +21,7 @@ mod rogue;
 mod run;
 mod samples;
 mod stored;
+mod saved_forms;
 mod task_and_flow_crashes;
 mod tasks;
 mod watching;

@@ -140,6 +140,8 @@ impl Declared {
         let previous = self.epics.last().filter(|_| extends).map(|first| (first.as_str(), word));
         let bounds = word.split_once('-').or(previous);
         match bounds.and_then(|(low, high)| low.parse::<u8>().ok().zip(high.parse::<u8>().ok())) {
+            // No range goes past 255, so any more are repeats.
+            Some(_) if self.epics.len() > 1000 => {}
             Some((low, high)) => self.epics.extend((low..=high).map(|epic| epic.to_string())),
             None => self.epics.push(epic_id(word)),
         }

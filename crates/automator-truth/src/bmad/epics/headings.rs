@@ -60,7 +60,8 @@ pub(super) fn sections<'a>(text: &'a str, known: &Known) -> (Vec<Section<'a>>, O
     for (number, line) in (1..).zip(lines(text)) {
         let is_visible = visible.contains(&line.start);
         let fence = line.text.trim().strip_prefix("```");
-        in_gherkin = !is_visible && fence.map_or(in_gherkin, |info| info.contains("gherkin"));
+        in_gherkin =
+            !is_visible && fence.map_or(in_gherkin, |info| info.to_lowercase().contains("gherkin"));
         // Criteria are often fenced. Other fenced text is an example.
         let is_criterion = in_gherkin && fence.is_none() && level_of(line.text) == 0;
         let opened = opening(line.text, known).filter(|it| {

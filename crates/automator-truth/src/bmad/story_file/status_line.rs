@@ -6,6 +6,7 @@ use automator_text::markdown::{Document, frontmatter};
 use automator_text::yaml::{self, Entry};
 use automator_text::{Diagnostic, Line, Text};
 
+use crate::bmad::StoryId;
 use crate::bmad::id::strip_word;
 use crate::bmad::status::styled_like;
 
@@ -97,7 +98,7 @@ pub(super) fn find(document: &Document) -> Option<Range<usize>> {
                 }
             }
             Some(rest) => return Some(words_in(line, rest)),
-            None if level > 1 && !line.text.contains(char::is_numeric) || level > 2 => {
+            None if level > 2 || level == 2 && !is_story_title(line.text) => {
                 let title = line.text.to_lowercase();
                 let mut words = title.split(|c: char| !c.is_alphabetic());
                 let is_other =
@@ -111,6 +112,13 @@ pub(super) fn find(document: &Document) -> Option<Range<usize>> {
     None
 }
 
+/// `## Story 1.1: Review page` opens the file, where `## Review 2` opens a section.
+fn is_story_title(heading: &str) -> bool {
+    let words = heading.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let is_named = ["story", "epic"].iter().any(|word| strip_word(words, word).is_some());
+    is_named && words.contains(char::is_numeric) || StoryId::from_key(words).is_some()
+}
+
 /// `rest` is the end of `line`.
 fn words_in(line: &Line, rest: &str) -> Range<usize> {
     let (start, words) = (line.end() - rest.len(), leading_words(rest));
@@ -119,12 +127,19 @@ fn words_in(line: &Line, rest: &str) -> Range<usize> {
 
 /// What follows `Status:`. Before the first section, it may be indented or follow other fields.
 fn after_label(line: &str, in_preamble: bool, is_heading: bool) -> Option<&str> {
-    if !in_preamble && line.starts_with([' ', '\t']) {
+    let is_indented = line.starts_with([' ', '\t']);
+    // A finding in a nested list ends like a sentence, as in `**Status:** It is fixed.`
+    if is_indented && (!in_preamble || line.trim_end().ends_with('.')) {
         return None;
     }
-    let later =
-        line.match_indices(['|', '·', '•', '*', '—', ';']).filter(|_| in_preamble && !is_heading);
-    std::iter::once(0).chain(later.map(|(at, _)| at).take(32)).find_map(|at| {
+    let marked = line.match_indices(['|', '·', '•', '*', '—', ';']).take(32);
+    // These marks are common in prose too, so only a capital makes a field of what follows.
+    let is_apart = |at: usize| {
+        [", ", ". ", "  ", "\t", " - ", " / "].iter().any(|gap| line[..at].ends_with(gap))
+    };
+    let spaced = line.match_indices("Status").filter(|(at, _)| is_apart(*at)).take(1);
+    let later = marked.chain(spaced).filter(|_| in_preamble && !is_heading);
+    std::iter::once(0).chain(later.map(|(at, _)| at)).find_map(|at| {
         let words = line[at..].trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`');
         let rest = strip_word(words, "status")?.trim_start_matches(['*', '_', ' ', '\t']);
         let bare = (is_heading && rest.is_empty()).then_some(rest);

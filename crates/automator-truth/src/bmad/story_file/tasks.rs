@@ -1,17 +1,27 @@
-use automator_text::markdown::{Checkbox, Document, Heading};
+use std::collections::HashSet;
+use std::ops::Range;
 
-use super::is_titled;
+use automator_text::markdown::{Checkbox, Document, Heading};
+use automator_text::{lines, shortened};
+
+use super::{is_titled, starts_with};
+
+/// Each nested box holds a copy of its parent's reason.
+const MAX_REASON_CHARS: usize = 500;
+const REVIEW_TITLES: [&str; 3] = ["review follow", "review finding", "code review follow"];
 
 /// How the heading may start. A project's document language can translate it.
-const TASK_TITLES: [&str; 11] = [
+const TASK_TITLES: [&str; 13] = [
     "task",
     "subtask",
     "implementation task",
+    "development task",
+    "technical task",
     "tarefas",
     "tareas",
     "tâches",
     "aufgaben",
-    "Задачи",
+    "задачи",
     "任务",
     "タスク",
     "작업",
@@ -39,25 +49,77 @@ pub enum BoxKind {
     Deferred(String),
 }
 
-pub(super) fn open_boxes(document: &Document, headings: &[Heading]) -> Vec<OpenBox> {
-    let under = |wanted: &[&str]| -> Vec<_> {
-        let is_wanted = |heading: &&Heading| wanted.iter().any(|words| is_titled(heading, words));
-        headings.iter().filter(is_wanted).map(|heading| heading.section.clone()).collect()
-    };
-    let tasks = under(&TASK_TITLES);
-    let reviews = under(&["review follow", "review finding", "code review follow"]);
+/// A missed box would let unfinished work pass, so where the markdown is in doubt, a second and
+/// cruder reading adds what it finds.
+pub(super) fn open_boxes(text: &str, document: &Document, headings: &[Heading]) -> Vec<OpenBox> {
+    let mut open = open_in(document, headings);
+    if document.stray_mark().is_some() || Sections::titled(headings, &TASK_TITLES).0.is_empty() {
+        let text = with_plain_headings(text);
+        let all = Document::with_nothing_hidden(&text);
+        let known: HashSet<String> = open.iter().map(|it| it.label.clone()).collect();
+        let more = open_in(&all, &all.headings());
+        open.extend(more.into_iter().filter(|it| !known.contains(&it.label)));
+    }
+    open
+}
+
+/// Makes headings of bold and underlined lines, and drops `#` lines, which in code are comments.
+fn with_plain_headings(text: &str) -> String {
+    let below = lines(text).map(|line| line.text.trim()).skip(1).chain([""]);
+    let (mut plain, mut is_bold_style) = (String::new(), false);
+    for (line, below) in lines(text).map(|line| line.text).zip(below) {
+        let is_tasks = || TASK_TITLES.iter().any(|words| starts_with(line, words));
+        let is_underlined = line.starts_with(char::is_alphabetic)
+            && (below.starts_with("---") || below.starts_with("==="));
+        let is_bold =
+            line.starts_with("**") && line.trim_end().trim_end_matches(':').ends_with("**");
+        let is_cramped =
+            line.starts_with('#') && !line.trim_start_matches('#').starts_with([' ', '\t']);
+        is_bold_style |= is_bold && is_tasks();
+        let mark = match line {
+            _ if line.starts_with("# ") && !is_tasks() => continue,
+            _ if is_underlined || (is_bold || is_cramped) && is_tasks() => "## ",
+            // Such a line may only group tasks, so it does not end them.
+            _ if is_bold && is_bold_style => "### ",
+            _ => "",
+        };
+        plain.extend([mark, line, "\n"]);
+    }
+    plain
+}
+
+/// Sections in order, without those that lie within another.
+struct Sections(Vec<Range<usize>>);
+
+impl Sections {
+    fn titled(headings: &[Heading], titles: &[&str]) -> Self {
+        let is_wanted = |heading: &&Heading| titles.iter().any(|words| is_titled(heading, words));
+        let mut all: Vec<_> =
+            headings.iter().filter(is_wanted).map(|it| it.section.clone()).collect();
+        all.dedup_by(|inner, outer| inner.end <= outer.end);
+        Self(all)
+    }
+
+    fn hold(&self, item: &Checkbox) -> bool {
+        let at = self.0.partition_point(|section| section.end <= item.range.start);
+        self.0.get(at).is_some_and(|section| section.contains(&item.range.start))
+    }
+}
+
+fn open_in(document: &Document, headings: &[Heading]) -> Vec<OpenBox> {
+    let tasks = Sections::titled(headings, &TASK_TITLES);
+    let reviews = Sections::titled(headings, &REVIEW_TITLES);
     let boxes = document.checkboxes();
     let mut open = Vec::new();
     let mut excused: Option<(usize, BoxKind)> = None;
     for (index, item) in boxes.iter().enumerate() {
         excused = excused.filter(|(indent, _)| item.indent > *indent);
-        if item.checked || !tasks.iter().any(|section| section.contains(&item.range.start)) {
+        if item.checked || !tasks.hold(item) {
             continue;
         }
         let label = whole_label(document, item, boxes.get(index + 1));
-        let in_review = reviews.iter().any(|section| section.contains(&item.range.start));
         let inherited = || excused.as_ref().map(|(_, kind)| kind.clone());
-        let kind = excuse(&label, in_review).or_else(inherited);
+        let kind = excuse(&label, reviews.hold(item)).or_else(inherited);
         excused = excused.or_else(|| kind.clone().map(|kind| (item.indent, kind)));
         open.push(OpenBox { label, kind: kind.unwrap_or(BoxKind::Task) });
     }
@@ -79,7 +141,9 @@ fn excuse(label: &str, in_review: bool) -> Option<BoxKind> {
     let marked = lower.find(DEFERRED).and_then(|at| label[at + DEFERRED.len()..].rsplit_once(')'));
     let tag = lower.trim_start_matches(['*', '_', '`']);
     match marked.map(|(reason, _)| reason.trim()) {
-        Some(reason) if !reason.is_empty() => Some(BoxKind::Deferred(reason.to_owned())),
+        Some(reason) if !reason.is_empty() => {
+            Some(BoxKind::Deferred(shortened(reason, MAX_REASON_CHARS)))
+        }
         _ if in_review || tag.starts_with("[review]") || tag.contains("[ai-review]") => {
             Some(BoxKind::ReviewFollowUp)
         }

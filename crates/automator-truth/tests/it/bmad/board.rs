@@ -81,8 +81,24 @@ fn a_board_that_cannot_be_trusted_is_an_error() {
         ("development_status:\n  epic-1: done\n", "no stories"),
         ("development_status:\n<<<<<<< ours\n  1-1-a: done\n", "merge conflict"),
         ("development_status:\n  1-1-a: done\ndevelopment_status:\n", "given twice"),
+        ("development_status:\n  1-1-a: done\nDevelopment_Status:\n", "given twice"),
     ] {
         let problem = Board::parse(BOARD.into(), text).unwrap_err();
         assert!(problem.message().contains(cause) && problem.path().is_some(), "{problem}");
     }
+}
+
+#[test]
+fn a_remark_at_the_margin_loses_no_rows() {
+    let text =
+        "development_status:\n  1-1-a: done\nnote: by hand\n  1-2-b: backlog\n2030-01-02: x\n";
+    let board = Board::parse(BOARD.into(), text).unwrap();
+    assert_eq!(board.stories().iter().map(|row| &row.key).collect::<Vec<_>>(), ["1-1-a", "1-2-b"]);
+}
+
+#[test]
+fn a_comment_in_place_of_a_status_stays_a_comment() {
+    let mut text = "development_status:\n  \"1-1-a\":#why\n".into();
+    Board::set_status_in(&mut text, "1-1-a", "done").unwrap();
+    assert_eq!(text.as_str(), "development_status:\n  \"1-1-a\": done #why\n");
 }

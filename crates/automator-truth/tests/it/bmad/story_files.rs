@@ -1,4 +1,4 @@
-use automator_truth::bmad::{BoxKind, StoryFile};
+use automator_truth::bmad::{BoxKind, Spec, StoryFile};
 
 use super::{IMPL, Sample};
 
@@ -12,6 +12,7 @@ fn a_status_is_read_and_set_in_every_form() {
         ("## Status: @", "Review"),
         ("## Status\n\n@ - 2030-01-02", "Review"),
         ("**Epic:** 2 | **Status:** @ | **Size:** M", "review"),
+        ("Epic: 2, Status: @, Size: M", "review"),
         ("```\nStatus: x\n```\nStatus: @ <!-- y -->", "review"),
     ] {
         let sample = Sample::new(&[("s.md", &form.replace('@', written))]);
@@ -26,6 +27,8 @@ fn a_status_is_read_and_set_in_every_form() {
 #[test]
 fn a_missing_status_is_unknown_and_can_be_added() {
     for (before, after) in [
+        ("# T\n## Review 2\n  - Status: ok", "# T\n\nStatus: review\n## Review 2\n  - Status: ok"),
+        ("- A\n  - Status: It works.", "Status: review\n- A\n  - Status: It works."),
         ("# T\nStatus:\n", "# T\nStatus: review\n"),
         ("# T\n## Review\nStatus: done\n", "# T\n\nStatus: review\n## Review\nStatus: done\n"),
     ] {
@@ -81,4 +84,28 @@ fn files_belong_to_exactly_one_story() {
     assert_eq!(project.stories()[1].files[0], format!("{IMPL}/1-10-b.md"));
     assert_eq!(project.stories()[1].file_status.as_deref(), Some("review"));
     assert!(project.warnings[0].message().contains("1-10-other.md"));
+}
+
+#[test]
+fn damaged_markdown_hides_no_open_box() {
+    for text in [
+        "## Tasks\n- [x] Build\n```sh\n# build it\n- [ ] Ship\n",
+        "## Tasks\n```\n- [ ] Ship\n## Dev Notes\n```sh\nmake\n```\n",
+        "## Tasks\n```\n- [ ] Ship\n```\nmake\n```\n",
+        "## Tasks\n<!-- to do\n- [ ] Ship\n",
+        "## Tasks\n<!-- to do\n- [ ] Ship\n<!-- end -->\n",
+        "```markdown\n# Story\n## Tasks\n- [ ] Ship\n```\n",
+        "---\nstatus: done\n## Tasks\n- [ ] Ship\n\n---\n",
+        "Tasks\n-----\n- [ ] Ship\n\nNotes\n-----\n- [ ] An idea\n",
+        "**Tasks:**\n**Backend**\n- [ ] Ship\n",
+        "##TÂCHES\n- [ ] Ship\n",
+        "## Tasks\n- [x] Build\r- [ ] Ship\n",
+        "## Tasks\n- [ ] Ship\n```\n- [ ] An example\n```\n",
+    ] {
+        let sample = Sample::new(&[("s.md", text)]);
+        let file = StoryFile::read(sample.root(), "s.md".into()).unwrap();
+        assert_eq!(file.unfinished().map(|it| &it.label).collect::<Vec<_>>(), ["Ship"], "{text}");
+    }
+    let spec = "---\nstatus: done\n---\n```\n## Auto Run Result\nStatus: blocked\n";
+    assert!(!Spec::parse(spec).unwrap().is_done());
 }

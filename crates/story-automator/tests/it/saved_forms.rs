@@ -1,0 +1,93 @@
+//! A whole run reads files as people save them, and leaves each in its form.
+
+use automator_testkit::{Rule, TestProject};
+
+use crate::{RUN, sprint};
+
+type Form = fn(&str) -> Vec<u8>;
+
+const FORMS: [(&str, Form); 6] = [
+    ("CRLF with a byte-order mark", |text| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into()
+    }),
+    ("UTF-16", |text| {
+        let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+    ("CR alone, and no final line end", |text| text.trim_end().replace('\n', "\r").into()),
+    ("mixed line ends", |text| {
+        let lines = text.lines().zip(["\r\n", "\n", "\r\n", "\r"].into_iter().cycle());
+        lines.flat_map(|(line, end)| [line, end]).collect::<String>().into()
+    }),
+    ("tabs, trailing spaces and blank lines", |text| {
+        text.replace("  ", "\t").replace(": ", ":\t").replace('\n', "  \n\n").into()
+    }),
+    ("capitals in keys and headings", |text| {
+        let words = ["development_status", "implementation_artifacts", "Status", "Story", "Tasks"];
+        words.iter().fold(text.to_owned(), |text, it| text.replace(it, &it.to_uppercase())).into()
+    }),
+];
+
+fn board(cart: &str, pay: &str) -> String {
+    format!(
+        "# Café\ndevelopment_status:\n  epic-1: in-progress\n  1-1-cart: '{cart}' # first\n  \
+         1-2-pay: {pay}\n  1-3-ship: blocked\n"
+    )
+}
+
+fn story(status: &str, mark: char) -> String {
+    format!("# Story\n\nStatus: {status}\n\n## Tasks\n\n- [x] Plan\n  - [{mark}] Make it work\n")
+}
+
+/// The agent's tools know only plain text, so it copies files that are ready in the form.
+fn script(project: &TestProject, form: Form) {
+    for (name, text) in [
+        ("board", board("done", "ready-for-dev")),
+        ("built", story("review", 'x')),
+        ("open", story("done", ' ')),
+        ("done", story("done", 'x')),
+    ] {
+        project.write(project.dir().join(name), form(&text));
+    }
+    project.script([
+        Rule::on("review", r#"cp "$LAB/board" "$ARTIFACTS/sprint-status.yaml""#).item("1-1-cart"),
+        Rule::on("dev", r#"put src/pay.txt pay; cp "$LAB/built" "$FILE""#),
+        Rule::on("review", r#"cp "$LAB/open" "$FILE""#).times(1),
+        Rule::on("review", r#"cp "$LAB/done" "$FILE""#),
+    ]);
+}
+
+/// The agent marks the cart done on the board and the payment in its file, and the run brings the
+/// other record of each in line. The first `done` of the payment has an open box.
+#[test]
+fn a_run_leaves_the_board_and_the_story_files_in_their_form() {
+    for (name, form) in FORMS {
+        let project = sprint(&["1-1-cart", "1-2-pay", "1-3-ship"]);
+        let file = |key| project.artifacts().join(format!("{key}.md"));
+        let (cart, pay) = (file("1-1-cart"), file("1-2-pay"));
+        project.write(project.board_file(), form(&board("review", "ready-for-dev")));
+        project.write(&cart, form(&story("review", 'x')));
+        project.write(&pay, form(&story("ready-for-dev", ' ')));
+        for path in ["_bmad/bmm/config.yaml", "_bmad-output/planning-artifacts/epics.md"] {
+            project.write(path, form(&project.read(path).replace(": pay", ": Pay by card")));
+        }
+        let policy = "{\n  \"workflow\": {\"repeat\": {\"review\": {\"maxCycles\": 2}}}\n}\n";
+        project.write("story-automator.policy.json", form(policy));
+        project.commit_all();
+        script(&project, form);
+
+        let output = project.run(RUN);
+        assert_eq!(output.code, Some(0), "{name}: {output}");
+        let steps = ["review 1-1-cart", "dev 1-2-pay", "review 1-2-pay", "review 1-2-pay"];
+        assert_eq!(project.steps(), steps, "{name}");
+        assert!(project.subjects().contains(&"feat(story-1.2): Pay by card".to_owned()), "{name}");
+        let (files, done) = (project.files(), story("done", 'x'));
+        for (path, text) in
+            [(project.board_file(), &board("done", "done")), (cart, &done), (pay, &done)]
+        {
+            let shown = |bytes: &[u8]| bytes.escape_ascii().to_string();
+            assert_eq!(shown(&files[&path]), shown(&form(text)), "{name}: {path}");
+        }
+        assert_eq!(project.git_status(), "", "{name}");
+    }
+}
