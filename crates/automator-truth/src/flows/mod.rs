@@ -44,8 +44,10 @@ pub enum DefinitionError {
     Fs(#[from] FsError),
 }
 
-fn read_text(path: &Utf8Path) -> Result<Text, FsError> {
-    Ok(Text::decode(&automator_fs::read(path)?))
+fn read_text(path: &Utf8Path) -> Result<Text, DefinitionError> {
+    let text = Text::decode(&automator_fs::read(path)?);
+    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    Ok(text)
 }
 
 /// Whether a heading has this title, whatever its letter case, emphasis or closing colon.

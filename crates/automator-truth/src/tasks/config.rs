@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::read_text;
 
+/// Task areas, and test commands.
+const MAX_MEMBERS: usize = 1000;
 const PROJECT_FILE: &str = "taskplane-config.json";
 const PREFERENCES_FILE: &str = ".pi/agent/taskplane/preferences.json";
 /// Each older file holds one top-level section of the newer one.
@@ -154,7 +156,12 @@ impl Source {
 
     fn members(&self, keys: &[&str]) -> Result<&[(String, Value)], Diagnostic> {
         let Some(value) = self.get(keys)? else { return Ok(&[]) };
-        value.as_map().ok_or_else(|| self.wrong(keys, "a mapping of names"))
+        let members = value.as_map().ok_or_else(|| self.wrong(keys, "a mapping of names"))?;
+        if members.len() > MAX_MEMBERS {
+            let message = format!("there are more names here than the limit of {MAX_MEMBERS}");
+            return Err(self.problem(keys, message, "remove those that are not used"));
+        }
+        Ok(members)
     }
 
     fn text(&self, keys: &[&str]) -> Result<Option<String>, Diagnostic> {
@@ -208,7 +215,7 @@ fn from_json(value: serde_json::Value, text: &str, keys: &[&str]) -> Option<Valu
         serde_json::Value::Object(members) => {
             let mut members: Vec<_> = members.into_iter().collect();
             // A build may have to come before its tests, so commands keep the file's order.
-            if keys.last() == Some(&"commands") {
+            if keys.last() == Some(&"commands") && members.len() <= MAX_MEMBERS {
                 members.sort_by_cached_key(|(name, _)| {
                     json::offset_of(text, &[keys, &[name]].concat())
                 });

@@ -34,7 +34,9 @@ use camino::Utf8Path;
 
 fn read_text(path: &Utf8Path) -> Result<Option<Text>, Diagnostic> {
     let bytes = automator_fs::read_if_present(path).map_err(file_problem)?;
-    Ok(bytes.map(|bytes| Text::decode(&bytes)))
+    let Some(text) = bytes.map(|bytes| Text::decode(&bytes)) else { return Ok(None) };
+    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    Ok(Some(text))
 }
 
 fn file_problem(error: FsError) -> Diagnostic {

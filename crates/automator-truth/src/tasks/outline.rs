@@ -81,13 +81,14 @@ impl<'a> Outline<'a> {
 
     /// What makes the whole file unreadable.
     pub fn damage(&self) -> Option<Diagnostic> {
-        let text = self.text.trim();
-        let old_line_ends = (text.contains('\r') && !text.contains('\n')).then(|| {
-            Diagnostic::new("the file's lines end with a lone carriage return")
-                .at(self.text, 0)
-                .with_hint("save it with LF or CRLF line ends")
-        });
-        old_line_ends.or_else(|| self.document.merge_conflict())
+        let stray = || self.document.stray_mark().filter(|_| self.has_hidden_work());
+        self.document.merge_conflict().or_else(stray)
+    }
+
+    fn has_hidden_work(&self) -> bool {
+        let all = Document::with_nothing_hidden(self.text);
+        let steps = all.headings().iter().filter_map(|heading| section(heading, 0)).count();
+        steps > self.steps.len() || all.checkboxes().len() > self.boxes.len()
     }
 
     /// Headings that are nearly steps, and marks that are nearly boxes.

@@ -195,3 +195,10 @@ fn a_saved_skill_keeps_text_as_text() {
     assert_eq!(path, store.project().join("skills/ship-it/SKILL.md"));
     insta::assert_snapshot!(fs::read_to_string(path).unwrap());
 }
+
+#[test]
+fn a_stray_fence_hides_no_step() {
+    let (_folder, store) = store();
+    let definition = written(&store, "## Steps\n1. [ ] /build\n```\n2. [ ] /ship\n");
+    assert!(definition.runnable().unwrap_err().message().contains("not closed"));
+}

@@ -77,7 +77,7 @@ fn what_cannot_run_is_an_error() {
     for (text, error) in [
         ("## Step 1: Wrong level\n```\n### Step 1: Fenced\n```", "line 1: the task has no steps"),
         ("### Step 1: A\n### Step 1: B", "line 2: step 1 is given twice"),
-        ("# A\r### Step 1: A\r", "line 1: the file's lines end with a lone carriage return"),
+        ("### Step 1: A\n```\n### Step 2: B", "line 2: a code fence or comment is not closed"),
         ("<<<<<<< ours\n### Step 1: A\n", "line 1: the file holds merge conflict markers"),
     ] {
         assert_eq!(parse(text).errors.iter().map(ToString::to_string).collect::<Vec<_>>(), [error]);
