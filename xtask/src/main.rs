@@ -3,8 +3,8 @@
 mod bench;
 mod dist;
 mod fixtures;
-mod generate;
 mod fuzz;
+mod generate;
 mod lint;
 mod pictures;
 mod shell;

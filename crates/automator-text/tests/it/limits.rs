@@ -5,7 +5,7 @@ use automator_text::{Text, check_readable, json, yaml};
 fn each_refusal_names_its_cause() {
     let json = |text: &str| json::parse::<serde_json::Value>(text).map(drop);
     let aliases = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(1000));
-    let appended = Text::decode(b"a: 1\nb\0:\0 \02\0\r\0\n\0");
+    let appended = Text::decode(b"a: 1\nb\0:\0 \0x\0\r\0\n\0");
     for (result, cause) in [
         (check_readable(&"\n".repeat(500_001)), "limit of 500000"),
         (check_readable(appended.as_str()), "line 2: the file is neither UTF-8 nor UTF-16"),
