@@ -160,7 +160,7 @@ fn until(text: &str) -> Result<Timestamp, &'static str> {
             .checked_add(SignedDuration::try_from(text.parse::<TimeLimit>().ok()?.duration()).ok()?)
             .ok()
     };
-    let local = || Some(TimeZone::system().to_timestamp(text.parse().ok()?).ok()?);
+    let local = || TimeZone::system().to_timestamp(text.parse().ok()?).ok();
     of_day()
         .or_else(|| text.parse().ok())
         .or_else(from_now)

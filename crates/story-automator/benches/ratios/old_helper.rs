@@ -50,7 +50,8 @@ fn our_delay(seconds: u64) -> Duration {
         .iter()
         .find(|event| event["event"] == "attempt_ended")
         .and_then(|event| event["time"].as_str());
-    delay(&project, ended.expect("an end").parse::<jiff::Timestamp>().expect("a time").into())
+    let noticed: jiff::Timestamp = ended.expect("an end").parse().expect("a time");
+    delay(&project, UNIX_EPOCH + noticed.as_duration().unsigned_abs())
 }
 
 /// Until `monitor-session` returns, with its default waits.

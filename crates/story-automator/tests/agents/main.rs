@@ -2,6 +2,8 @@
 //!
 //! `cargo xtask test-agents` installs them and runs this without a network.
 
+#![allow(clippy::unwrap_used, reason = "a helper that panics fails its test")]
+
 mod faults;
 mod lanes;
 mod releases;

@@ -1,5 +1,7 @@
 //! The real program, real git and real tmux, with a scripted agent.
 
+#![allow(clippy::unwrap_used, reason = "a helper that panics fails its test")]
+
 mod automation;
 mod build;
 mod crash;
