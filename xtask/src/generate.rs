@@ -1,7 +1,7 @@
 //! The generator needs the whole product, so it is a program of its own and other tasks start fast.
 
 use crate::Result;
-use crate::shell::{self, cargo};
+use crate::shell::{self, WHOLE, cargo};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -11,6 +11,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result {
-    let mut run = cargo(&["run", "--package", "xtask", "--features", "generate"]);
-    shell::run(run.args(["--bin", "generate", "--"]).args(args.check.then_some("--check")))
+    shell::run(cargo(&["build", "--tests", "--bin", "generate"]).args(WHOLE))?;
+    let mut run = shell::command(shell::target().join("debug/generate").as_str(), &[]);
+    shell::run(
+        run.env("CARGO_MANIFEST_DIR", shell::workspace().join("xtask"))
+            .args(args.check.then_some("--check")),
+    )
 }

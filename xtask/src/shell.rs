@@ -7,6 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Result;
 
+/// Every suite selects this, so that they share one build of the dependencies.
+pub(crate) const WHOLE: &[&str] = &["--workspace", "--features", "xtask/generate"];
+
 pub(crate) fn workspace() -> Utf8PathBuf {
     // Cargo's word at run time comes first: checkouts that share a target folder share this binary.
     let xtask =

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::Result;
-use crate::shell::{self, cargo};
+use crate::shell::{self, WHOLE, cargo};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,5 +19,5 @@ pub(crate) fn run(args: &Args) -> Result {
 /// The command that runs every test, once what they need is there.
 pub(crate) fn suite() -> Result<Command> {
     shell::require("tmux", "tmux")?;
-    Ok(cargo(&["test", "--workspace", "--no-fail-fast"]))
+    Ok(cargo(&[&["test", "--no-fail-fast"], WHOLE].concat()))
 }

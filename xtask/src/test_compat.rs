@@ -21,7 +21,8 @@ pub(crate) fn run(args: &Args) -> Result {
     }
     let tools = tools::install(&[])?;
     tools::npm_install(&tools.join("old-helper"), &[OLD_TOOL])?;
-    let mut test = shell::isolated_test(&["--package", "story-automator"]);
-    test.args(["--features", "old-helper", "--test", "compat", "--"]).args(&args.args);
+    let mut test = shell::isolated_test(shell::WHOLE);
+    test.args(["--features", "story-automator/old-helper", "--test", "compat", "--"])
+        .args(&args.args);
     shell::run(test.env("STORY_AUTOMATOR_TOOLS", &tools))
 }

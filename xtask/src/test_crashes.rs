@@ -5,6 +5,12 @@ use crate::shell::{self, cargo};
 
 pub(crate) fn run() -> Result {
     shell::require("tmux", "tmux")?;
-    let mut test = cargo(&["test", "--package", "story-automator", "--test", "it"]);
-    shell::run(test.args(["--features", "every-crash-point", "--", "crash", "--nocapture"]))
+    let mut test = cargo(&[&["test", "--test", "it"], shell::WHOLE].concat());
+    shell::run(test.args([
+        "--features",
+        "story-automator/every-crash-point",
+        "--",
+        "crash",
+        "--nocapture",
+    ]))
 }

@@ -13,5 +13,5 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result {
     let tools = test_agents::prepare(BMAD_RELEASES)?;
-    shell::run(test_agents::isolated(&tools, "story-automator", "every-release").arg(&args.filter))
+    shell::run(test_agents::isolated(&tools, "every-release").arg(&args.filter))
 }

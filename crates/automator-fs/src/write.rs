@@ -3,6 +3,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 
 use camino::Utf8Path;
+use tempfile::NamedTempFile;
 
 use crate::FsError;
 
@@ -21,8 +22,27 @@ pub fn write_private(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
     replace(path, bytes, Some(Permissions::from_mode(0o600))).map_err(FsError::on("write", path))
 }
 
+/// Like [`write_private`], for a file that means nothing after a power cut, and so is not synced.
+pub fn write_transient(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
+    let write =
+        || Ok(staged(path, bytes, Some(Permissions::from_mode(0o600)))?.persist(path).map(drop)?);
+    write().map_err(FsError::on("write", path))
+}
+
 fn replace(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Result<()> {
-    let folder = path.parent().filter(|parent| *parent != "").unwrap_or(Utf8Path::new("."));
+    let temporary = staged(path, bytes, mode)?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(path)?;
+    File::open(folder_of(path))?.sync_all()
+}
+
+fn folder_of(path: &Utf8Path) -> &Utf8Path {
+    path.parent().filter(|parent| *parent != "").unwrap_or(Utf8Path::new("."))
+}
+
+/// A temporary file beside `path` that holds the bytes.
+fn staged(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Result<NamedTempFile> {
+    let folder = folder_of(path);
     fs::create_dir_all(folder)?;
     let mut temporary = tempfile::Builder::new()
         .prefix(".sa-")
@@ -36,9 +56,7 @@ fn replace(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Resu
         temporary.as_file().set_permissions(mode)?;
     }
     temporary.write_all(bytes)?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(path)?;
-    File::open(folder)?.sync_all()
+    Ok(temporary)
 }
 
 /// Removes `path` if it is the temporary file of a write that was killed.

@@ -73,7 +73,7 @@ impl Git {
 
     /// A command that needs no gate.
     pub(crate) fn plain(settings: &Settings, folder: &Utf8Path, args: &[&str]) -> Self {
-        let mut process = Command::new("git");
+        let mut process = Command::new(&settings.program);
         process.stdin(Stdio::null());
         Self::new(process, settings, folder, args)
     }
@@ -140,6 +140,14 @@ impl Git {
         let stderr = String::from_utf8_lossy(&contents(stderr)?).into_owned();
         Ok((status, decode(&contents(stdout)?), stderr))
     }
+}
+
+/// With a whole path, a process is spawned without copying this one first.
+pub(crate) fn find_git(env: &[(OsString, OsString)]) -> OsString {
+    let path = env.iter().find(|(key, _)| key == "PATH").map(|(_, path)| path);
+    let mut places =
+        path.into_iter().flat_map(std::env::split_paths).map(|folder| folder.join("git"));
+    places.find(|place| place.is_absolute() && place.is_file()).map_or("git".into(), Into::into)
 }
 
 impl Output {

@@ -94,6 +94,11 @@ impl Repo {
         Ok(amended.unwrap_or_else(|| commit.clone()))
     }
 
+    /// Waits for a changing command that a killed caller left running.
+    pub fn wait_for_orphans(&self) -> Result<()> {
+        self.gate().map(drop)
+    }
+
     /// The newest commit after `since` whose message has exactly the line `trailer`.
     ///
     /// It first waits for a commit that a killed caller left running.

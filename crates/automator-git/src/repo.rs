@@ -18,13 +18,15 @@ use crate::{GitError, Result};
 pub struct Settings {
     pub(crate) env: Arc<[(OsString, OsString)]>,
     pub(crate) deadline: Duration,
+    pub(crate) program: OsString,
 }
 
 impl Settings {
     /// Git and its hooks get this environment and no other, and ten minutes for each command.
     pub fn new(env: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
-        let env = env.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        Self { env, deadline: Duration::from_secs(600) }
+        let env: Arc<[_]> =
+            env.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+        Self { program: crate::command::find_git(&env), env, deadline: Duration::from_secs(600) }
     }
 
     /// Sets the time after which a command is ended, together with its hooks.

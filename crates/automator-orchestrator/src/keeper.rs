@@ -99,12 +99,21 @@ impl Keeper {
 
     /// Returns the events that are now safe on disk.
     pub fn save(&mut self) -> Result<Vec<Record>> {
+        self.save_around(|_| Ok(()))
+    }
+
+    /// Like [`Keeper::save`], and calls `between` once the journal is safe, before the document.
+    pub fn save_around(
+        &mut self,
+        between: impl FnOnce(&Ledger) -> Result<()>,
+    ) -> Result<Vec<Record>> {
         if self.unsaved.is_empty() && self.amendments.is_empty() {
-            return Ok(Vec::new());
+            return between(&self.ledger).map(|()| Vec::new());
         }
         self.journal.append(&self.unsaved)?;
         let event = |entry| if let Entry::Record(record) = entry { Some(record) } else { None };
         let records: Vec<Record> = self.unsaved.drain(..).filter_map(event).collect();
+        between(&self.ledger)?;
         self.update_document(&records)?;
         Ok(records)
     }

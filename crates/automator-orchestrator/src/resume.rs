@@ -16,7 +16,7 @@ use crate::keeper::Keeper;
 use crate::ledger::{Entry, Ledger};
 use crate::stored::Pinned;
 use crate::work::Work;
-use crate::{Edit, Error, Options, Result, Runner, Severity, StoredRun};
+use crate::{Edit, Error, Grade, Options, Result, Runner, Severity, StoredRun};
 
 /// What a person should see before a resume.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -69,6 +69,14 @@ impl StoredRun {
         }
         let Intent { context, mut notices, .. } = self.intend(&ledger, &document, options)?;
         notices.extend(context.warnings());
+        let troubles = context
+            .check_surroundings()
+            .checks
+            .into_iter()
+            .filter(|found| found.result != Grade::Pass);
+        notices.extend(
+            troubles.map(|found| format!("{}; {}", found.message, found.fix.unwrap_or_default())),
+        );
         let mut review = Review { notices, ..Review::default() };
         review.mismatches = self
             .truth_findings(&document, Some(&ledger))

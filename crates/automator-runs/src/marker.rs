@@ -49,6 +49,6 @@ impl Marker {
     pub fn write(&self, path: &Utf8Path) -> Result<(), FsError> {
         let text = serde_json::to_string_pretty(self)
             .map_err(|cause| FsError::on("write", path)(cause.into()))?;
-        automator_fs::write_private(path, format!("{text}\n").as_bytes())
+        automator_fs::write_transient(path, format!("{text}\n").as_bytes())
     }
 }

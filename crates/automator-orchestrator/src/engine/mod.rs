@@ -2,29 +2,29 @@
 
 mod awake;
 mod closing;
+mod dispatcher;
 mod notices;
 mod presence;
 mod spares;
 mod test_notice;
 mod webhook;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
 use std::time::Duration;
 
-use automator_core::{Ending, Event, Job, Phase, Record, Rules, Status, Stop};
+use automator_core::{Ending, Event, Job, Record, Rules, Status, Stop};
 use automator_fs::Lock;
 use automator_runs::Inbox;
 use jiff::Timestamp;
 
 pub(crate) use self::closing::put_away;
+use self::dispatcher::Dispatcher;
 use self::notices::Notices;
 use self::presence::Presence;
 use self::spares::Spares;
 use crate::context::Context;
-use crate::jobs::{Errand, stop_attempt};
+use crate::jobs::GoAhead;
 use crate::keeper::Keeper;
 use crate::requests::{Reply, Request};
 use crate::{Error, Result, StoredRun};
@@ -48,9 +48,7 @@ pub struct Runner {
     until: Option<Timestamp>,
     /// Asked for before the run was taken up, so that it launches nothing.
     first_stop: Option<Event>,
-    under_way: BTreeSet<Job>,
-    /// The attempts that have been told to stop.
-    stopped: BTreeSet<Job>,
+    jobs: Dispatcher,
     /// Saved, and not yet given to the listener.
     news: Vec<Record>,
     sender: Sender<Wake>,
@@ -87,8 +85,8 @@ impl Runner {
     ) -> Result<Self> {
         let (sender, receiver) = mpsc::channel();
         let (news, rules) = (keeper.save()?, context.rules());
-        let ((under_way, stopped), spares) =
-            (Default::default(), Spares::take(&context, &keeper.ledger.setup));
+        let (jobs, spares) =
+            (Dispatcher::new(sender.clone()), Spares::take(&context, &keeper.ledger.setup));
         Ok(Self {
             keeper,
             context: Arc::new(context),
@@ -96,8 +94,7 @@ impl Runner {
             spares,
             until,
             first_stop: None,
-            under_way,
-            stopped,
+            jobs,
             news,
             sender,
             receiver,
@@ -171,8 +168,11 @@ impl Runner {
             }
             // The marker first, so that whoever sees an agent at work also finds its owner.
             presence.show(&self.keeper.ledger)?;
-            self.save(listener)?;
-            if self.act()? {
+            if *self.keeper.ledger.run.status() == Status::WrappingUp {
+                self.save(listener)?;
+                self.wrap_up()?;
+            } else {
+                self.save_and_act(listener)?;
                 self.sleep(&inbox)?;
             }
         }
@@ -204,38 +204,15 @@ impl Runner {
         }
     }
 
-    /// Starts what was promised. `false` if there is already more to decide.
-    fn act(&mut self) -> Result<bool> {
-        for job in self.keeper.ledger.run.outstanding() {
-            let (Job::Open(item) | Job::Attempt(item, _) | Job::SetAside(item)) = &job else {
-                self.wrap_up()?;
-                return Ok(false);
-            };
-            let Some(state) = self.keeper.ledger.run.item(item) else { continue };
-            if let (Phase::Running(attempt), Some(current)) = (&state.phase, state.current())
-                && self.keeper.ledger.run.stopping() > Some(Stop::Pause)
-                && self.stopped.insert(job.clone())
-            {
-                stop_attempt(&self.context.folder.attempt(
-                    attempt.id,
-                    item.as_str(),
-                    current.step.name.as_str(),
-                ))?;
-            }
-            if self.under_way.insert(job.clone()) {
-                let (context, sender, state) =
-                    (Arc::clone(&self.context), self.sender.clone(), state.clone());
-                let allowance = self.keeper.ledger.run.allowance(&state, &self.rules);
-                let adopts = self.keeper.ledger.adopting.as_ref() == Some(item);
-                let perform = move || {
-                    let events = Errand::new(&context, &state, allowance, adopts).perform(&job);
-                    drop(context);
-                    drop(sender.send(Wake::Done(job, events)));
-                };
-                thread::Builder::new().spawn(perform).map_err(Error::failed)?;
-            }
-        }
-        Ok(true)
+    /// Jobs get ready while the document is written, but launch nothing until it is.
+    fn save_and_act(&mut self, listener: &mut dyn FnMut(&Record)) -> Result<()> {
+        let go_ahead = GoAhead::default();
+        let saved = self.keeper.save_around(|ledger| {
+            self.jobs.dispatch(ledger, &self.context, &self.rules, &go_ahead)
+        });
+        go_ahead.get_or_init(|| saved.is_ok());
+        self.news.extend(saved?);
+        self.save(listener)
     }
 
     fn sleep(&mut self, inbox: &Inbox) -> Result<()> {
@@ -249,7 +226,7 @@ impl Runner {
         for wake in first.into_iter().chain(self.receiver.try_iter()).collect::<Vec<_>>() {
             match wake {
                 Wake::Done(job, events) => {
-                    self.under_way.remove(&job);
+                    self.jobs.finished(&job);
                     events.into_iter().for_each(|event| self.keeper.record(event));
                 }
                 Wake::Told(event) => self.keeper.record(event),

@@ -45,7 +45,9 @@ impl Errand<'_> {
             };
             match self.context.call(&order, brief, &workspace, &self.folder())? {
                 Call::Process(launch) => self.start(&session, "", &launch)?,
-                Call::Own(work) => own_end = Some(own_report(work())),
+                Call::Own(work) => {
+                    own_end = Some(self.wait_for_go_ahead().map(|()| own_report(work()))?)
+                }
             }
         }
         let (ending, report) = match own_end {
@@ -132,6 +134,8 @@ fn own_report(answer: std::result::Result<String, String>) -> (Ending, Report) {
 
 /// Finished work is accepted however the agent ended. A failed proof is put down to its cause.
 fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
+    let denials = (!report.denials.is_empty())
+        .then(|| format!("It was denied: {}", report.denials.join("; ")));
     let reason = match verdict {
         Outcome::Unproven { reason } => reason,
         Outcome::Blocked { reason } => return Outcome::Blocked { reason: bounded(&reason) },
@@ -142,6 +146,7 @@ fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
                     .as_ref()
                     .map(|question| bounded(&format!("the agent also asked: {question}"))),
             );
+            proof.remarks.extend(denials.as_deref().map(bounded));
             return Outcome::Proven(proof);
         }
         other => return other,
@@ -166,9 +171,7 @@ fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
             report.error.as_deref().unwrap_or_default()
         ));
     }
-    if !report.denials.is_empty() {
-        lines.push(format!("It was denied: {}", report.denials.join("; ")));
-    }
+    lines.extend(denials);
     let last_words = report.text.lines().rfind(|line| !line.trim().is_empty());
     lines.extend(
         last_words.map(|line| format!("Its last words: {}", automator_text::shortened(line, 300))),

@@ -69,8 +69,7 @@ impl Errand<'_> {
     fn commit_once(&self, workspace: &Workspace<'_>, message: &Message) -> Result<Committed> {
         let (repo, baseline) = (workspace.repo()?, &workspace.footing.git);
         let trailer = self.trailer("Item");
-        // This also waits for a commit that a killed owner left running.
-        let earlier = repo.find_commit(baseline.head.as_ref(), &trailer)?;
+        repo.wait_for_orphans()?;
         let (changes, uncovered) = workspace.changes_and_uncovered()?;
         if !uncovered.is_empty() {
             self.remark(format!(
@@ -79,7 +78,9 @@ impl Errand<'_> {
             ));
         }
         self.refuse_others_changes(workspace, &changes)?;
-        if let Some(commit) = earlier {
+        if changes.head != baseline.head
+            && let Some(commit) = repo.find_commit(baseline.head.as_ref(), &trailer)?
+        {
             return Ok(Committed::At(repo.finish_commit(&commit, &changes.work)?));
         }
         let doubt = self.context.workflow.doubt(&workspace.site(), &changes.work)?;

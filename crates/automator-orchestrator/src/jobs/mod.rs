@@ -17,6 +17,7 @@ mod users_branch;
 mod workspace;
 
 use std::cell::RefCell;
+use std::sync::{Arc, OnceLock};
 
 use automator_core::{Actor, Cap, Event, ItemState, Job, Outcome, Phase, Usage};
 use automator_text::{printable, shortened};
@@ -33,6 +34,9 @@ use crate::{Error, Result};
 /// A reason goes into the journal, a prompt and a notice, so it has a bound.
 const LONGEST_REASON: usize = 12_000;
 
+/// Set once the state document shows a job: `true`, or `false` if it could not be written.
+pub(crate) type GoAhead = Arc<OnceLock<bool>>;
+
 /// One item's job, with all that it needs to know.
 pub(crate) struct Errand<'a> {
     pub context: &'a Context,
@@ -41,13 +45,20 @@ pub(crate) struct Errand<'a> {
     pub allowance: Cap,
     /// The changes in the user's tree are this item's.
     pub adopts: bool,
+    go_ahead: GoAhead,
     /// What happened on the way. It is recorded before the job's own answer.
     events: RefCell<Vec<Event>>,
 }
 
 impl<'a> Errand<'a> {
-    pub fn new(context: &'a Context, state: &'a ItemState, allowance: Cap, adopts: bool) -> Self {
-        Self { context, state, allowance, adopts, events: RefCell::default() }
+    pub fn new(
+        context: &'a Context,
+        state: &'a ItemState,
+        allowance: Cap,
+        adopts: bool,
+        go_ahead: GoAhead,
+    ) -> Self {
+        Self { context, state, allowance, adopts, go_ahead, events: RefCell::default() }
     }
 
     /// Never fails: trouble is an event too, which pauses the run with its cause.
@@ -92,6 +103,14 @@ impl<'a> Errand<'a> {
             Actor::Git => self.commit(),
             _ => self.verify(),
         }
+    }
+
+    /// Nothing is launched by a run whose records cannot be written.
+    fn wait_for_go_ahead(&self) -> Result<()> {
+        self.go_ahead
+            .wait()
+            .then_some(())
+            .ok_or_else(|| Error::failed("the run's records cannot be written"))
     }
 
     fn step_name(&self) -> &str {

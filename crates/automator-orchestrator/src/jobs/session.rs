@@ -44,6 +44,7 @@ pub(crate) fn stop_attempt(attempt: &Utf8Path) -> Result<()> {
 impl Errand<'_> {
     /// Starts the session unless it has begun.
     pub(super) fn start(&self, session: &Session, suffix: &str, launch: &Launch) -> Result<()> {
+        self.wait_for_go_ahead()?;
         let (project, item) = (&self.context.project, self.state.item.id.as_str());
         let attempt = match &self.state.phase {
             automator_core::Phase::Running(attempt) => attempt.id,
