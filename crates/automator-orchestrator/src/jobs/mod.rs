@@ -67,13 +67,13 @@ impl<'a> Errand<'a> {
         let answer = match (job, &self.state.phase) {
             (Job::Attempt(_, attempt), _) => {
                 let mut usage = Usage::default();
-                let outcome = self.attempt(&mut usage);
+                let outcome = caught(|| self.attempt(&mut usage));
                 let outcome =
                     outcome.unwrap_or_else(|error| Outcome::Halted { reason: self.blame(&error) });
                 let step = self.step_name().into();
                 Event::AttemptEnded { item, step, attempt: *attempt, outcome, usage }
             }
-            (_, Phase::SettingAside { reason }) => match self.set_aside(reason) {
+            (_, Phase::SettingAside { reason }) => match caught(|| self.set_aside(reason)) {
                 Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
                 Err(error) => {
                     let reason = format!(
@@ -82,8 +82,7 @@ impl<'a> Errand<'a> {
                     Event::SetAsideFailed { item, reason }
                 }
             },
-            _ => self
-                .open()
+            _ => caught(|| self.open())
                 .unwrap_or_else(|error| Event::OpeningFailed { item, reason: self.blame(&error) }),
         };
         let mut events = self.events.into_inner();
@@ -150,6 +149,14 @@ impl<'a> Errand<'a> {
     fn blame(&self, error: &Error) -> String {
         bounded(&format!("{}: {error}{}", self.state.item.id, self.context.offer_good_board(error)))
     }
+}
+
+/// A job that panicked, perhaps in the host's own agent, would never answer, and the run would wait for ever.
+fn caught<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(job));
+    caught.unwrap_or_else(|_| {
+        Err(Error::failed("the step met a bug in the program; its message is on stderr"))
+    })
 }
 
 fn bounded(reason: &str) -> String {
