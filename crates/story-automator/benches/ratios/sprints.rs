@@ -13,10 +13,11 @@ set -e
 tmux() { command tmux -L bare -f /dev/null "$@"; }
 tmux new-session -d -s hold sleep 9000
 mkfifo ../ended
+exec 3<>../ended
 launch() {
     file="$PWD/_bmad-output/implementation-artifacts/$2.md"
     tmux new-session -d -c "$PWD" sh -c "STORY_AUTOMATOR_STEP=$1 STORY_AUTOMATOR_ITEM=$2 STORY_AUTOMATOR_FILE='$file' scripted </dev/null; echo >../ended"
-    read -r _ <../ended
+    read -r _ <&3
 }
 commit() { git add -A; git commit -qm "$1"; }
 for key; do
