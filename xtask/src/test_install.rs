@@ -30,13 +30,9 @@ pub(crate) fn run(args: &Args) -> Result {
 
     let (installed, unpacked) = (scratch.join("installed"), scratch.join("unpacked"));
     let mut install = cargo(&["install", "--locked", "--git", &format!("file://{source}")]);
-    install.args([
-        "story-automator",
-        "--root",
-        installed.as_str(),
-        "--target-dir",
-        target.as_str(),
-    ]);
+    // Not in our own target folder: for a git source, cargo would take stale crates there as fresh.
+    install.args(["story-automator", "--root", installed.as_str(), "--target-dir"]);
+    install.arg(scratch.join("target")).env("CARGO_PROFILE_DEV_DEBUG", "false");
     // Cargo builds in its own copy, but what it made must do without ours.
     shell::run(install.args(args.debug.then_some("--debug")).current_dir(scratch))?;
     fs::remove_dir_all(source)?;
