@@ -79,7 +79,9 @@ impl Context {
         }
         let loaded =
             loaded.map_or_else(|| work.load(project, &policy, &prompts, &controls.range), Ok)?;
-        let level = |level| Level::named(&format!("{level:?}")).unwrap_or(Level::Medium);
+        let level = |level: automator_truth::bmad::Level| {
+            Level::named(level.name()).unwrap_or(Level::Medium)
+        };
         staff.set_levels(
             loaded
                 .scores
@@ -212,7 +214,7 @@ impl Context {
 
     /// At one step, for each agent.
     pub fn attempts(&self) -> u32 {
-        self.policy.workflow.crash.max_retries.saturating_add(1)
+        self.policy.workflow.crash.attempts()
     }
 
     /// What agents and checks inherit.

@@ -267,7 +267,7 @@ impl Score {
         let complexity = &story.complexity;
         Self {
             score: complexity.score,
-            level: format!("{:?}", complexity.level),
+            level: complexity.level.name().to_owned(),
             reasons: complexity.reasons.clone(),
         }
     }

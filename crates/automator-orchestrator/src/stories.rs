@@ -259,7 +259,7 @@ pub(crate) fn settings(policy: &Policy, prompts: Prompts) -> Settings {
     };
     let mut settings = Settings::default();
     settings.prompts = prompts;
-    settings.attempts = workflow.crash.max_retries.saturating_add(1);
+    settings.attempts = workflow.crash.attempts();
     settings.review_cycles = workflow.repeat.review.max_cycles;
     settings.followup_reviews = workflow.followup_reviews;
     settings.commit_subject.clone_from(&policy.git.commit_subject);

@@ -81,7 +81,7 @@ impl Work {
         Ok(match self {
             Self::Stories(stories) => stories.load(project, policy, prompts, range)?,
             Self::Tasks(list) => {
-                let attempts = policy.workflow.crash.max_retries.saturating_add(1);
+                let attempts = policy.workflow.crash.attempts();
                 let tasks =
                     Tasks::new(list.clone(), prompts, &policy.git.task_commit_subject, attempts);
                 let needs = list.folders().map(|(_, folder)| folder.to_owned()).collect();

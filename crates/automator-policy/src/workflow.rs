@@ -116,6 +116,13 @@ pub struct Crash {
     pub max_retries: u32,
 }
 
+impl Crash {
+    /// How many attempts each agent gets at a step, the first included.
+    pub fn attempts(&self) -> u32 {
+        self.max_retries.saturating_add(1)
+    }
+}
+
 impl Default for Crash {
     fn default() -> Self {
         Self { max_retries: 2 }

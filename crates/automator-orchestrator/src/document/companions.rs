@@ -47,13 +47,13 @@ pub(crate) fn write_companions(
     if !matches!(context.work, Work::Stories(_)) {
         return Ok(Vec::new());
     }
-    let level = |story: &Scored| format!("{:?}", story.complexity.level);
+    let level = |story: &Scored| story.complexity.level.name();
     let score = |story: &Scored| {
         ScoredStory::new(
             &story.item,
             &story.title,
             story.complexity.score,
-            &level(story),
+            level(story),
             story.complexity.reasons.clone(),
         )
     };

@@ -23,6 +23,17 @@ pub enum Level {
     High,
 }
 
+impl Level {
+    /// The level as people read it, such as `Low`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "Low",
+            Self::Medium => "Medium",
+            Self::High => "High",
+        }
+    }
+}
+
 /// A story's score.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
