@@ -1,7 +1,7 @@
 //! The benchmarks, on a release build. Use a quiet machine.
 
-use crate::shell::{self, cargo, workspace};
-use crate::{Result, test_compat, tools};
+use crate::shell::{self, cargo};
+use crate::{Result, tools};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -10,11 +10,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result {
-    for (program, package) in [("tmux", "tmux"), ("python3", "python3")] {
-        shell::require(program, package)?;
-    }
-    let tools = workspace().join("target/tools");
-    tools::npm_install(&tools.join("old-helper"), &[test_compat::OLD_TOOL])?;
+    shell::require("tmux", "tmux")?;
+    let tools = tools::install_old_helper()?;
     let mut bench = cargo(&["bench", "--package", "story-automator", "--bench", "ratios", "--"]);
     shell::run(bench.args(&args.names).env("STORY_AUTOMATOR_TOOLS", &tools))
 }

@@ -1,12 +1,9 @@
-//! Runs the fuzz tests of the readers for longer, and from a new seed.
+//! Runs the crates' `tests/it/fuzz.rs` for longer, and from a new seed.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::Result;
-use crate::shell::{self, cargo};
-
-const CRATES: [&str; 4] =
-    ["automator-text", "automator-state", "automator-policy", "automator-truth"];
+use crate::shell::{self, cargo, workspace};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,6 +20,12 @@ pub(crate) fn run(args: &Args) -> Result {
     let seed = args.seed.unwrap_or(now.as_secs() * 1_000_000);
     eprintln!("{} rounds from seed {seed}", args.rounds);
     let mut test = cargo(&["test", "--no-fail-fast", "--test", "it"]);
-    test.args(CRATES.iter().flat_map(|name| ["--package", name])).args(["--", "fuzz::"]);
+    for entry in workspace().join("crates").read_dir_utf8()? {
+        let entry = entry?;
+        if entry.path().join("tests/it/fuzz.rs").exists() {
+            test.args(["--package", entry.file_name()]);
+        }
+    }
+    test.args(["--", "fuzz::"]);
     shell::run(test.env("FUZZ_ROUNDS", args.rounds.to_string()).env("FUZZ_SEED", seed.to_string()))
 }

@@ -30,21 +30,20 @@ enum Task {
     /// Run the workspace's tests, installing tmux if it is missing
     Test(test::Args),
     /// Run the real agent CLIs against a scripted model, without a network (Linux)
-    TestAgents(test_agents::Args),
+    TestAgents(test::Args),
     /// Run a sprint on every BMAD release in use, with Claude Code and Codex (Linux)
     TestFull(test_full::Args),
     /// Compare the helper commands with those of the archived tool, without a network (Linux)
-    TestCompat(test_compat::Args),
+    TestCompat(test::Args),
     /// Try the report's page in headless Chromium, without a network (Linux)
     TestBrowser,
     /// Kill a run at every crash point, and resume it
     TestCrashes,
     /// Install the last commit from git, from the archive and as a library, and use each
     TestInstall(test_install::Args),
-    /// Check the formatting, clippy and the generated files
     /// Feed the readers many more damaged files than the tests do
     Fuzz(fuzz::Args),
-    /// Check the formatting, and run clippy on every target
+    /// Check the formatting, clippy and the generated files
     Lint,
     /// Measure speed and memory, each beside its yardstick (Linux)
     Bench(bench::Args),

@@ -41,6 +41,14 @@ pub(crate) fn cargo(args: &[&str]) -> Command {
     cargo
 }
 
+/// What `isolate.sh` needs.
+pub(crate) fn require_isolation() -> Result {
+    if !cfg!(target_os = "linux") {
+        return Err("this needs Linux, whose namespaces keep programs off the network".into());
+    }
+    require("ip", "iproute2")
+}
+
 /// `cargo test`, with each test program run without root and without a network.
 pub(crate) fn isolated_test(args: &[&str]) -> Command {
     let runner = serde_json::json!(["sh", workspace().join("xtask/isolate.sh")]);

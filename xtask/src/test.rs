@@ -7,9 +7,9 @@ use crate::shell::{self, WHOLE, cargo};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Passed on to `cargo test`, such as part of a test's name
+    /// Passed on to the tests, such as part of a test's name
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    args: Vec<String>,
+    pub(crate) args: Vec<String>,
 }
 
 pub(crate) fn run(args: &Args) -> Result {

@@ -11,9 +11,6 @@ pub(crate) fn run() -> Result {
 
 /// Chromium runs under `isolate.sh`: without root, which its sandbox needs, and without a network.
 pub(crate) fn require_chromium() -> Result {
-    if !cfg!(target_os = "linux") {
-        return Err("this needs Linux, whose namespaces keep the browser off the network".into());
-    }
-    shell::require("ip", "iproute2")?;
+    shell::require_isolation()?;
     shell::require("chromium", "chromium")
 }

@@ -1,7 +1,7 @@
 //! Pinned releases of the real tools, installed once under `target/tools`.
 //!
 //! `agents/` holds the CLIs, `bmad-VERSION/` each BMAD release, `bin/` what those need on `PATH`,
-//! and `python/` what they need to import.
+//! `python/` what they need to import, and `old-helper/` the archived Story Automator.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -18,6 +18,8 @@ const AGENTS: &[&str] = &[
     "opencode-ai@1.19.5",
 ];
 
+const OLD_HELPER: &str = "bmad-story-automator@1.15.0";
+
 /// BMAD's build skills render themselves through uv.
 const UV: &str = "uv==0.13.15";
 
@@ -26,7 +28,7 @@ const YAML: &str = "ruamel.yaml==0.18.10";
 
 /// Installs what is missing, and gives the folder.
 pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
-    let tools = shell::target().join("tools");
+    let tools = folder();
     let (Some(node), Some(_)) = (shell::find("node"), shell::find("npm")) else {
         return Err("the real tools need Node.js 20 or later, with npm".into());
     };
@@ -42,7 +44,17 @@ pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     Ok(tools)
 }
 
-pub(crate) fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
+/// Installs the archived tool if it is missing, and gives the tools' folder.
+pub(crate) fn install_old_helper() -> Result<Utf8PathBuf> {
+    shell::require("python3", "python3")?;
+    npm_install(&folder().join("old-helper"), &[OLD_HELPER]).map(|()| folder())
+}
+
+fn folder() -> Utf8PathBuf {
+    shell::target().join("tools")
+}
+
+fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
     once(prefix, &packages.join(" "), || {
         let mut npm = command(
             "npm",
