@@ -21,7 +21,6 @@ const NOT_THE_RECORDS: &str = ":!*story-automator/*";
 pub struct Scenario {
     set_up: Box<dyn Fn() -> TestProject + Sync>,
     run: Vec<String>,
-    resume: Vec<String>,
     is_ordered: bool,
 }
 
@@ -48,13 +47,7 @@ impl Scenario {
         set_up: impl Fn() -> TestProject + Sync + 'static,
         run: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Self {
-        let (run, resume) = (owned(run), owned(["resume", "--yes"]));
-        Self { set_up: Box::new(set_up), run, resume, is_ordered: true }
-    }
-
-    /// Goes on with this command in place of `resume --yes`.
-    pub fn resumed_by(self, resume: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { resume: owned(resume), ..self }
+        Self { set_up: Box::new(set_up), run: owned(run), is_ordered: true }
     }
 
     /// Lets launches and commits come in any order, as they do with several lanes.
@@ -91,7 +84,7 @@ impl Scenario {
         let mut output = self.run_until(&project, point);
         let was_killed = output.code.is_none();
         if was_killed {
-            output = project.run(&self.resume);
+            output = project.run(["resume", "--yes"]);
             // Killed before it wrote anything, a run is simply started again.
             if output.code == Some(2) && project.run(["status"]).code == Some(2) {
                 output = project.run(&self.run);

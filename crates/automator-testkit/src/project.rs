@@ -1,7 +1,8 @@
 //! A scratch project, sealed off from the user's home, tmux server and agents.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -177,8 +178,15 @@ impl TestProject {
     pub(crate) fn write_script(&self, path: &Utf8Path, body: &str) {
         // Writing through a link would change the real program behind it.
         let _ = fs::remove_file(path);
-        self.write(path, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let mut file = File::create(path).unwrap();
+        write!(file, "#!/bin/sh\n{body}\n").unwrap();
+        file.set_permissions(fs::Permissions::from_mode(0o755)).unwrap();
+        // A child that another test is starting may have inherited the open file, and until it lets
+        // go the script cannot run ("Text file busy"). The lock lasts as long as any such copy.
+        file.lock().unwrap();
+        drop(file);
+        File::open(path).unwrap().lock_shared().unwrap();
     }
 
     /// A command with the sealed environment, in the project's folder.
