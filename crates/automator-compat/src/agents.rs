@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::args::Args;
-use crate::call::{Call, read_text};
+use crate::call::Call;
+use crate::files::read_text;
 use crate::json::{Json, object};
 use crate::layout::Provider;
 use crate::reply::{Answer, Reply, words};

@@ -1,14 +1,13 @@
-//! One call's surroundings: its variables, its folders and the files that it names.
+//! One call's surroundings: its variables, its folders, and what its paths mean.
 
 use std::collections::BTreeMap;
 
 use automator_supervisor::Host;
-use automator_text::{Diagnostic, Text};
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::de::DeserializeOwned;
 
 use crate::Process;
-use crate::reply::{Reply, unusable};
+use crate::files::resolve;
+use crate::reply::Reply;
 
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -45,7 +44,7 @@ impl Call {
             args: process.args.iter().skip(2).map(|word| text(word)).collect::<Result<_, _>>()?,
             env: env.collect(),
             root: cwd.clone(),
-            host: Host::new(&executable, &process.host_args),
+            host: Host::new(&executable, [Host::ARGUMENT]),
             cwd,
             executable,
             called_as,
@@ -107,52 +106,4 @@ impl Call {
             None => given.into(),
         }
     }
-}
-
-/// Resolves the links of a path whose end need not exist.
-pub(crate) fn resolve(path: &Utf8Path) -> Utf8PathBuf {
-    path.canonicalize_utf8().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
-        Some((folder, name)) => resolve(folder).join(name),
-        None => path.to_owned(),
-    })
-}
-
-pub(crate) fn read_text(path: &Utf8Path) -> Result<Text, Diagnostic> {
-    Ok(Text::decode(&automator_fs::read(path).map_err(unusable)?))
-}
-
-pub(crate) fn read_if_present(path: &Utf8Path) -> Result<Option<Text>, Diagnostic> {
-    Ok(automator_fs::read_if_present(path).map_err(unusable)?.map(|bytes| Text::decode(&bytes)))
-}
-
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Utf8Path) -> Result<T, Diagnostic> {
-    automator_text::json::parse(read_text(path)?.as_str()).map_err(|problem| problem.in_file(path))
-}
-
-/// Makes others who change `file` wait. The file itself is replaced, so its folder holds the lock.
-pub(crate) fn lock_beside(file: &Utf8Path) -> Result<automator_fs::Lock, automator_fs::FsError> {
-    let file = resolve(file);
-    let folder = file.parent().unwrap_or(&file);
-    std::fs::create_dir_all(folder).map_err(automator_fs::FsError::on("create", folder))?;
-    automator_fs::Lock::acquire_folder(folder)
-}
-
-/// The old tool's hash: the first 8 hex digits of the MD5, with CRLF read as LF.
-pub(crate) fn old_hash(text: &str) -> String {
-    use md5::Digest;
-    let digest = md5::Md5::digest(text.replace("\r\n", "\n"));
-    format!("{:08x}", u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]))
-}
-
-/// Replaces each `{{name}}` that `value` knows. What is put in is never read again.
-pub(crate) fn fill(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
-    let mut parts = template.split("{{");
-    let mut filled = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        match part.split_once("}}").and_then(|(name, rest)| Some((value(name)?, rest))) {
-            Some((text, rest)) => filled.extend([text.as_str(), rest]),
-            None => filled.extend(["{{", part]),
-        }
-    }
-    filled
 }

@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use self::settings::{Edit, Handler, Problem};
 use crate::args::Args;
-use crate::call::{Call, lock_beside, read_json};
+use crate::call::Call;
+use crate::files::{lock_beside, read_json};
 use crate::json::{object, ok};
 use crate::layout::Provider;
 use crate::marker::{CONVERSATIONS, OWNED};

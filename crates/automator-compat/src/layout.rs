@@ -3,7 +3,8 @@
 use automator_runs::Marker;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::call::{Call, resolve};
+use crate::call::Call;
+use crate::files::resolve;
 
 pub(crate) const OLD_SKILL: &str = "bmad-story-automator";
 pub(crate) const OLD_SCRIPT: &str = "scripts/story-automator";

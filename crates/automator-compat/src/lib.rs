@@ -9,6 +9,7 @@ mod args;
 mod call;
 mod commands;
 mod commit;
+mod files;
 mod hook;
 mod json;
 mod layout;
@@ -21,8 +22,10 @@ mod sessions;
 pub mod skill;
 mod state;
 mod stories;
+mod text;
 mod verify;
 
+use std::env;
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::PathBuf;
@@ -41,10 +44,22 @@ pub struct Process {
     pub env: Vec<(OsString, OsString)>,
     /// Its working folder.
     pub cwd: PathBuf,
-    /// Its own file.
+    /// Its own file, which must act as a supervisor when given [`Host::ARGUMENT`].
+    ///
+    /// [`Host::ARGUMENT`]: automator_supervisor::Host::ARGUMENT
     pub executable: PathBuf,
-    /// The arguments that make it an [`automator_supervisor::Host`].
-    pub host_args: Vec<String>,
+}
+
+impl Process {
+    /// This process.
+    pub fn current() -> Self {
+        Self {
+            args: env::args_os().collect(),
+            env: env::vars_os().collect(),
+            cwd: env::current_dir().unwrap_or_default(),
+            executable: env::current_exe().unwrap_or_default(),
+        }
+    }
 }
 
 /// Runs a helper command and gives its exit code, or `None` if the arguments name none.

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use rustix::process::{Pid, test_kill_process};
 
 use crate::args::Args;
-use crate::call::{Call, lock_beside, read_if_present, read_json};
+use crate::call::Call;
+use crate::files::{lock_beside, read_if_present, read_json};
 use crate::json::{Json, object, ok};
 use crate::reply::{Answer, Reply};
 

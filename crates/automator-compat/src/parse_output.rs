@@ -8,7 +8,8 @@ use camino::Utf8Path;
 use serde_json::Value;
 
 use crate::args::Args;
-use crate::call::{Call, read_text};
+use crate::call::Call;
+use crate::files::read_text;
 use crate::json::{Json, object};
 use crate::layout::Provider;
 use crate::policy::{self, Rules, pinned_file};

@@ -18,11 +18,13 @@ pub(crate) use self::assets::pinned_file;
 pub(crate) use self::defaults::schema;
 pub(crate) use self::prompt::prompt;
 use crate::args::Args;
-use crate::call::{Call, old_hash, read_json};
+use crate::call::Call;
+use crate::files::read_json;
 use crate::json::{ascii, object};
 use crate::layout::BUNDLED_POLICY;
 use crate::reply::{Answer, unusable, words};
 use crate::state;
+use crate::text::old_hash;
 use crate::verify::VERIFIERS;
 
 const MAX_CYCLES: &str = "/workflow/repeat/review/maxCycles";

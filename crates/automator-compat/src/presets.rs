@@ -6,7 +6,8 @@ use camino::Utf8Path;
 use jiff::Timestamp;
 
 use crate::args::Args;
-use crate::call::{Call, lock_beside, read_json};
+use crate::call::Call;
+use crate::files::{lock_beside, read_json};
 use crate::json::{Json, object, ok};
 use crate::reply::{Answer, Reply, error};
 

@@ -17,10 +17,11 @@ use self::files::Files;
 pub(crate) use self::monitor::monitor;
 pub(crate) use self::status::{codex_status, heartbeat, tmux_status};
 use crate::args::Args;
-use crate::call::{Call, old_hash};
+use crate::call::Call;
 use crate::json::{Json, ok};
 use crate::layout::Provider;
 use crate::reply::{Answer, Reply, error};
+use crate::text::old_hash;
 
 const USAGE: &str = "\
 Usage: tmux-wrapper ACTION

@@ -7,9 +7,10 @@ use automator_fs::FsError;
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::call::{fill, read_if_present};
+use crate::files::read_if_present;
 use crate::layout::{AGENT_FOLDERS, OLD_SCRIPT, OLD_SKILL};
 use crate::reply::unusable;
+use crate::text::fill;
 
 const TEXT: &str = include_str!("skill/SKILL.md");
 const STAMP: &str = "Written by `story-automator install-skill`";
@@ -22,6 +23,15 @@ const FILES: [&str; 2] =
 /// `program` is the name or path by which the skill starts us. A file of the user's own in the
 /// skill's place is refused.
 pub fn install(root: &Utf8Path, program: &str) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
+    check_name_is_free(root)?;
+    let text = fill(TEXT, |_| Some(shell_words::quote(program).into_owned()));
+    for file in FILES {
+        automator_fs::write_atomic(&root.join(file), text.as_bytes()).map_err(unusable)?;
+    }
+    Ok(FILES.map(Into::into).into())
+}
+
+fn check_name_is_free(root: &Utf8Path) -> Result<(), Diagnostic> {
     for file in FILES {
         if is_ours(&root.join(file))? == Some(false) {
             return Err(Diagnostic::new("another skill has this name")
@@ -29,11 +39,7 @@ pub fn install(root: &Utf8Path, program: &str) -> Result<Vec<Utf8PathBuf>, Diagn
                 .with_hint("rename or remove its folder"));
         }
     }
-    let text = fill(TEXT, |_| Some(shell_words::quote(program).into_owned()));
-    for file in FILES {
-        automator_fs::write_atomic(&root.join(file), text.as_bytes()).map_err(unusable)?;
-    }
-    Ok(FILES.map(Into::into).into())
+    Ok(())
 }
 
 /// Removes what [`install`] wrote, and gives those files.
@@ -58,6 +64,7 @@ fn is_ours(file: &Utf8Path) -> Result<Option<bool>, Diagnostic> {
 /// Makes each old helper script of the project a link to `executable`, and gives those scripts.
 ///
 /// The script stays beside the link as `story-automator.original`, and still runs from there.
+/// A project that [`install`] would refuse is refused here too, so that neither is done alone.
 pub fn replace_old_helper(
     root: &Utf8Path,
     executable: &Utf8Path,
@@ -68,6 +75,7 @@ pub fn replace_old_helper(
         return Err(Diagnostic::new(format!("the project has no `{OLD_SKILL}` skill"))
             .with_hint("leave out --replace-old, or run this in the project that has it"));
     }
+    check_name_is_free(root)?;
     for script in &scripts {
         link(&root.join(script), executable).map_err(unusable)?;
     }

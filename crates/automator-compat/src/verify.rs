@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::args::Args;
-use crate::call::{Call, read_text};
+use crate::call::Call;
+use crate::files::read_text;
 use crate::json::{Json, object};
 use crate::policy::{Rules, pinned_file};
 use crate::reply::{Answer, Reply, words};

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::{Error, Result};
 
 /// The argument with which a host program starts itself as a supervisor.
-const SUPERVISE: &str = "__supervise";
+const SUPERVISE: &str = automator_supervisor::Host::ARGUMENT;
 
 /// The program that embeds this library, and its environment.
 #[derive(Clone)]

@@ -17,6 +17,9 @@ pub struct Host {
 }
 
 impl Host {
+    /// The argument by which a program that has other uses is asked to supervise.
+    pub const ARGUMENT: &str = "__supervise";
+
     /// An absolute path, and the arguments that come before the folder.
     pub fn new(
         program: impl Into<Utf8PathBuf>,

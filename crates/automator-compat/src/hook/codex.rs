@@ -5,7 +5,8 @@ use camino::Utf8Path;
 use toml_edit::{DocumentMut, Item};
 
 use super::settings::{self, Edit, Handler, Problem};
-use crate::call::{Call, lock_beside, read_text};
+use crate::call::Call;
+use crate::files::{lock_beside, read_text};
 use crate::json::ok;
 use crate::reply::{Reply, unusable};
 

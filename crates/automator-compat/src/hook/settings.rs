@@ -5,7 +5,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
 use super::{COMMAND, json_edit};
-use crate::call::{Call, read_if_present};
+use crate::call::Call;
+use crate::files::read_if_present;
 use crate::json::{Json, object};
 use crate::layout::Provider;
 use crate::reply::{Reply, error, unusable, words};

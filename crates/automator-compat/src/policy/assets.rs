@@ -6,7 +6,9 @@ use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
 
-use crate::call::{Call, old_hash, read_text, resolve};
+use crate::call::Call;
+use crate::files::{read_text, resolve};
+use crate::text::old_hash;
 
 const SKILL_PREFIXES: [&str; 6] = [
     "<skills-root>/",

@@ -3,8 +3,9 @@
 use automator_text::Diagnostic;
 
 use super::{Rules, assets, defaults, pinned_file};
-use crate::call::{Call, fill};
+use crate::call::Call;
 use crate::stories::{USUAL_ARTIFACTS, artifacts};
+use crate::text::fill;
 
 const EXTRA: &str = "{{extra_instruction}}";
 

@@ -10,9 +10,11 @@ use automator_supervisor::{Session, State};
 use automator_tmux::SessionName;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::call::{Call, old_hash, read_json};
+use crate::call::Call;
+use crate::files::read_json;
 use crate::json::Json;
 use crate::reply::Reply;
+use crate::text::old_hash;
 
 const KEPT_FOR: Duration = Duration::from_hours(24);
 const SCREEN_HISTORY: u32 = 50_000;

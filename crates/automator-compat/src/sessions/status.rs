@@ -9,7 +9,8 @@ use rustix::process::{Pid, test_kill_process};
 
 use super::files::Files;
 use crate::args::Args;
-use crate::call::{Call, read_text};
+use crate::call::Call;
+use crate::files::read_text;
 use crate::json::Json;
 use crate::reply::{Answer, Reply};
 

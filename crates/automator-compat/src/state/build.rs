@@ -10,10 +10,12 @@ use serde_json::{Value, json};
 use super::update::checked_status;
 use crate::agents;
 use crate::args::Args;
-use crate::call::{Call, fill, lock_beside, read_text};
+use crate::call::Call;
+use crate::files::{lock_beside, read_text};
 use crate::json::ok;
 use crate::policy::Rules;
 use crate::reply::{Answer, Reply, error, words};
+use crate::text::fill;
 
 pub(crate) fn build(call: &Call, args: Args) -> Answer {
     const MISSING: &str = "missing_template_or_output";

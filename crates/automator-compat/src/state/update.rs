@@ -5,7 +5,8 @@ use automator_text::{Diagnostic, markdown, yaml};
 use serde_json::{Value, json};
 
 use crate::args::Args;
-use crate::call::{Call, lock_beside};
+use crate::call::Call;
+use crate::files::lock_beside;
 use crate::json::{Json, object};
 use crate::reply::{Answer, Reply, error, words};
 

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::keys::{Name, Story};
 use super::sprint::{Sprint, place};
 use crate::args::Args;
-use crate::call::{Call, read_json, read_text};
+use crate::call::Call;
+use crate::files::{read_json, read_text};
 use crate::json::{object, ok};
 use crate::reply::{Answer, Reply};
 

@@ -9,7 +9,8 @@ use camino::Utf8Path;
 use super::epics;
 use super::keys::Name;
 use crate::args::Args;
-use crate::call::{Call, read_text};
+use crate::call::Call;
+use crate::files::read_text;
 use crate::json::{Json, object, ok};
 use crate::reply::{Answer, Reply, words};
 use crate::state;
@@ -149,22 +150,19 @@ fn in_range(call: &Call, args: Args, epic: &str) -> Result<Option<Vec<String>>, 
 
 pub(crate) fn epic_stories(call: &Call, args: Args) -> Answer {
     let epic = args.at(0).ok_or_else(|| Reply::error("epic_number_required"))?;
-    let mut found = (in_range(call, args, epic)?.unwrap_or_default(), "state_file");
-    if found.0.is_empty() {
-        found = (of_epic(call, epic).0, "sprint_status");
+    let (mut stories, mut source) = (in_range(call, args, epic)?.unwrap_or_default(), "state_file");
+    if stories.is_empty() {
+        (stories, source) = (of_epic(call, epic).0, "sprint_status");
     }
-    if found.0.is_empty() {
-        found = (epics::ids_in(call, epic)?, "epic_file");
+    if stories.is_empty() {
+        (stories, source) = (epics::ids_in(call, epic)?, "epic_file");
     }
-    match (found.0.len(), found) {
-        (0, _) => {
-            Ok(object! {"ok": false, "epic": epic, "error": "no_stories_found", "count": 0_u32}
-                .into())
-        }
-        (count, (stories, source)) => {
-            ok! {"epic": epic, "stories": stories, "count": count, "source": source}
-        }
+    let count = stories.len();
+    if count == 0 {
+        let none = object! {"ok": false, "epic": epic, "error": "no_stories_found", "count": count};
+        return Ok(none.into());
     }
+    ok! {"epic": epic, "stories": stories, "count": count, "source": source}
 }
 
 pub(crate) fn is_last(call: &Call, args: Args) -> Answer {

@@ -39,7 +39,11 @@ fn the_old_helper_is_replaced_and_comes_back() {
 fn a_skill_of_the_users_own_is_left_alone() {
     let project = project();
     project.write(SKILL, "mine");
+    project.write(SCRIPT, "the old helper");
+    let before = project.files();
     project.run(["install-skill"]).exits(2).says(SKILL);
+    project.run(["install-skill", "--replace-old"]).exits(2).says(SKILL);
+    assert!(project.files() == before);
     project.run(["install-skill", "--undo"]).success();
     assert_eq!(project.read(SKILL), "mine");
 }
