@@ -36,6 +36,8 @@ const TICK: Duration = Duration::from_millis(250);
 /// The terminal is restored on every way out. To that end this adds a panic hook.
 pub fn watch(run: &StoredRun, zone: TimeZone, quit: &AtomicBool) -> io::Result<()> {
     let (mut feed, mut state) = (Feed::new(run), State::new(zone));
+    // The run's log is dated as it is read.
+    state.set_clock(Timestamp::now());
     feed.refresh(&mut state);
     // The scope outlasts the screen: an answer that is on its way is still delivered.
     thread::scope(|scope| {

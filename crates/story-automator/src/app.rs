@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use automator_orchestrator::{Host, Project, Result, StoredRun};
+use automator_orchestrator::{Host, Project, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::output::Output;
@@ -25,10 +25,6 @@ impl App {
     /// A path that the user typed: from where they stand if it is there, else from the project's root.
     pub fn locate(&self, path: &Utf8Path) -> Utf8PathBuf {
         self.directory.join(path).canonicalize_utf8().unwrap_or_else(|_| path.to_owned())
-    }
-
-    pub fn stored_run(&self, state: Option<&Utf8Path>) -> Result<StoredRun> {
-        self.project()?.run(state.map(|path| self.locate(path)).as_deref())
     }
 
     /// Whether there is a person to ask.

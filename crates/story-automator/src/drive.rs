@@ -10,6 +10,7 @@ use crate::app::App;
 use crate::exit::Exit;
 use crate::reporter::Reporter;
 use crate::run_args::RunArgs;
+use crate::which_run::WhichRun;
 
 /// Runs it here, or with `--detach` hands it to a process in the background.
 pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
@@ -36,7 +37,8 @@ pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
 /// The commands that take a stopped run further.
 pub fn advise(app: &App, status: &Status) {
     // A command without a state document goes to the latest unfinished run, which may be another.
-    let is_default = app.stored_run(None).is_ok_and(|run| run.state_file() == status.state_file);
+    let is_default =
+        WhichRun::default().open(app).is_ok_and(|run| run.state_file() == status.state_file);
     let state = |flag: &str| {
         if is_default {
             String::new()

@@ -15,6 +15,7 @@ mod forward;
 mod output;
 mod reporter;
 mod run_args;
+mod which_run;
 
 use std::process::ExitCode;
 

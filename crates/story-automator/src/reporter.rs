@@ -86,10 +86,8 @@ fn style(template: &str) -> ProgressStyle {
 
 impl Live {
     fn new(status: &Status) -> Self {
-        let open = status
-            .stories
-            .iter()
-            .filter(|story| !["done", "skipped"].contains(&story.status.as_str()));
+        let open =
+            status.stories.iter().filter(|story| !story.is_done() && story.status != "skipped");
         let left: BTreeMap<_, _> =
             open.map(|story| (story.id.clone(), story.title.clone().unwrap_or_default())).collect();
         let bars = MultiProgress::new();

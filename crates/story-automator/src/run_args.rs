@@ -1,6 +1,6 @@
 //! The flags that `plan`, `run`, `resume`, `task run` and `flow go` share.
 
-use automator_orchestrator::{Options, Selection, TimeLimit};
+use automator_orchestrator::{Options, Project, Result, Selection, TimeLimit};
 use camino::Utf8PathBuf;
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
@@ -8,35 +8,39 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::app::App;
 
-#[derive(clap::Args, Clone, Default)]
-pub struct SelectionArgs {
+/// Which stories, and how to run them.
+#[derive(clap::Args)]
+pub struct SprintArgs {
     /// Ids (1.2), keys and ranges (1.2-2.3) [default: every unfinished story]
     #[arg(value_name = "SELECTION")]
-    pub stories: Vec<String>,
+    stories: Vec<String>,
     /// Every unfinished story of this epic
     #[arg(long, value_name = "EPIC", value_delimiter = ',')]
-    pub epic: Vec<String>,
+    epic: Vec<String>,
     /// Stories by their place in the epics file, such as 1-5,8
     #[arg(long, value_name = "LIST")]
-    pub positions: Option<String>,
+    positions: Option<String>,
     /// Take the stories from this folder's stories.yaml, not from the board
     #[arg(long, value_name = "DIR")]
-    pub spec_folder: Option<Utf8PathBuf>,
+    spec_folder: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
-impl SelectionArgs {
-    pub fn selection(&self, app: &App, root: &camino::Utf8Path) -> Selection {
+impl SprintArgs {
+    pub fn open(&self, app: &App) -> Result<(Project, Selection, Options)> {
+        let project = app.project()?;
         let from_root =
-            |path: Utf8PathBuf| path.strip_prefix(root).map_or(path.clone(), Into::into);
+            |path: Utf8PathBuf| path.strip_prefix(project.root()).map_or(path.clone(), Into::into);
         let mut selection = Selection::default();
         (selection.stories, selection.epics) = (self.stories.clone(), self.epic.clone());
         selection.positions.clone_from(&self.positions);
         selection.spec_folder =
             self.spec_folder.as_deref().map(|folder| from_root(app.locate(folder)));
-        selection
+        Ok((project, selection, self.run.options()))
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub fn selects_all(&self) -> bool {
         self.stories.is_empty()
             && self.epic.is_empty()
             && self.positions.is_none()
@@ -134,7 +138,7 @@ impl RunArgs {
     }
 }
 
-fn dollars(text: &str) -> Result<f64, &'static str> {
+fn dollars(text: &str) -> std::result::Result<f64, &'static str> {
     text.trim_start_matches('$')
         .parse()
         .ok()
@@ -143,7 +147,7 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 }
 
 /// A time of day means its next occurrence.
-fn until(text: &str) -> Result<Timestamp, &'static str> {
+fn until(text: &str) -> std::result::Result<Timestamp, &'static str> {
     let now = Timestamp::now().to_zoned_datetime(TimeZone::system());
     let next = |time: Time| {
         let today = now.with().time(time).build().ok()?;

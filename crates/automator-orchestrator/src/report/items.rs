@@ -28,6 +28,13 @@ pub(super) fn written(document: &StateDocument) -> Vec<ItemReport> {
     document.progress().iter().map(item).collect()
 }
 
+impl crate::ItemStatus {
+    /// Whether its status means done, however that is written.
+    pub fn is_done(&self) -> bool {
+        written_standing(&self.status) == Standing::Done
+    }
+}
+
 /// Agents wrote these cells by hand, often with a symbol before the word or a remark after it.
 fn written_standing(cell: &str) -> Standing {
     let cell = cell.to_lowercase();

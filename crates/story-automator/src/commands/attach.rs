@@ -1,24 +1,24 @@
 use automator_orchestrator::{Attempt, Diagnostic, Error, Result, StoredRun};
-use camino::Utf8PathBuf;
 use serde_json::json;
 
 use crate::app::App;
 use crate::ask;
 use crate::exit::Exit;
+use crate::which_run::{WhichRun, as_flag};
 
 /// Look at a running agent in its tmux session; Ctrl-b d leaves
 #[derive(clap::Args)]
+#[command(mut_arg("state", as_flag))]
 pub struct Args {
     /// The story, task or flow step [default: the one that runs]
     item: Option<String>,
-    /// A state document [default: the latest unfinished run]
-    #[arg(long, value_name = "STATE")]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let stored = app.stored_run(self.state.as_deref())?;
+        let stored = self.which.open(app)?;
         let attempt = self.choose(app, &stored)?;
         let log = stored.log_of(&attempt);
         let mut tmux = log.attach_command()?;

@@ -1,16 +1,16 @@
 //! `pause`, `abort` and `decide`.
 
 use automator_orchestrator::{Answer, Result, Stop, StoredRun};
-use camino::Utf8PathBuf;
 
 use crate::app::App;
 use crate::exit::Exit;
+use crate::which_run::{WhichRun, as_flag};
 
 /// Pause a run once its running steps have ended
 #[derive(clap::Args)]
 pub struct PauseArgs {
-    /// A state document [default: the latest unfinished run]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
     /// End the agents now; their work stays
     #[arg(long)]
     now: bool,
@@ -18,19 +18,15 @@ pub struct PauseArgs {
 
 impl PauseArgs {
     pub fn run(self, app: &App) -> Result<Exit> {
-        stop(
-            app,
-            &app.stored_run(self.state.as_deref())?,
-            if self.now { Stop::PauseNow } else { Stop::Pause },
-        )
+        stop(app, &self.which.open(app)?, if self.now { Stop::PauseNow } else { Stop::Pause })
     }
 }
 
 /// End a run for good; its work stays
 #[derive(clap::Args)]
 pub struct AbortArgs {
-    /// A state document [default: the latest unfinished run]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
     /// Accepted for scripts; this command asks nothing
     #[arg(short, long, hide = true)]
     yes: bool,
@@ -38,7 +34,7 @@ pub struct AbortArgs {
 
 impl AbortArgs {
     pub fn run(self, app: &App) -> Result<Exit> {
-        stop(app, &app.stored_run(self.state.as_deref())?, Stop::Abort)
+        stop(app, &self.which.open(app)?, Stop::Abort)
     }
 }
 
@@ -68,6 +64,7 @@ pub fn stop(app: &App, stored: &StoredRun, stop: Stop) -> Result<Exit> {
 #[command(
     after_help = "Examples:\n  story-automator decide 2.3 retry --note 'Euros only.'\n  story-automator decide 2.3 skip"
 )]
+#[command(mut_arg("state", as_flag))]
 pub struct DecideArgs {
     /// The story, task or flow step
     item: String,
@@ -77,14 +74,13 @@ pub struct DecideArgs {
     /// What to tell the agent
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
-    /// A state document [default: the latest unfinished run]
-    #[arg(long, value_name = "STATE")]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
 }
 
 impl DecideArgs {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let stored = app.stored_run(self.state.as_deref())?;
+        let stored = self.which.open(app)?;
         stored.decide(
             &self.item,
             if self.answer == "retry" { Answer::Retry } else { Answer::Skip },

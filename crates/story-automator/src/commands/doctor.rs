@@ -4,7 +4,7 @@ use automator_orchestrator::{Checkup, Diagnosis, Grade, Result};
 use crate::app::App;
 use crate::exit::Exit;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW};
-use crate::run_args::{RunArgs, SelectionArgs};
+use crate::run_args::SprintArgs;
 
 /// The width of the grade and the check's name.
 const MARGIN: usize = 17;
@@ -15,19 +15,16 @@ const MARGIN: usize = 17;
     after_help = "Examples:\n  story-automator doctor\n  story-automator doctor --agent codex --verify 'npm test' --notify ./ping --test-notice"
 )]
 pub struct Args {
-    #[command(flatten)]
-    selection: SelectionArgs,
     /// Send a test notice to each channel
     #[arg(long)]
     test_notice: bool,
     #[command(flatten)]
-    run: RunArgs,
+    sprint: SprintArgs,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let (project, options) = (app.project()?, self.run.options());
-        let selection = self.selection.selection(app, project.root());
+        let (project, selection, options) = self.sprint.open(app)?;
         let waiting = indicatif::ProgressBar::new_spinner()
             .with_message("Asking the agents, and running the project's checks");
         waiting.enable_steady_tick(std::time::Duration::from_millis(200));

@@ -1,11 +1,11 @@
 use automator_orchestrator::{Diagnostic, Edit, Result, StoredRun};
-use camino::Utf8PathBuf;
 use clap::builder::BoolishValueParser;
 use serde_json::json;
 
 use crate::app::App;
 use crate::ask;
 use crate::exit::Exit;
+use crate::which_run::WhichRun;
 
 /// Change a run's settings, also while it is live; without flags, by a menu
 #[derive(clap::Args)]
@@ -13,8 +13,8 @@ use crate::exit::Exit;
     after_help = "Examples:\n  story-automator edit --range 1.1-2.4\n  story-automator edit --instructions 'Use tabs.' --doc architecture=docs/design.md"
 )]
 pub struct Args {
-    /// A state document [default: the latest unfinished run, else the latest]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
     /// READY, IN_PROGRESS or PAUSED
     #[arg(long)]
     status: Option<String>,
@@ -49,7 +49,7 @@ fn document(text: &str) -> std::result::Result<(String, String), &'static str> {
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let stored = app.stored_run(self.state.as_deref())?;
+        let stored = self.which.open(app)?;
         let mut edit = Edit::default();
         (edit.status, edit.range, edit.skip_automate, edit.max_parallel) =
             (self.status, self.range, self.skip_automate, self.max_parallel);
@@ -67,14 +67,25 @@ impl Args {
         if !menu(app, &stored)? {
             return Ok(Exit::Done);
         }
-        let state = Some(app.project()?.root().join(stored.state_file()));
-        let mut choices = vec![("Exit", None), ("Validate", Some(false))];
-        choices.extend((!stored.is_live()).then_some(("Resume", Some(true))));
-        match ask::choose("What now?", &choices)? {
-            Some(true) => super::resume::Args::of(state).run(app),
-            Some(false) => super::validate::Args { state }.run(app),
-            None => Ok(Exit::Done),
-        }
+        go_on(app, &stored)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Next {
+    Exit,
+    Validate,
+    Resume,
+}
+
+fn go_on(app: &App, stored: &StoredRun) -> Result<Exit> {
+    let which = WhichRun { state: Some(app.project()?.root().join(stored.state_file())) };
+    let mut choices = vec![("Exit", Next::Exit), ("Validate", Next::Validate)];
+    choices.extend((!stored.is_live()).then_some(("Resume", Next::Resume)));
+    match ask::choose("What now?", &choices)? {
+        Next::Exit => Ok(Exit::Done),
+        Next::Validate => super::validate::Args { which }.run(app),
+        Next::Resume => super::resume::Args::of(which).run(app),
     }
 }
 

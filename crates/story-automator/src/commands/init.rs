@@ -9,9 +9,11 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        app.output.either(&app.project()?.init()?, |made| {
-            app.output
-                .say(format!("Wrote {}, and {} for editors.", made.policy_file, made.schema_file));
+        let project = app.project()?;
+        app.output.either(&project.init()?, |made| {
+            // The root may lie well above the folder in which the user stands.
+            let (policy, schema) = (project.root().join(&made.policy_file), &made.schema_file);
+            app.output.say(format!("Wrote {policy}, and beside it {schema} for editors."));
             app.output.say(match &made.agents[..] {
                 [] => {
                     "No agent was found on PATH. Install one, or set `agents.command`.".to_owned()

@@ -14,7 +14,7 @@ impl Args {
         let (runs, warnings) = app.project()?.runs()?;
         let runs: Vec<Status> = runs.iter().map(StoredRun::status).collect::<Result<_>>()?;
         let row = |run: &Status| {
-            let done = run.stories.iter().filter(|item| item.status == "done").count();
+            let done = super::status::done(run);
             let status = format!(
                 "{}{}",
                 run.status.as_deref().unwrap_or("-"),

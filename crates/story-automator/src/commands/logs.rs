@@ -1,23 +1,24 @@
 use std::io::{self, Write};
 
 use automator_orchestrator::{Attempt, Diagnostic, Error, Result, StoredRun, spend};
-use camino::Utf8PathBuf;
 use serde_json::json;
 
 use crate::app::App;
 use crate::exit::Exit;
 use crate::format;
+use crate::which_run::{WhichRun, as_flag};
 
 const EXAMPLES: &str = "\
 Examples:
   story-automator logs --follow          Follow the run from step to step
   story-automator logs 2.3 --step dev    The last dev attempt of one story
   story-automator logs --list            Every attempt, with its number
-  story-automator logs --attempt 14";
+  story-automator logs --attempt 2";
 
 /// Show or follow what an agent or a check printed
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("state", as_flag))]
 pub struct Args {
     /// The story, task or flow step [default: any]
     item: Option<String>,
@@ -33,14 +34,13 @@ pub struct Args {
     /// List the attempts instead
     #[arg(short, long, conflicts_with = "follow")]
     list: bool,
-    /// A state document [default: the latest unfinished run, else the latest]
-    #[arg(long, value_name = "STATE")]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
 }
 
 impl Args {
     pub fn run(mut self, app: &App) -> Result<Exit> {
-        let stored = app.stored_run(self.state.as_deref())?;
+        let stored = self.which.open(app)?;
         self.item = self.item.map(|name| stored.item_named(&name)).transpose()?;
         let mut attempts = stored.attempts()?;
         let has_attempts = !attempts.is_empty();

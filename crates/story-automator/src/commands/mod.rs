@@ -9,6 +9,7 @@ pub mod edit;
 pub mod flow;
 pub mod init;
 pub mod install_skill;
+mod interview;
 pub mod list;
 pub mod logs;
 pub mod manual;

@@ -7,7 +7,7 @@ use crate::app::App;
 use crate::ask;
 use crate::exit::Exit;
 use crate::format;
-use crate::run_args::{RunArgs, SelectionArgs};
+use crate::run_args::SprintArgs;
 
 /// Show what a run would do: complexity, agents, steps and order
 #[derive(clap::Args)]
@@ -15,8 +15,6 @@ use crate::run_args::{RunArgs, SelectionArgs};
     after_help = "Examples:\n  story-automator plan --epic 2 --preset suggested\n  story-automator plan --agent codex --fallback claude --save-preset night\n  story-automator plan --infer --max-parallel 4\n  story-automator plan 2.1 --prompts"
 )]
 pub struct Args {
-    #[command(flatten)]
-    selection: SelectionArgs,
     /// Save this choice of agents for --preset
     #[arg(long, value_name = "NAME")]
     save_preset: Option<String>,
@@ -30,17 +28,16 @@ pub struct Args {
     #[arg(long)]
     prompts: bool,
     #[command(flatten)]
-    run: RunArgs,
+    sprint: SprintArgs,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let (project, options) = (app.project()?, self.run.options());
-        let selection = self.selection.selection(app, project.root());
+        let (project, selection, options) = self.sprint.open(app)?;
         let mut preview = project.plan(&selection, &options)?;
         let mut more = Map::new();
         if self.infer {
-            more.insert("draft".to_owned(), infer(app, &preview, self.run.yes)?);
+            more.insert("draft".to_owned(), infer(app, &preview, self.sprint.run.yes)?);
             preview = project.plan(&selection, &options)?;
         }
         if let Some(obstacle) = preview.check().err().filter(|_| !preview.stories.is_empty()) {

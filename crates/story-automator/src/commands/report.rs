@@ -4,6 +4,7 @@ use jiff::tz::TimeZone;
 
 use crate::app::App;
 use crate::exit::Exit;
+use crate::which_run::WhichRun;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,8 +16,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A state document [default: the latest unfinished run, else the latest]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
     /// Print it as markdown
     #[arg(long)]
     markdown: bool,
@@ -27,7 +28,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let (report, zone) = (app.stored_run(self.state.as_deref())?.report()?, TimeZone::system());
+        let (report, zone) = (self.which.open(app)?.report()?, TimeZone::system());
         let page = self.html.map(|file| app.directory.join(file));
         page.iter().try_for_each(|file| write_page(&report, &zone, file))?;
         app.output.either(&report, |report| match &page {

@@ -1,11 +1,11 @@
 use automator_orchestrator::{Ending, Options, Result, Resumed, Review, Stop, StoredRun};
-use camino::Utf8PathBuf;
 use serde_json::json;
 
 use crate::app::App;
 use crate::drive::drive;
 use crate::exit::Exit;
 use crate::run_args::RunArgs;
+use crate::which_run::WhichRun;
 use crate::{ask, format};
 
 const LOG_ENTRIES_SHOWN: usize = 20;
@@ -16,8 +16,8 @@ const LOG_ENTRIES_SHOWN: usize = 20;
     after_help = "Examples:\n  story-automator resume\n  story-automator resume --yes --max-cost 80\n  story-automator resume --adopt-changes 2.3"
 )]
 pub struct Args {
-    /// A state document [default: the latest unfinished run]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
     /// Only show the summary and the end of the log
     #[arg(long, conflicts_with_all = ["start_over", "abort"])]
     view: bool,
@@ -43,15 +43,15 @@ enum Choice {
 }
 
 impl Args {
-    pub fn of(state: Option<Utf8PathBuf>) -> Self {
-        Self { state, ..Self::default() }
+    pub fn of(which: WhichRun) -> Self {
+        Self { which, ..Self::default() }
     }
 
     pub fn run(self, app: &App) -> Result<Exit> {
         if self.own_session {
             crate::detach::leave_terminal();
         }
-        let stored = app.stored_run(self.state.as_deref())?;
+        let stored = self.which.open(app)?;
         match () {
             () if self.view => view(app, &stored),
             () if self.abort => super::control::stop(app, &stored, Stop::Abort),

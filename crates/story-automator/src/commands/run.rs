@@ -1,12 +1,11 @@
-use automator_orchestrator::{
-    Checkup, Ending, Event, Grade, Options, Preview, Project, Record, Result, Selection, event_json,
-};
+use automator_orchestrator::{Checkup, Ending, Event, Grade, Preview, Record, Result, event_json};
 
+use super::interview;
 use crate::app::App;
 use crate::ask;
 use crate::drive::drive;
 use crate::exit::Exit;
-use crate::run_args::{RunArgs, SelectionArgs};
+use crate::run_args::{RunArgs, SprintArgs};
 
 /// Take stories from the backlog to verified commits
 #[derive(clap::Args)]
@@ -14,36 +13,33 @@ use crate::run_args::{RunArgs, SelectionArgs};
     after_help = "Examples:\n  story-automator run --verify 'npm test'\n  story-automator run --verify 'npm test' --rehearse\n  story-automator run 2.1-2.4 --agent claude --fallback codex --until 07:30 --yes --detach"
 )]
 pub struct Args {
-    #[command(flatten)]
-    selection: SelectionArgs,
     /// Play the run with a scripted agent in a throwaway copy, and report what would stop it
     #[arg(long, conflicts_with = "detach")]
     rehearse: bool,
     #[command(flatten)]
-    run: RunArgs,
+    sprint: SprintArgs,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let (project, mut options) = (app.project()?, self.run.options());
-        let mut selection = self.selection.selection(app, project.root());
+        let (project, mut selection, mut options) = self.sprint.open(app)?;
         if self.rehearse {
             return super::rehearse::rehearse(app, &project.plan(&selection, &options)?);
         }
-        if !self.run.yes && app.is_interactive() {
+        if !self.sprint.run.yes && app.is_interactive() {
             // What would be refused anyway is said before any question.
             if let Ok(preview) = project.plan(&selection, &options) {
                 if preview.stories.is_empty() {
-                    return start(app, preview, &self.run);
+                    return start(app, preview, &self.sprint.run);
                 }
                 preview.check()?;
             }
-            if self.selection.is_empty() {
-                ask_selection(&project, &mut selection)?;
+            if self.sprint.selects_all() {
+                interview::stories(&project, &mut selection)?;
             }
-            ask_options(&project, &mut options)?;
+            interview::options(&project, &mut options)?;
         }
-        start(app, project.plan(&selection, &options)?, &self.run)
+        start(app, project.plan(&selection, &options)?, &self.sprint.run)
     }
 }
 
@@ -85,57 +81,4 @@ fn warn(app: &App, checkup: &Checkup) -> Result<bool> {
         app.output.warn(&format!("{}\nhint: {fix}", diagnosis.message).replace('\n', "\n  "));
     }
     checkup.require_no_failure().map(|()| checkup.result == Grade::Warn)
-}
-
-fn ask_selection(project: &Project, selection: &mut Selection) -> Result<()> {
-    let board = project.stories()?;
-    let left = board
-        .stories
-        .iter()
-        .filter(|story| story.status != "done")
-        .filter_map(|story| story.id.as_deref())
-        .collect::<Vec<_>>();
-    let span = left
-        .first()
-        .zip(left.last())
-        .map(|(first, last)| format!(", such as {first}-{last}"))
-        .unwrap_or_default();
-    let answer = ask::text(&format!("Which stories{span}? Enter takes all that are unfinished"))?;
-    selection.stories = answer
-        .iter()
-        .flat_map(|answer| answer.split([' ', ',']))
-        .filter(|term| !term.is_empty())
-        .map(str::to_owned)
-        .collect();
-    Ok(())
-}
-
-/// Asks for what neither a flag nor the policy gives.
-fn ask_options(project: &Project, options: &mut Options) -> Result<()> {
-    let policy = project.policy(options)?.policy;
-    let installed = project.installed_agents();
-    if policy.agents.config.is_empty() && policy.agents.command.is_none() && installed.len() > 1 {
-        let alone =
-            installed.iter().map(|agent| (agent.clone(), (Some(agent.clone()), None, None)));
-        let pair = (
-            format!("{}, with {} at a limit", installed[0], installed[1]),
-            (Some(installed[0].clone()), Some(installed[1].clone()), None),
-        );
-        let presets = project.presets()?;
-        let presets = ["suggested"]
-            .into_iter()
-            .chain(presets.names())
-            .map(|name| (format!("the preset `{name}`"), (None, None, Some(name.to_owned()))));
-        let (agent, fallback, preset) =
-            ask::choose("Which agent?", &alone.chain([pair]).chain(presets).collect::<Vec<_>>())?;
-        (options.agent, options.fallback, options.preset) = (agent, fallback, preset);
-    }
-    if policy.verify.commands.is_empty() {
-        options.verify = ask::text("Which command tests the project? Enter for none")?
-            .map(|command| vec![command]);
-    }
-    if policy.workflow.instructions.is_empty() {
-        options.instructions = ask::text("Any instructions for every agent? Enter for none")?;
-    }
-    Ok(())
 }

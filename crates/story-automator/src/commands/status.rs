@@ -1,23 +1,23 @@
 use anstyle::Style;
-use automator_orchestrator::{ItemStatus, Result, Status, dollars};
-use camino::Utf8PathBuf;
+use automator_orchestrator::{Forecast, ItemStatus, Result, Running, Status, Wait, dollars};
 use jiff::Timestamp;
 
 use crate::app::App;
 use crate::exit::Exit;
 use crate::format;
 use crate::output::{BOLD, YELLOW};
+use crate::which_run::WhichRun;
 
 /// Show how a run stands
 #[derive(clap::Args)]
 pub struct Args {
-    /// A state document [default: the latest unfinished run, else the latest]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let stored = app.stored_run(self.state.as_deref())?;
+        let stored = self.which.open(app)?;
         app.output.either(&stored.status()?, |status| {
             app.output.say(format::table(
                 ["item", "status", "time", "cost", "title"],
@@ -51,74 +51,75 @@ fn row(item: &ItemStatus) -> [String; 5] {
 
 /// The run in a few lines, with whatever runs, waits or asks.
 pub fn summarize(app: &App, status: &Status) {
-    let line = |label: &str, text: &str| {
-        app.output.styled(&[
-            (BOLD, &format!("{label:<9}")),
-            (Style::new(), &text.replace('\n', "\n         ")),
-        ])
-    };
-    let (word, done) = (
-        status.status.as_deref().unwrap_or("no status"),
-        status.stories.iter().filter(|item| item.status == "done").count(),
-    );
-    let remark = match &status.reason {
-        _ if word == "IN_PROGRESS" && !status.live => ", but no process owns it".to_owned(),
-        Some(reason) if word != "COMPLETE" => format!(": {reason}"),
-        _ => String::new(),
-    };
-    line("Run", status.state_file.as_str());
-    line("Status", &format!("{word}{remark}"));
-    let at = status.current_story.as_ref().filter(|_| word != "COMPLETE").map(|story| {
-        format!("; at {story}, {}", status.current_step.as_deref().unwrap_or("no step"))
-    });
-    line("Done", &format!("{done} of {}{}", status.stories.len(), at.unwrap_or_default()));
-    let gap = Some(status.launches_without_cost)
-        .filter(|count| *count > 0 && status.usage.tokens().is_some());
-    let gap =
-        gap.map(|count| format!(" ({} gave no cost)", format::count(count, "launch", "launches")));
-    line("Spent", &format!("{}{}", format::usage(&status.usage), gap.unwrap_or_default()));
-    if let Some(forecast) = &status.forecast {
-        let cost =
-            forecast.cost_usd.map(|cost| format!(" and {}", dollars(cost))).unwrap_or_default();
-        line(
-            "Left",
-            &format!(
-                "{}, about {}{cost} at the pace so far",
-                forecast.items,
-                format::duration(forecast.seconds)
-            ),
-        );
-    }
-    for running in &status.running {
-        let (time, session) = (
-            Timestamp::now().duration_since(running.since).as_secs(),
-            running.session.as_ref().map(|name| format!(", in {name}")),
-        );
-        line(
-            "Session",
-            &format!(
-                "{} {}, begun {} ago{}",
-                running.item,
-                running.step,
-                format::duration(time),
-                session.unwrap_or_default()
-            ),
-        );
-    }
-    for wait in &status.waits {
-        let until = wait
-            .until
-            .map_or_else(|| "a resume".to_owned(), |until| format::local(until, "%F %H:%M:%S %Z"));
-        line("Waiting", &format!("{} until {until}: {}", wait.agent, wait.reason));
+    let mut lines = vec![
+        ("Run", status.state_file.to_string()),
+        ("Status", standing(status)),
+        ("Done", progress(status)),
+        ("Spent", spent(status)),
+    ];
+    lines.extend(status.forecast.iter().map(|forecast| ("Left", left(forecast))));
+    lines.extend(status.running.iter().map(|running| ("Session", session(running))));
+    lines.extend(status.waits.iter().map(|wait| ("Waiting", waiting(wait))));
+    for (label, text) in lines {
+        let (label, text) = (format!("{label:<9}"), text.replace('\n', "\n         "));
+        app.output.styled(&[(BOLD, &label), (Style::new(), &text)]);
     }
     for decision in &status.decisions {
         app.output.styled(&[
             (YELLOW.bold(), &format!("Question on {}: ", decision.item)),
             (Style::new(), &decision.reason.replace('\n', "\n  ")),
         ]);
-        decision
-            .saved_ref
-            .iter()
-            .for_each(|name| app.output.say(format!("  Its work is saved as {name}")));
+        if let Some(name) = &decision.saved_ref {
+            app.output.say(format!("  Its work is saved as {name}"));
+        }
     }
+}
+
+fn standing(status: &Status) -> String {
+    match (status.status.as_deref().unwrap_or("no status"), &status.reason) {
+        (word @ "IN_PROGRESS", _) if !status.live => format!("{word}, but no process owns it"),
+        (word, Some(reason)) if word != "COMPLETE" => format!("{word}: {reason}"),
+        (word, _) => word.to_owned(),
+    }
+}
+
+fn progress(status: &Status) -> String {
+    let tally = format!("{} of {}", done(status), status.stories.len());
+    match &status.current_story {
+        Some(story) if status.status.as_deref() != Some("COMPLETE") => {
+            format!("{tally}; at {story}, {}", status.current_step.as_deref().unwrap_or("no step"))
+        }
+        _ => tally,
+    }
+}
+
+pub fn done(status: &Status) -> usize {
+    status.stories.iter().filter(|item| item.is_done()).count()
+}
+
+fn spent(status: &Status) -> String {
+    let usage = format::usage(&status.usage);
+    match status.launches_without_cost {
+        gap @ 1.. if status.usage.tokens().is_some() => {
+            format!("{usage} ({} gave no cost)", format::count(gap, "launch", "launches"))
+        }
+        _ => usage,
+    }
+}
+
+fn left(forecast: &Forecast) -> String {
+    let time = format::duration(forecast.seconds);
+    let cost = forecast.cost_usd.map(|cost| format!(" and {}", dollars(cost))).unwrap_or_default();
+    format!("{}, about {time}{cost} at the pace so far", forecast.items)
+}
+
+fn session(Running { item, step, since, session, .. }: &Running) -> String {
+    let time = format::duration(Timestamp::now().duration_since(*since).as_secs());
+    let place = session.as_ref().map(|name| format!(", in {name}")).unwrap_or_default();
+    format!("{item} {step}, begun {time} ago{place}")
+}
+
+fn waiting(Wait { agent, until, reason, .. }: &Wait) -> String {
+    let until = until.map_or("a resume".into(), |until| format::local(until, "%F %H:%M:%S %Z"));
+    format!("{agent} until {until}: {reason}")
 }

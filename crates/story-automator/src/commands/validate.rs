@@ -1,22 +1,21 @@
 use anstyle::Style;
 use automator_orchestrator::{Result, Severity};
-use camino::Utf8PathBuf;
 
 use crate::app::App;
 use crate::exit::Exit;
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW};
+use crate::which_run::WhichRun;
 
 /// Check a run against its policy, tmux and the workflow's files
 #[derive(clap::Args)]
 pub struct Args {
-    /// A state document [default: the latest unfinished run, else the latest]
-    pub state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub which: WhichRun,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let validation =
-            app.project()?.validate(self.state.map(|path| app.locate(&path)).as_deref())?;
+        let validation = app.project()?.validate(self.which.path(app).as_deref())?;
         app.output.either(&validation, |validation| {
             for finding in &validation.findings {
                 let (style, word) = label(finding.severity);

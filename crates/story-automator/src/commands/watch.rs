@@ -3,23 +3,23 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use automator_orchestrator::{Diagnostic, Error, Result};
-use camino::Utf8PathBuf;
 use jiff::tz::TimeZone;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 use crate::app::App;
 use crate::exit::Exit;
+use crate::which_run::WhichRun;
 
 /// Open the dashboard of a run; closing it never touches the run
 #[derive(clap::Args)]
 pub struct Args {
-    /// A state document [default: the latest unfinished run, else the latest]
-    state: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    which: WhichRun,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
-        let stored = app.stored_run(self.state.as_deref())?;
+        let stored = self.which.open(app)?;
         if app.output.is_json {
             app.output.json(&stored.report_without_git()?);
             return Ok(Exit::Done);

@@ -129,6 +129,8 @@ fn a_run_of_the_old_tool_is_reported_at_its_word_and_named_when_it_is_not_the_de
     assert_eq!(report["next"], json!(["story-automator resume"]));
     project.run(["report"]).success().says("no proofs").says("in-progress");
     project.run(["logs"]).exits(2).says("no attempt");
+    project.run(["status"]).success().says("1 of 3");
+    project.run(["list"]).success().says("1/3");
 
     let old = project.state_file();
     let text = project.read(&old).replace("status:", "lastUpdated: 2030-02-02T00:00:00Z\nstatus:");
