@@ -37,6 +37,8 @@ pub const PARENT_MARKERS: &[&str] = &[
 const CLAUDE_TOOLS: &str = "Bash,Agent,Task,Skill,WebFetch,WebSearch";
 const GEMINI_TOOLS: [&str; 4] =
     ["run_shell_command", "activate_skill", "web_fetch", "google_web_search"];
+/// Gemini expands the `~`, and minds no missing folder.
+const GEMINI_USERS_RULES: &str = "~/.gemini/policies";
 
 /// What an agent may do without asking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -128,7 +130,8 @@ impl CommandLine {
             Dialect::Claude => self.add(["--dangerously-skip-permissions"]),
             Dialect::Codex => self.add(["--dangerously-bypass-approvals-and-sandbox"]),
             Dialect::Gemini => self.add(["--approval-mode", "yolo"]),
-            Dialect::OpenCode => self.add(["--auto"]),
+            // Its newer name, `--auto`, is refused by the oldest release.
+            Dialect::OpenCode => self.add(["--dangerously-skip-permissions"]),
             Dialect::Plain => {}
         }
     }
@@ -148,13 +151,14 @@ impl CommandLine {
                 }
             }
             Dialect::Gemini => {
+                // The lowest priority, so that the user's own rules win.
                 let rule = |tool| {
-                    format!(
-                        "[[rule]]\ntoolName = \"{tool}\"\ndecision = \"allow\"\npriority = 100\n"
-                    )
+                    format!("[[rule]]\ntoolName = \"{tool}\"\ndecision = \"allow\"\npriority = 0\n")
                 };
                 let policy = options.folder.join("gemini-policy.toml");
-                self.add(["--approval-mode", "auto_edit", "--policy", policy.as_str()]);
+                // The flag replaces the user's folder of rules, unless that is named too.
+                self.add(["--policy", GEMINI_USERS_RULES, "--policy", policy.as_str()]);
+                self.add(["--approval-mode", "auto_edit"]);
                 self.files.insert(policy, GEMINI_TOOLS.map(rule).join("\n"));
             }
             Dialect::OpenCode | Dialect::Plain => {}

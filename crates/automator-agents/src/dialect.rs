@@ -103,7 +103,7 @@ impl Dialect {
 }
 
 /// The opening of a prompt that makes any agent follow a skill, wherever its entry file lies.
-pub fn skill_by_path(entry: &Utf8Path, arguments: &str) -> String {
+fn skill_by_path(entry: &Utf8Path, arguments: &str) -> String {
     let opening = format!("Read the whole of `{entry}` and follow its instructions.");
     match arguments.trim() {
         "" => opening,

@@ -13,7 +13,7 @@ mod words;
 
 pub use agent::{Agent, Profile};
 pub use command::{CommandLine, Options, PARENT_MARKERS, Permissions};
-pub use dialect::{Dialect, Reported, UsageReporting, skill_by_path};
+pub use dialect::{Dialect, Reported, UsageReporting};
 pub use probe::{Login, read_version};
 pub use report::{Exit, Report};
 pub use stream::{Channel, Reader, Update};

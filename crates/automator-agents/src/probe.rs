@@ -30,7 +30,7 @@ impl Agent {
     /// The command that shows the login, for [`Agent::read_login`].
     ///
     /// There is none if the CLI has no such command, or may work without a login: `env`, the
-    /// profile or Codex's settings file can name a key or another provider.
+    /// profile or Codex's settings can name a key or another provider.
     pub fn login_probe(&self, env: &BTreeMap<String, String>) -> Option<CommandLine> {
         if self.profile.args.is_some() || !self.profile.extra_args.is_empty() {
             return None;
@@ -61,12 +61,16 @@ impl Agent {
 }
 
 fn codex_needs_login(env: &BTreeMap<String, String>) -> bool {
+    const CREDENTIALS: [&str; 3] = ["CODEX_ACCESS_TOKEN", "CODEX_API_KEY", "OPENAI_API_KEY"];
+    const SYSTEM_SETTINGS: [&str; 2] = ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
     let usual = || env.get("HOME").map(|home| Utf8PathBuf::from(home).join(".codex"));
     let home = env.get("CODEX_HOME").map(Utf8PathBuf::from).or_else(usual);
-    let settings = home.and_then(|home| automator_fs::read(&home.join("config.toml")).ok());
+    let files = home.map(|home| home.join("config.toml")).into_iter();
+    let files = files.chain(SYSTEM_SETTINGS.map(Utf8PathBuf::from));
+    let mut settings = files.filter_map(|file| automator_fs::read(&file).ok());
     // A mere mention is enough: a probe left out costs less than a run wrongly refused.
-    !String::from_utf8_lossy(&settings.unwrap_or_default()).contains("model_provider")
-        && !["CODEX_API_KEY", "OPENAI_API_KEY"].iter().any(|name| env.contains_key(*name))
+    !settings.any(|bytes| String::from_utf8_lossy(&bytes).contains("model_provider"))
+        && !CREDENTIALS.iter().any(|name| env.contains_key(*name))
 }
 
 /// Finds the version, such as `2.1.358`, in what a version probe printed.

@@ -94,7 +94,9 @@ impl Launch {
         total_timeout: Duration,
     ) -> Self {
         let plain = Self::new(&command.program, cwd, total_timeout);
-        let env = command.environment(env);
+        let mut env = command.environment(env);
+        // OpenCode works wherever this points, and not in its own folder.
+        env.insert("PWD".to_owned(), plain.cwd.to_string());
         Self { env, args: command.args, files: command.files, dialect: command.dialect, ..plain }
     }
 

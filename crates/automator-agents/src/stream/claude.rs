@@ -11,6 +11,16 @@ use super::{fault, list, text};
 
 /// Subagents interleave their messages, but never this many.
 const REMEMBERED_MESSAGES: usize = 64;
+/// The values of an assistant event's `error` that only a person can mend.
+const LASTING_ERRORS: [&str; 7] = [
+    "account_on_hold",
+    "authentication_failed",
+    "billing_error",
+    "cloud_credential_error",
+    "model_not_found",
+    "oauth_org_not_allowed",
+    "verification_required",
+];
 
 /// What earlier events said that a later one needs.
 #[derive(Debug, Default)]
@@ -71,10 +81,7 @@ impl Memory {
 
     /// Keeps a running count, which the result's totals replace.
     fn count(&mut self, facts: &mut Facts, message: &Value) {
-        let (id, usage) = (brief(text(&message["id"])), &message["usage"]);
-        let input = sum([&usage["input_tokens"], &usage["cache_creation_input_tokens"]]);
-        let cached = usage["cache_read_input_tokens"].as_u64();
-        let now = tokens(input, cached, usage["output_tokens"].as_u64());
+        let (id, now) = (brief(text(&message["id"])), api_usage(&message["usage"]));
         let known = self.counted.iter().position(|(known, _)| *known == id);
         let before = known.and_then(|at| self.counted.remove(at)).unwrap_or_default().1;
         let more = |now: Option<u64>, before: Option<u64>| {
@@ -115,16 +122,16 @@ impl Memory {
     fn fault(&self, event: &Value, words: &str) -> Option<Fault> {
         let (reason, status) = (brief(words), event["api_error_status"].as_u64());
         match text(&event["terminal_reason"]) {
-            "prompt_too_long" | "blocking_limit" => return Some(Fault::ContextFull { reason }),
+            "prompt_too_long" | "blocking_limit" | "rapid_refill_breaker" => {
+                return Some(Fault::ContextFull { reason });
+            }
             "api_error" => {}
             "" | "completed" if !self.error.is_empty() || status.is_some() => {}
             // Here `result` may hold the model's words.
             _ => return None,
         }
         match self.error.as_str() {
-            "authentication_failed" | "billing_error" | "model_not_found" => {
-                Some(Fault::Permanent { reason })
-            }
+            error if LASTING_ERRORS.contains(&error) => Some(Fault::Permanent { reason }),
             error if self.limited && (error == "rate_limit" || status == Some(429)) => {
                 Some(Fault::Timed { reason, resets_at: self.resets_at })
             }
@@ -150,6 +157,11 @@ fn tool_results(facts: &mut Facts, content: &Value) {
     }
 }
 
+fn api_usage(usage: &Value) -> Usage {
+    let input = sum([&usage["input_tokens"], &usage["cache_creation_input_tokens"]]);
+    tokens(input, usage["cache_read_input_tokens"].as_u64(), usage["output_tokens"].as_u64())
+}
+
 /// `modelUsage` covers the whole session and its subagents; `usage` only the last turn.
 fn total_usage(result: &Value) -> Usage {
     let mut total = Usage::default();
@@ -159,10 +171,7 @@ fn total_usage(result: &Value) -> Usage {
         total += tokens(input, cached, model["outputTokens"].as_u64());
     }
     if total.tokens().is_none() {
-        let usage = &result["usage"];
-        let input = sum([&usage["input_tokens"], &usage["cache_creation_input_tokens"]]);
-        let cached = usage["cache_read_input_tokens"].as_u64();
-        total = tokens(input, cached, usage["output_tokens"].as_u64());
+        total = api_usage(&result["usage"]);
     }
     total.cost_usd = result["total_cost_usd"].as_f64();
     total

@@ -15,6 +15,10 @@ const CONTEXT: &[&str] = &[
 ];
 const LIMIT: &[&str] =
     &["usage limit", "usage_limit", "hit your", "daily quota", "quota will reset", "per day"];
+/// It is worded like a limit, and only a person can lift it.
+const SPEND_CAP: &str = "spend cap";
+/// How Claude Code tells a throttled server from a limit.
+const NO_LIMIT: &str = "not your usage limit";
 const CREDIT: &[&str] = &[
     "credit balance",
     "out of credits",
@@ -38,6 +42,8 @@ const LOGIN: &[&str] = &[
     "providerautherror",
     "refresh token",
     "token has expired",
+    "organization has been disabled",
+    "missing environment variable",
 ];
 const MODEL: &[&str] = &[
     "model_not_found",
@@ -59,6 +65,7 @@ const PASSING: &[&str] = &[
     "network",
     "fetch failed",
     "error sending request",
+    "error while reading the server response",
     "econn",
     "enotfound",
     "timed out",
@@ -69,6 +76,8 @@ const PASSING: &[&str] = &[
     "internal error",
     "you can retry",
 ];
+/// Two OpenCodes that start together can trip over each other in their shared database.
+const BUSY_DATABASE: &[&str] = &["database is locked", "Failed query"];
 
 /// Classifies a failed request by the CLI's words and the HTTP status, if that is known.
 pub(super) fn of_request(words: &str, status: Option<u64>) -> Option<Fault> {
@@ -76,6 +85,8 @@ pub(super) fn of_request(words: &str, status: Option<u64>) -> Option<Fault> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     Some(match status.or_else(|| status_in(&lower)) {
         Some(408 | 409 | 499 | 500..) => Fault::Passing { reason },
+        _ if says(&[NO_LIMIT]) => Fault::Passing { reason },
+        _ if says(&[SPEND_CAP]) => Fault::Permanent { reason },
         _ if says(LIMIT) => Fault::Timed { reason, resets_at: None },
         _ if says(CREDIT) => Fault::Permanent { reason },
         Some(429) => Fault::Passing { reason },
@@ -102,6 +113,9 @@ pub(super) fn of_refusal(code: i32, stderr: &str) -> Option<Fault> {
         return of_missing_program(code, stderr);
     }
     let complaint = complaint(stderr);
+    if BUSY_DATABASE.iter().any(|words| complaint.contains(words)) {
+        return Some(Fault::Passing { reason: brief(complaint) });
+    }
     match of_request(complaint, None) {
         Some(fault @ Fault::Permanent { .. }) => Some(fault),
         _ => Some(cannot_start(code, complaint)),

@@ -8,20 +8,28 @@ use super::{fault, text};
 
 const LONGEST_LINE: usize = 4096;
 
+/// What earlier events said that a later one needs.
+#[derive(Debug, Default)]
+pub(super) struct Memory {
+    message: Message,
+    /// After an empty or blocked answer, the result itself gives no reason.
+    last_error: String,
+}
+
 /// The model's message, which comes in pieces.
 #[derive(Debug, Default)]
-pub(super) struct Message {
+struct Message {
     is_open: bool,
     unshown: String,
 }
 
-impl Message {
+impl Memory {
     pub(super) fn read(&mut self, facts: &mut Facts, event: &Value) {
         let kind = text(&event["type"]);
         if kind == "message" && event["role"] == "assistant" {
-            return self.add(facts, text(&event["content"]));
+            return self.message.add(facts, text(&event["content"]));
         }
-        facts.show(&std::mem::take(self).unshown);
+        facts.show(&std::mem::take(&mut self.message).unshown);
         match kind {
             "init" => facts.began(text(&event["session_id"])),
             "tool_use" => {
@@ -29,12 +37,17 @@ impl Message {
                 facts.called(text(&event["tool_name"]), &event["parameters"]);
             }
             "tool_result" => tool_result(facts, &event["error"]),
-            "error" => facts.warned(text(&event["message"])),
-            "result" => result(facts, event),
+            "error" => {
+                self.last_error = brief(text(&event["message"]));
+                facts.warned(&self.last_error);
+            }
+            "result" => result(facts, event, &self.last_error),
             _ => facts.stirred(),
         }
     }
+}
 
+impl Message {
     fn add(&mut self, facts: &mut Facts, piece: &str) {
         facts.worked();
         if !std::mem::replace(&mut self.is_open, true) {
@@ -58,14 +71,14 @@ fn tool_result(facts: &mut Facts, error: &Value) {
     }
 }
 
-fn result(facts: &mut Facts, event: &Value) {
+fn result(facts: &mut Facts, event: &Value, last_error: &str) {
     let stats = &event["stats"];
     facts.usage =
         tokens_with_cache(&stats["input_tokens"], &stats["cached"], &stats["output_tokens"]);
     if event["status"] == "success" {
         return facts.succeeded();
     }
-    let words = text(&event["error"]["message"]);
+    let words = event["error"]["message"].as_str().unwrap_or(last_error);
     facts.failed(words, fault(words, 1));
 }
 

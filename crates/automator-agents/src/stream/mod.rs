@@ -22,7 +22,7 @@ use self::facts::{Facts, Verdict};
 use crate::report::question;
 use crate::{Dialect, Exit, Report};
 
-/// One of a process's two outputs.
+/// One of a process's two outputs. There will never be a third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channel {
     /// Events, or a plain agent's report.
@@ -50,7 +50,7 @@ pub struct Reader {
     printed: bool,
     facts: Facts,
     claude: claude::Memory,
-    gemini: gemini::Message,
+    gemini: gemini::Memory,
 }
 
 impl Reader {

@@ -13,8 +13,8 @@ fn only_full_permissions_turn_the_checks_off() {
     for (name, usual, widest) in [
         ("claude", "--permission-mode acceptEdits", "--dangerously-skip-permissions"),
         ("codex", "--add-dir /shop/.git -m big -", "--dangerously-bypass-approvals-and-sandbox"),
-        ("gemini", "auto_edit --policy /attempt/gemini-policy.toml", "yolo"),
-        ("opencode", "run --format json -m big", "--auto"),
+        ("gemini", "--policy ~/.gemini/policies --policy /attempt/gemini-policy.toml", "yolo"),
+        ("opencode", "run --format json -m big", "--dangerously-skip-permissions"),
     ] {
         let (agent, mut options) = (Agent::built_in(name).unwrap(), Options::new("/attempt"));
         options.model = Some("big".into());
@@ -106,6 +106,7 @@ fn probes_are_read_or_called_unreadable() {
 #[test]
 fn codex_with_another_provider_is_not_asked_for_a_login() {
     let (codex, home) = (Agent::built_in("codex").unwrap(), tempfile::tempdir().unwrap());
+    assert_eq!(codex.login_probe(&env(&[("CODEX_ACCESS_TOKEN", "made-up")])), None);
     let env = env(&[("CODEX_HOME", home.path().to_str().unwrap())]);
     assert_eq!(codex.login_probe(&env).unwrap().args, ["login", "status"]);
     std::fs::write(home.path().join("config.toml"), "model_provider = 'local'").unwrap();

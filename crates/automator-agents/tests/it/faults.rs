@@ -24,6 +24,9 @@ fn claude_is_classified_by_its_fields() {
     for (before, error, reason, status, wanted) in [
         (json!({}), "authentication_failed", "api_error", 401, "permanent"),
         (json!({}), "billing_error", "api_error", 400, "permanent"),
+        (json!({}), "account_on_hold", "api_error", 400, "permanent"),
+        (json!({}), "cloud_credential_error", "api_error", 0, "permanent"),
+        (json!({}), "", "rapid_refill_breaker", 0, "context_full"),
         (json!({}), "rate_limit", "api_error", 429, "passing"),
         (limit, "rate_limit", "api_error", 429, "timed"),
         (json!({}), "server_error", "api_error", 529, "passing"),
@@ -43,12 +46,36 @@ fn claude_is_classified_by_its_fields() {
 }
 
 #[test]
+fn claudes_words_decide_where_its_fields_do_not() {
+    for (error, status, words, wanted) in [
+        ("rate_limit", 429, "Requests are throttled (not your usage limit)", "passing"),
+        ("invalid_request", 400, "This organization has been disabled.", "permanent"),
+    ] {
+        let result = json!({"type": "result", "is_error": true, "terminal_reason": "api_error",
+            "api_error_status": status, "result": words});
+        let events = [json!({"type": "assistant", "error": error}), result];
+        assert_eq!(class(&read(Claude, &lines(&events), "", Exit::Code(1))), wanted, "{words}");
+    }
+}
+
+#[test]
+fn gemini_fails_with_its_last_error_where_the_result_has_none() {
+    let error = json!({"type": "error", "message": "The answer was empty."});
+    let events = [error, json!({"type": "result", "status": "error"})];
+    let report = read(Gemini, &lines(&events), "", Exit::Code(0));
+    assert_eq!((report.ended_well, report.error.unwrap()), (false, "The answer was empty.".into()));
+}
+
+#[test]
 fn codex_is_classified_by_its_words() {
     for (words, wanted) in [
         ("unexpected status 401 Unauthorized", "permanent"),
         ("unexpected status 502: the authentication proxy is down", "passing"),
         ("exceeded retry limit, last status: 429", "passing"),
         ("Quota exceeded. Check your plan.", "permanent"),
+        ("You hit your spend cap.", "permanent"),
+        ("Missing environment variable: `SHOP_TOKEN`.", "permanent"),
+        ("Error while reading the server response: cut", "passing"),
         ("Codex ran out of room", "context_full"),
         ("stream disconnected", "passing"),
         ("something else", "none"),
@@ -110,6 +137,7 @@ fn a_program_that_never_began_is_not_the_items_fault() {
     for (dialect, stderr, code, wanted) in [
         (Codex, "error: unexpected argument '--new'", 2, "environment"),
         (Gemini, "Please set an Auth method", 41, "permanent"),
+        (OpenCode, "Error: Unexpected error\nFailed query: CREATE TABLE a", 1, "passing"),
         (Claude, "", 1, "none"),
         (Plain, "sh: check: not found", 127, "environment"),
         (Plain, "error: 2 tests failed", 1, "none"),

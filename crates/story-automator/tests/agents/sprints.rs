@@ -97,6 +97,8 @@ fn one_story(cli: RealCli) {
     let project = project();
     project.bmad(["1-1-cart: ready-for-dev", "1-2-pay"]);
     project.use_real(cli, &server);
+    // As in a lane, the shell's folder is not the one to work in.
+    project.set_env("PWD", project.home().as_str());
     let run = ["run", "1.1", "--yes", "--skip-automate", "--agent", cli.name()];
     project.command(run).run_long().success();
 
@@ -130,5 +132,23 @@ fn claude_refuses_what_the_default_permissions_leave_out_and_asks_nobody() {
     project.use_real(RealCli::Claude, &server);
     project.command(["run", "1.1", "--yes", "--agent", "claude"]).run_long().success();
     assert!(!project.exists(".claude/settings.json"));
+    assert_eq!(project.commits(), ["1.1"]);
+}
+
+#[test]
+fn gemini_keeps_the_users_own_rules() {
+    let server = ModelServer::start(|request| match request.tool_results().len() {
+        0 => Reply::Shell("touch forbidden".to_owned()),
+        1 => Reply::Shell("scripted </dev/null".to_owned()),
+        _ => Reply::Text("Done.".to_owned()),
+    });
+    let project = project();
+    project.bmad(["1-1-cart: review", "1-2-pay"]);
+    project.use_real(RealCli::Gemini, &server);
+    let rule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'touch'\n\
+                decision = 'deny'\npriority = 1\n";
+    project.write(project.home().join(".gemini/policies/mine.toml"), rule);
+    project.command(["run", "1.1", "--yes", "--agent", "gemini"]).run_long().success();
+    assert!(!project.exists("forbidden"));
     assert_eq!(project.commits(), ["1.1"]);
 }
