@@ -1,8 +1,6 @@
 use std::io;
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
-
 /// Why tmux did not do what was asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -21,9 +19,6 @@ pub enum TmuxError {
     /// A session of that name exists already. It was left alone.
     #[error("the tmux session `{0}` exists already")]
     Duplicate(String),
-    /// The session's folder is missing; tmux would have chosen another in silence.
-    #[error("cannot start a session in `{0}`: it is not a folder")]
-    NoFolder(Utf8PathBuf),
     /// Any other failure, in tmux's words.
     #[error("tmux failed: {0}")]
     Refused(String),

@@ -8,8 +8,10 @@ mod error;
 mod hold;
 mod name;
 mod server;
+mod session;
 
 pub use error::TmuxError;
 pub use hold::Hold;
 pub use name::SessionName;
-pub use server::{NewSession, Server, SessionInfo, minimal_environment};
+pub use server::{Server, minimal_environment};
+pub use session::{NewSession, SessionInfo};

@@ -3,18 +3,27 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
 use crate::call::output_within;
-use crate::{Hold, SessionName, TmuxError};
+use crate::{Hold, NewSession, SessionInfo, SessionName, TmuxError};
 
-const PROJECT_OPTION: &str = "@automator-project";
 const TRIES: usize = 5;
 
 /// The variables that a long-lived helper process may keep: no secrets, and no `TMUX`.
 pub fn minimal_environment(env: &BTreeMap<String, String>) -> BTreeMap<String, String> {
-    const KEPT: [&str; 8] =
-        ["TMUX_TMPDIR", "HOME", "PATH", "TERM", "TERMINFO", "LANG", "LC_ALL", "LC_CTYPE"];
+    const KEPT: [&str; 10] = [
+        "HOME",
+        "LANG",
+        "LC_ALL",
+        "LC_CTYPE",
+        "PATH",
+        "TERM",
+        "TERMINFO",
+        "TERMINFO_DIRS",
+        "TMUX_TMPDIR",
+        "XDG_CONFIG_HOME",
+    ];
     KEPT.iter().filter_map(|name| Some((name.to_string(), env.get(*name)?.clone()))).collect()
 }
 
@@ -28,41 +37,6 @@ pub struct Server {
     enclosing: Option<String>,
     timeout: Duration,
     keeps_panes: bool,
-}
-
-/// What a new session runs.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct NewSession {
-    /// The session's name.
-    pub name: SessionName,
-    /// The program and its arguments. No shell reads them. tmux takes about 16 kB in all.
-    pub command: Vec<String>,
-    /// The working folder, as an absolute path.
-    pub folder: Option<Utf8PathBuf>,
-    /// A tag that [`Server::list`] gives back.
-    pub project: Option<String>,
-}
-
-impl NewSession {
-    /// A session with no folder and no tag.
-    pub fn new(name: SessionName, command: Vec<String>) -> Self {
-        Self { name, command, folder: None, project: None }
-    }
-}
-
-/// A session that exists.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SessionInfo {
-    /// Its name.
-    pub name: String,
-    /// The tag that it was started with.
-    pub project: Option<String>,
-    /// When it began, in seconds since 1970.
-    pub created: i64,
-    /// Whether someone is looking at it.
-    pub attached: bool,
 }
 
 impl Server {
@@ -113,31 +87,7 @@ impl Server {
 
     /// Starts a session. Success does not show that its program exists.
     pub fn start(&self, session: &NewSession) -> Result<(), TmuxError> {
-        let mut args = words(["new-session", "-d", "-s", session.name.as_str()]);
-        if let Some(folder) = &session.folder {
-            if !folder.is_dir() {
-                return Err(TmuxError::NoFolder(folder.clone()));
-            }
-            args.extend(["-c".to_owned(), literal(&folder.as_str().replace('#', "##"))]);
-        }
-        if self.keeps_panes {
-            args.extend(words(["-x", "200", "-y", "50"]));
-        }
-        args.push("--".to_owned());
-        if session.command.len() == 1 {
-            // tmux would hand a lone word to the user's shell.
-            args.extend(words(["/bin/sh", "-c", r#"exec "$0""#]));
-        }
-        args.extend(session.command.iter().map(|word| literal(word)));
-        if let Some(project) = &session.project {
-            let (target, tag) = (session.name.pane_target(), encode(project));
-            args.extend(words([";", "set-option", "-t", &target, PROJECT_OPTION, &tag]));
-        }
-        if self.keeps_panes {
-            let target = session.name.pane_target();
-            args.extend(words([";", "set-option", "-w", "-t", &target, "remain-on-exit", "on"]));
-        }
-        match self.call(&args) {
+        match self.call(&session.arguments(self.keeps_panes)) {
             Err(TmuxError::Refused(words)) if words.starts_with("duplicate session") => {
                 Err(TmuxError::Duplicate(session.name.to_string()))
             }
@@ -147,11 +97,8 @@ impl Server {
 
     /// Every session, in one call. With no server running there are none.
     pub fn list(&self) -> Result<Vec<SessionInfo>, TmuxError> {
-        let format = format!(
-            "#{{session_created}} #{{session_attached}} #{{{PROJECT_OPTION}}} #{{session_name}}"
-        );
-        let answer = self.call_if_present(&["list-sessions", "-F", &format])?;
-        Ok(answer.unwrap_or_default().lines().filter_map(session_info).collect())
+        let answer = self.call_if_present(&["list-sessions", "-F", &SessionInfo::format()])?;
+        Ok(answer.unwrap_or_default().lines().filter_map(SessionInfo::parse).collect())
     }
 
     /// Hangs up a session, and says whether there was one. Its processes may survive that.
@@ -223,34 +170,4 @@ impl Server {
         }
         Err(TmuxError::Refused(if words.is_empty() { output.status.to_string() } else { words }))
     }
-}
-
-fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
-    words.map(str::to_owned).into()
-}
-
-/// A final `;` would end the tmux command.
-fn literal(word: &str) -> String {
-    word.strip_suffix(';').map_or_else(|| word.to_owned(), |start| format!("{start}\\;"))
-}
-
-/// Hexadecimal comes back from every tmux unchanged, and holds no separator.
-fn encode(tag: &str) -> String {
-    tag.bytes().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn decode(tag: &str) -> Option<String> {
-    let byte = |at| u8::from_str_radix(tag.get(at..at + 2)?, 16).ok();
-    let bytes = (0..tag.len()).step_by(2).map(byte).collect::<Option<_>>()?;
-    String::from_utf8(bytes).ok().filter(|tag| !tag.is_empty())
-}
-
-fn session_info(line: &str) -> Option<SessionInfo> {
-    let mut fields = line.splitn(4, ' ');
-    Some(SessionInfo {
-        created: fields.next()?.parse().ok()?,
-        attached: fields.next()? != "0",
-        project: decode(fields.next()?),
-        name: fields.next()?.to_owned(),
-    })
 }

@@ -39,6 +39,7 @@ impl Lab {
                 return screen;
             }
             assert!(began.elapsed() < Duration::from_secs(60), "{screen}");
+            std::thread::sleep(Duration::from_millis(10));
         }
     }
 
@@ -88,19 +89,27 @@ fn targets_are_exact_and_a_duplicate_is_named() {
 }
 
 #[test]
-fn words_folder_and_tag_arrive_unchanged_and_secrets_do_not() {
+fn words_and_tag_arrive_unchanged_and_secrets_do_not() {
     let lab = Lab::new();
-    let script = r#"printf '[%s]' "$PWD" "$API_KEY" "$@"; echo end; sleep 100"#;
+    let script = r#"printf '[%s]' "$API_KEY" "$@"; echo end; sleep 100"#;
     let mut new = session("a", &["sh", "-c", script, "sh", "a;", ";", r"b\;", "#{pid}", "$HOME"]);
-    let folder = lab.path.join("my #S shop;");
-    new.folder = Some(folder.clone());
     new.project = Some("/my #{shop}\nü;".to_owned());
-    assert!(matches!(lab.server.start(&new), Err(TmuxError::NoFolder(_))));
-    fs::create_dir(&folder).unwrap();
     lab.server.start(&new).unwrap();
     let screen = lab.screen_with(&new.name, "]end");
-    assert_eq!(screen.trim(), format!(r"[{folder}][][a;][;][b\;][#{{pid}}][$HOME]end"));
+    assert_eq!(screen.trim(), r"[][a;][;][b\;][#{pid}][$HOME]end");
     assert_eq!(lab.server.list().unwrap()[0].project, new.project);
+}
+
+#[test]
+fn a_session_holds_up_under_the_users_configuration() {
+    let mut lab = Lab::new();
+    // The lab's own `TMUX_TMPDIR` makes this a private server too.
+    lab.server = Server::users_default("tmux", &lab.env).keeping_panes();
+    let settings = "set -g destroy-unattached on\nset -g base-index 1\nset -g pane-base-index 1\n";
+    fs::write(lab.path.join(".tmux.conf"), settings).unwrap();
+    let new = session("a", &["sh", "-c", "echo running; sleep 100"]);
+    lab.server.start(&new).unwrap();
+    assert_eq!(lab.screen_with(&new.name, "running").trim(), "running");
 }
 
 #[test]
