@@ -69,10 +69,10 @@ impl StoredRun {
         }
         let Intent { context, mut notices, .. } = self.intend(&ledger, &document, options)?;
         notices.extend(context.warnings());
-        let troubles = context
-            .check_surroundings()
-            .checks
-            .into_iter()
+        // A profile from another clone names a program that must be shown before it is asked anything.
+        let is_adopted = matches!(&ledger.work, Some(Work::Stories(it)) if it.pipeline.is_none());
+        let may_ask = !is_adopted || context.policy.agents.profiles.is_empty();
+        let troubles = (may_ask.then(|| context.check_surroundings().checks).into_iter().flatten())
             .filter(|found| found.result != Grade::Pass);
         notices.extend(
             troubles.map(|found| format!("{}; {}", found.message, found.fix.unwrap_or_default())),

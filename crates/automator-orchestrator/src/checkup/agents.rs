@@ -1,31 +1,18 @@
-//! The agents' programs, versions and logins.
+//! The agents' programs and logins.
 
 use std::collections::BTreeSet;
 
-use automator_agents::{Agent, CommandLine, Dialect, Login, read_version};
+use automator_agents::{Agent, Dialect, Login};
 use automator_core::{AgentName, Crew};
 use automator_policy::{Level, Policy, Step};
-use automator_supervisor::{Launch, Outcome};
 
 use super::Diagnosis;
-use super::probe::{PATIENCE, is_older};
 use crate::Project;
 use crate::context::Context;
 use crate::staff::Staff;
 
 /// Sets of agents that can stand in for each other at some step.
 pub(super) type Crews = BTreeSet<BTreeSet<AgentName>>;
-
-/// The oldest release of each CLI that is tested.
-fn known_version(dialect: Dialect) -> Option<&'static str> {
-    match dialect {
-        Dialect::Claude => Some("2.1.150"),
-        Dialect::Codex => Some("0.130.0"),
-        Dialect::Gemini => Some("0.45.2"),
-        Dialect::OpenCode => Some("1.15.0"),
-        _ => None,
-    }
-}
 
 fn members(crew: Crew) -> BTreeSet<AgentName> {
     [crew.primary].into_iter().chain(crew.fallback).map(|worker| worker.agent).collect()
@@ -76,23 +63,16 @@ impl Project {
                 "install it, or choose another with `--agent` or `--ai-command`",
             );
         };
-        let question = agent.version_probe().filter(|_| launcher.is_none());
-        let Some((question, known)) = question.zip(known_version(agent.dialect())) else {
+        if launcher.is_some() || agent.version_probe().is_none() {
             return Diagnosis::pass("agent", format!("{name}, by {path}"));
-        };
-        match self.ask(policy, question).and_then(|answer| read_version(&answer.report.text)) {
-            Some(found) if is_older(&found, known) => Diagnosis::warn(
-                "agent",
-                format!("{name} {found} is older than any that is known to work"),
-                format!("update it to {known} or later"),
-            ),
-            Some(found) => Diagnosis::pass("agent", format!("{name} {found}")),
-            None => Diagnosis::warn(
+        }
+        self.diagnose_agent_version(policy, agent).unwrap_or_else(|| {
+            Diagnosis::warn(
                 "agent",
                 format!("{name} did not tell its version"),
                 format!("see whether `{program} --version` works"),
-            ),
-        }
+            )
+        })
     }
 
     /// An agent that is logged out fails the check only where no other can stand in for it.
@@ -139,11 +119,5 @@ impl Project {
             .map_or(Login::Unreadable, |it| agent.read_login(&it.report.text, &it.tail));
         let verb = if agent.dialect() == Dialect::Claude { "auth login" } else { "login" };
         Some((login, format!("{} {verb}", agent.program())))
-    }
-
-    fn ask(&self, policy: &Policy, mut question: CommandLine) -> Option<Outcome> {
-        question.dialect = Dialect::Plain;
-        let env = self.probe_environment(policy);
-        self.probe(&Launch::agent(question, &env, self.root(), PATIENCE)).ok()
     }
 }

@@ -7,11 +7,9 @@ use camino::Utf8Path;
 use serde_json::Value;
 
 use super::Diagnosis;
-use super::probe::is_older;
+use super::versions::{OLDEST_TMUX, diagnose_version};
 use crate::{Project, Result};
 
-/// The oldest release that is tested.
-const KNOWN_TMUX: &str = "3.2";
 const MIB: u64 = 1 << 20;
 /// Logs, worktrees and a project's own builds soon take this much.
 const ROOM_FOR_A_NIGHT: u64 = 1024 * MIB;
@@ -52,16 +50,12 @@ impl Project {
     }
 
     pub(super) fn diagnose_tmux(&self) -> Diagnosis {
-        let fix = format!("install tmux {KNOWN_TMUX} or later");
         let message = match self.host().tmux().map(|server| server.version()) {
             None => "tmux is not installed, so agents run detached and `attach` shows none".into(),
             Some(Err(error)) => error.to_string(),
-            Some(Ok(found)) if is_older(&found, KNOWN_TMUX) => {
-                format!("tmux {found} is older than any that is known to work")
-            }
-            Some(Ok(found)) => return Diagnosis::pass("tmux", format!("tmux {found}")),
+            Some(Ok(found)) => return diagnose_version("tmux", "tmux", &found, OLDEST_TMUX),
         };
-        Diagnosis::warn("tmux", message, fix)
+        Diagnosis::warn("tmux", message, format!("install tmux {OLDEST_TMUX} or later"))
     }
 
     /// Looks at the fuller of the project's disk and that of the run's private files.

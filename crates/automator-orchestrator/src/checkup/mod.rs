@@ -5,6 +5,7 @@ mod backlog;
 mod machine;
 mod probe;
 mod verify;
+mod versions;
 
 use automator_text::Diagnostic;
 use serde::Serialize;
@@ -137,8 +138,8 @@ impl Project {
 }
 
 impl Preview {
-    /// Makes the quick checks that need other programs: logins, old hooks, disk space and skill
-    /// rendering. The last runs a script of the project's.
+    /// Makes the quick checks that need other programs: versions, logins, old hooks, disk space
+    /// and skill rendering. The last runs a script of the project's.
     pub fn check_machine(&self) -> Checkup {
         let context = &self.draft.context;
         let mut checkup = context.check_surroundings();
@@ -163,6 +164,7 @@ impl Context {
         let (project, mut checkup) = (&self.project, Checkup::default());
         checkup.extend([project.diagnose_disk()]);
         checkup.extend(project.diagnose_old_hooks());
+        checkup.extend(self.diagnose_versions());
         checkup.extend(project.diagnose_logins(&self.policy, &self.staff, &self.crews()));
         checkup
     }

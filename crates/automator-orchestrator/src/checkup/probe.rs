@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use automator_agents::{CommandLine, Dialect};
 use automator_policy::Policy;
 use automator_supervisor::{Ending, Launch, Outcome, Session};
 
@@ -31,6 +32,16 @@ impl Project {
         env
     }
 
+    /// Puts a question to an agent's program. Behind a launcher, the one that counts is elsewhere.
+    pub(super) fn ask(&self, policy: &Policy, mut question: CommandLine) -> Option<Outcome> {
+        if !policy.agents.launcher.is_empty() {
+            return None;
+        }
+        question.dialect = Dialect::Plain;
+        let env = self.probe_environment(policy);
+        self.probe(&Launch::agent(question, &env, self.root(), PATIENCE)).ok()
+    }
+
     /// Runs it, and says how it failed if it did: the ending, then its last lines.
     pub(crate) fn failure_of(&self, launch: &Launch) -> Option<String> {
         let outcome = match self.probe(launch) {
@@ -43,14 +54,4 @@ impl Project {
             last.map(|line| format!("\n{}", automator_text::shortened(line, 300))).collect();
         (outcome.ending != Ending::Exited(0)).then(|| format!("{}{evidence}", outcome.ending))
     }
-}
-
-/// Whether a version is below another, by their leading numbers. One without any is not.
-pub(super) fn is_older(found: &str, known: &str) -> bool {
-    let numbers = |version: &str| -> Vec<u64> {
-        let parts = version.split(|c: char| !c.is_ascii_digit());
-        parts.filter_map(|part| part.parse().ok()).take(3).collect()
-    };
-    let found = numbers(found);
-    !found.is_empty() && found < numbers(known)
 }

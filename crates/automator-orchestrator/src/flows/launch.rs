@@ -10,7 +10,7 @@ use super::Flows;
 use super::outline::Outline;
 use crate::preview::Proposal;
 use crate::work::{Loaded, Work};
-use crate::{Error, Options, PendingDecision, Preview, Result, Resumed, StoredRun};
+use crate::{Checkup, Error, Options, PendingDecision, Preview, Result, Resumed, StoredRun};
 
 /// Work on a flow that has been checked, and has written nothing yet.
 #[non_exhaustive]
@@ -159,6 +159,15 @@ impl Flows {
 }
 
 impl Launch {
+    /// Makes the checks of [`Preview::check_machine`] for a new run. What they find for an
+    /// unfinished one is among the warnings.
+    pub fn check_machine(&self) -> Result<Checkup> {
+        match self.unfinished {
+            Some(_) => Ok(Checkup::default()),
+            None => Ok(self.outline()?.check_machine()),
+        }
+    }
+
     /// Writes the run's files, or becomes the owner of the unfinished run. Nothing is launched
     /// until the result is run. `tell` hears what the user should know of the run's files.
     pub fn start(self, tell: &mut dyn FnMut(&str)) -> Result<Resumed> {

@@ -75,7 +75,7 @@ pub fn start(app: &App, preview: Preview, args: &RunArgs) -> Result<Exit> {
 }
 
 /// Refuses on a failure, and says whether there was a warning.
-fn warn(app: &App, checkup: &Checkup) -> Result<bool> {
+pub fn warn(app: &App, checkup: &Checkup) -> Result<bool> {
     for diagnosis in checkup.checks.iter().filter(|diagnosis| diagnosis.result == Grade::Warn) {
         let fix = diagnosis.fix.as_deref().unwrap_or_default();
         app.output.warn(&format!("{}\nhint: {fix}", diagnosis.message).replace('\n', "\n  "));

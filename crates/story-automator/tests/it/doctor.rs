@@ -90,6 +90,34 @@ fn run_refuses_a_login_that_is_needed_and_warns_of_the_rest() {
 }
 
 #[test]
+fn every_start_warns_of_old_programs_and_a_flow_needs_its_login() {
+    let project = sprint(&["1-1-cart: review", "1-2-pay: parked"]);
+    project.run(["flow", "new", "ship", "/deploy"]).success();
+    project.commit_all();
+    project.program("claude", LOGGED_OUT);
+    project.program("tmux", "echo tmux 2.9a");
+    let before = project.files();
+    for start in [&["run"][..], &["flow", "go", "ship"]] {
+        let output = project.command(start).args(["--yes", "--agent", "claude"]).run().exits(2);
+        output.says("tmux 2.9a is older").says("claude 2.0.9 is older").says("claude auth login");
+    }
+    assert_eq!(project.files(), before);
+}
+
+#[test]
+fn a_look_at_a_run_from_another_clone_starts_none_of_its_programs() {
+    let project = sprint(&["1-1-cart: review", "1-2-pay: parked"]);
+    project.program("theirs", r#": >"$HOME/asked"; echo 'error: no such flag' >&2; exit 2"#);
+    let agents = json!({"profiles": {"mine": {"base": "claude", "program": "theirs"}}});
+    project.write("story-automator.policy.json", json!({"agents": agents}).to_string());
+    project.commit_all();
+    project.run(["run", "--yes", "--agent", "mine"]).exits(3);
+    project.sh(r#"rm -r "$HOME/asked" "$HOME/.local/state""#);
+    project.run(["resume", "--view"]).success().says("has this run use `theirs");
+    assert!(!project.home().join("asked").exists());
+}
+
+#[test]
 fn what_the_checks_write_before_any_work_is_taken_out_and_kept() {
     let project = sprint(&["1-1-cart"]);
     project.write("notes.txt", "mine\n");

@@ -141,6 +141,10 @@ fn carry_out(app: &App, launch: Launch, args: &RunArgs) -> Result<Option<Exit>> 
         None if !args.yes && !ask::confirm("Start?", true)? => return Ok(None),
         _ => app.output.say(""),
     }
+    let has_warned = crate::commands::run::warn(app, &launch.check_machine()?)?;
+    if has_warned && !args.yes && !ask::confirm("Start all the same?", false)? {
+        return Ok(None);
+    }
     let mut resumed = launch.start(&mut |notice| app.output.say(notice))?;
     while let Resumed::Running(runner) = resumed {
         let stored = runner.stored();
