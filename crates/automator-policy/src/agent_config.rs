@@ -62,7 +62,7 @@ pub struct Assignment {
 
 impl AgentConfig {
     /// The built-in preset: Claude for simple stories; for others Codex, falling back to Claude.
-    pub fn suggested() -> Self {
+    pub(crate) fn suggested() -> Self {
         let entry = |primary: &str, fallback: Option<&str>| Entry {
             primary: Some(primary.into()),
             fallback: Some(fallback.map(String::from)),

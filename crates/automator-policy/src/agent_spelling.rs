@@ -21,7 +21,7 @@ type Entries = BTreeMap<Scope, Entry>;
 
 impl AgentConfig {
     /// Reads an `agentConfig` of a state document, a preset or a policy. Null is empty. It does
-    /// not know which agents exist: see [`crate::Agents::check_name`].
+    /// not know which agents exist.
     pub fn from_json(value: &Value) -> Result<Self, Diagnostic> {
         let mut entries = Entries::new();
         members(value, "agentConfig")?;

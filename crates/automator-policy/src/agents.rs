@@ -19,7 +19,7 @@ pub struct Agents {
     pub config: AgentConfig,
     /// `suggested`, or the name of a saved preset. The keys beside it win over it.
     #[serde(deserialize_with = "values::optional_filled")]
-    pub preset: Option<String>,
+    pub(crate) preset: Option<String>,
     /// Any command as the agent. It is split into words and runs without a shell.
     #[serde(deserialize_with = "values::command_line")]
     pub command: Option<String>,
@@ -44,7 +44,7 @@ impl Agents {
     pub const COMMAND: &str = "command";
 
     /// Refuses a name that is neither built in, nor a profile, nor the command's.
-    pub fn check_name(&self, name: &str) -> Result<(), Diagnostic> {
+    pub(crate) fn check_name(&self, name: &str) -> Result<(), Diagnostic> {
         let mut known: Vec<&str> = BUILT_IN.into();
         known
             .extend(self.profiles.keys().map(String::as_str).filter(|own| !BUILT_IN.contains(own)));

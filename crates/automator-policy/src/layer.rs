@@ -7,15 +7,6 @@ use serde_json::{Value, json};
 
 use crate::{AgentConfig, Agents, Policy, Presets, check, retired, tree};
 
-const AGENT_CONFIG_KEYS: [&str; 6] = [
-    "defaultPrimary",
-    "defaultFallback",
-    "defaultModel",
-    "defaultModelFor",
-    "perTask",
-    "complexityOverrides",
-];
-
 /// Adds to a diagnostic the place of the key at a path.
 pub(crate) type Locate<'a> = &'a dyn Fn(Diagnostic, &[&str]) -> Diagnostic;
 
@@ -98,8 +89,7 @@ impl<'a> Layer<'a> {
     /// The layer's own agent settings, over its preset.
     fn agent_config(&self, presets: &Presets) -> Result<AgentConfig, Diagnostic> {
         let agents = &self.settings["agents"];
-        let own = AGENT_CONFIG_KEYS.iter().filter_map(|key| Some((*key, agents.get(key)?.clone())));
-        let own = AgentConfig::from_json(&own.collect())?;
+        let own = AgentConfig::from_json(agents)?;
         match agents["preset"].as_str().map(|name| presets.config(name)) {
             Some(Ok(preset)) => Ok(own.over(&preset)),
             Some(Err(problem)) => Err((self.locate)(problem, &["agents", "preset"])),

@@ -36,6 +36,6 @@ pub use policy::{
 };
 pub use presets::Presets;
 pub use snapshot::{Prompt, Snapshot, Syntax};
-pub use step::{Assets, Level, Step, StepPolicy, StepPrompt};
+pub use step::{Level, Step, StepPolicy, StepPrompt};
 pub use time_limit::TimeLimit;
 pub use workflow::{Checkpoints, Crash, Pipeline, Repeat, ReviewLoop, Workflow};

@@ -85,6 +85,7 @@ impl Step {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Level {
     /// Simple.
     Low,
@@ -117,11 +118,11 @@ impl Level {
 #[non_exhaustive]
 pub struct StepPolicy {
     /// The skill to use.
-    pub assets: Assets,
+    pub(crate) assets: Assets,
     /// What the agent is told.
     pub prompt: StepPrompt,
     /// Replaces `timeouts.step` for this step.
-    pub timeout: Option<TimeLimit>,
+    pub(crate) timeout: Option<TimeLimit>,
 }
 
 /// Names each step, where a derived schema would allow any key.
@@ -135,10 +136,10 @@ pub(crate) fn schema_by_step(generator: &mut SchemaGenerator) -> Schema {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Assets {
+pub(crate) struct Assets {
     /// An installed skill that replaces the usual one.
     #[serde(deserialize_with = "values::optional_filled")]
-    pub skill_name: Option<String>,
+    pub(crate) skill_name: Option<String>,
 }
 
 /// The prompt of one step.
@@ -151,5 +152,5 @@ pub struct StepPrompt {
     #[serde(deserialize_with = "values::optional_filled")]
     pub template_file: Option<String>,
     /// Text added to this step's prompt.
-    pub default_extra_instruction: Option<String>,
+    pub(crate) default_extra_instruction: Option<String>,
 }

@@ -63,7 +63,7 @@ impl Text {
     }
 
     /// The line end of the first line, for lines that are added.
-    pub fn newline(&self) -> &'static str {
+    fn newline(&self) -> &'static str {
         match self.content.split_once('\n') {
             Some((first, _)) if first.ends_with('\r') => "\r\n",
             _ => "\n",

@@ -20,7 +20,7 @@ pub fn closing(attempts: u32) -> [Step; 2] {
 }
 
 /// A commit that buys no fix.
-pub fn commit() -> Step {
+pub(crate) fn commit() -> Step {
     Step::new(COMMIT, Actor::Git, Tries::Total(1), WhenSpent::Pause)
 }
 

@@ -139,7 +139,7 @@ impl Flows {
         runs: &[Unfinished],
     ) -> std::result::Result<Choice, Refusal> {
         let killed = runs.iter().filter(|run| run.is_under_way).filter_map(Unfinished::flow_id);
-        request.choose_after_kills(&self.store, &killed.cloned().collect::<Vec<_>>())
+        request.choose(&self.store, &killed.cloned().collect::<Vec<_>>())
     }
 
     fn unfinished(&self) -> Result<Vec<Unfinished>> {

@@ -87,9 +87,13 @@ fn presets_are_saved_and_found_in_any_letter_case() {
     let path = project.root().join("presets.json");
     let mut presets = Presets::read(&path).unwrap();
     presets.insert("Night", &AgentConfig::default(), jiff::Timestamp::UNIX_EPOCH);
-    presets.insert("night", &AgentConfig::suggested(), jiff::Timestamp::UNIX_EPOCH);
+    presets.insert(
+        "night",
+        &Presets::default().config("suggested").unwrap(),
+        jiff::Timestamp::UNIX_EPOCH,
+    );
     presets.save(&path).unwrap();
     let presets = Presets::read(&path).unwrap();
     assert_eq!(presets.names().collect::<Vec<_>>(), ["Night"]);
-    assert_eq!(presets.config("NIGHT").unwrap(), AgentConfig::suggested());
+    assert_eq!(presets.config("NIGHT").unwrap(), Presets::default().config("suggested").unwrap());
 }

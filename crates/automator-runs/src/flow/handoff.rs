@@ -16,7 +16,7 @@ pub enum Key {
 
 impl Key {
     /// Every key.
-    pub const ALL: &[Self] = &[Self::Branch, Self::Slug, Self::Worktree];
+    pub(super) const ALL: &[Self] = &[Self::Branch, Self::Slug, Self::Worktree];
 
     /// Its name in a handoff.
     pub fn name(self) -> &'static str {

@@ -29,7 +29,7 @@ pub struct Question {
     /// The step's number.
     pub step: u32,
     /// Names the attempt that asked, so that asking is recorded once.
-    pub attempt: String,
+    pub(super) attempt: String,
     /// The question. It is empty where a person gave a note unasked.
     pub text: String,
     /// The person's answer.

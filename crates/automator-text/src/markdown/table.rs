@@ -11,7 +11,7 @@ pub struct Table {
     /// The rows under the rule. Each has the cells that were written, perhaps too few or many.
     pub rows: Vec<Row>,
     /// All its lines, with the last line end.
-    pub range: Range<usize>,
+    pub(super) range: Range<usize>,
 }
 
 /// One line of a table.

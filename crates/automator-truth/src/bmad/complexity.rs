@@ -14,6 +14,7 @@ const NEWEST_VERSION: u32 = 2;
 
 /// How hard a story looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub enum Level {
     /// By default, a score of up to 3.
     Low,

@@ -21,7 +21,7 @@ pub struct Epics {
     /// The documents, in reading order.
     pub files: Vec<Utf8PathBuf>,
     /// The epics, each once.
-    pub epics: Vec<Epic>,
+    epics: Vec<Epic>,
     /// One entry for each story heading, in order, repeats included.
     pub stories: Vec<EpicStory>,
     /// Documents that could not be read, or hold a merge conflict.
@@ -34,8 +34,6 @@ pub struct Epics {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Epic {
-    /// Its id, such as `2`.
-    pub id: String,
     /// Its title.
     pub title: String,
     pub(super) declared: Option<Declared>,
@@ -56,7 +54,7 @@ pub struct EpicStory {
     /// The text of its dependencies line.
     pub dependencies: Option<String>,
     /// The document.
-    pub file: Utf8PathBuf,
+    pub(super) file: Utf8PathBuf,
     /// The line of its heading.
     pub line: usize,
     /// The id or name as a key would start with it, in lower case.
@@ -133,7 +131,7 @@ impl Epics {
         match self.epics.get_mut(place) {
             Some(epic) => epic.declared = declared.or(epic.declared.take()),
             None => {
-                self.epics.push(Epic { id: id.to_owned(), title: section.title.clone(), declared });
+                self.epics.push(Epic { title: section.title.clone(), declared });
             }
         }
     }

@@ -20,7 +20,7 @@ pub struct Project {
     /// The board that counts.
     pub board_file: Utf8PathBuf,
     /// What that board says.
-    pub board: Board,
+    pub(super) board: Board,
     /// What the epics documents say.
     pub epics: Epics,
     /// Finds the stories' files again later.

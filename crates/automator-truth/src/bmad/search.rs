@@ -56,7 +56,12 @@ pub struct StorySearch {
 
 impl StorySearch {
     /// Prepares the search for the stories of `board`, which was read from `board_file`.
-    pub fn new(root: &Utf8Path, config: &Config, board_file: &Utf8Path, board: &Board) -> Self {
+    pub(super) fn new(
+        root: &Utf8Path,
+        config: &Config,
+        board_file: &Utf8Path,
+        board: &Board,
+    ) -> Self {
         let (classic, location) = (&config.classic, board.story_location.as_deref());
         let hinted = location.and_then(|folder| folder_inside(root, folder, &classic.output));
         let others =

@@ -6,8 +6,10 @@ use automator_text::{Diagnostic, Text};
 use camino::Utf8Path;
 
 use super::disk;
+use super::header::{Header, set_in_frontmatter};
 use super::id::strip_word;
-use super::story_file::{Header, is_titled, leading_words, set_in_frontmatter};
+use super::status::leading_words;
+use super::story_file::is_titled;
 
 /// Words of the skill's blocking conditions. The first kind that matches counts.
 const KINDS: [(BlockKind, &[&str]); 4] = [
@@ -52,7 +54,7 @@ pub struct Spec {
     /// The frontmatter's status, in lower case. The skill continues by this one.
     pub status: Option<String>,
     /// The status in the last result section, which may be left from an earlier call.
-    pub result_status: Option<String>,
+    result_status: Option<String>,
     /// The text of that section.
     pub result: Option<String>,
     /// Why the skill stopped, if either status is `blocked`.

@@ -65,11 +65,6 @@ impl SpecFolder {
         files.retain(|file| disk::lower_stem(file).is_some_and(|stem| stem.starts_with(&prefix)));
         Ok(files)
     }
-
-    /// Where the folder's retrospective goes.
-    pub fn retrospective_file(&self) -> Utf8PathBuf {
-        self.folder.join("RETROSPECTIVE.md")
-    }
 }
 
 fn parse(text: &str) -> Result<(Vec<ListedStory>, Vec<Diagnostic>), Diagnostic> {

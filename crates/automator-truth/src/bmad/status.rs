@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use automator_text::Diagnostic;
 
 /// What a status word means.
@@ -75,4 +77,27 @@ pub(super) fn styled_like(old: &str, word: &str) -> Result<String, Diagnostic> {
         Some(mark @ ('"' | '\'')) => Ok(format!("{mark}{word}{mark}")),
         _ => Ok(word.to_owned()),
     }
+}
+
+/// The range of the first words of a value, without markup, emoji and remarks.
+pub(super) fn leading_words(value: &str) -> Range<usize> {
+    let value = value.split("<!--").next().unwrap_or_default();
+    let is_struck = value.trim_start().starts_with("~~");
+    let from = value.rfind("~~").filter(|_| is_struck).unwrap_or(0);
+    let Some(start) = value[from..].find(char::is_alphabetic).map(|at| from + at) else {
+        return 0..0;
+    };
+    let mut end = start;
+    let mut chars = value[start..].char_indices().peekable();
+    while let Some((at, next)) = chars.next() {
+        let after = chars.peek().map_or(' ', |(_, after)| *after);
+        match next {
+            _ if next.is_alphanumeric() => end = start + at + next.len_utf8(),
+            '-' | '_' if after.is_alphanumeric() => {}
+            '.' if after.is_numeric() => {}
+            ' ' if after.is_alphabetic() => {}
+            _ => break,
+        }
+    }
+    start..end
 }

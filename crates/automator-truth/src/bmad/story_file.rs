@@ -7,9 +7,9 @@ use automator_text::markdown::{Document, Heading};
 use automator_text::{Diagnostic, Text};
 use camino::Utf8Path;
 
-pub(super) use status_line::{Header, leading_words, set_in_frontmatter};
 pub use tasks::{BoxKind, OpenBox};
 
+use super::header::{Header, set_in_frontmatter};
 use super::{Status, disk};
 
 /// What a story file says.

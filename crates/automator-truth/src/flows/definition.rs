@@ -36,19 +36,12 @@ impl fmt::Display for Step {
 
 /// Something that every `flow.md` should have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Part {
-    /// The field `Slug`.
+pub(super) enum Part {
     Slug,
-    /// The field `Scope`.
     Scope,
-    /// The field `Created`.
     Created,
-    /// The field `Status`.
     Status,
-    /// The section `Parameters`.
     Parameters,
-    /// The section `Steps`.
     Steps,
 }
 
@@ -56,7 +49,7 @@ impl Part {
     pub(super) const FIELDS: [Self; 4] = [Self::Slug, Self::Scope, Self::Created, Self::Status];
 
     /// Its name in the file.
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Slug => "Slug",
             Self::Scope => "Scope",
@@ -77,7 +70,7 @@ pub struct Definition {
     steps: Vec<Step>,
     declared: Vec<String>,
     status: Option<String>,
-    missing: Vec<Part>,
+    pub(super) missing: Vec<Part>,
     problem: Option<Diagnostic>,
 }
 
@@ -133,9 +126,9 @@ impl Definition {
         self.status().is_some_and(|status| status.eq_ignore_ascii_case("complete"))
     }
 
-    /// The fields and sections that it lacks.
-    pub fn missing(&self) -> &[Part] {
-        &self.missing
+    /// The names of the fields and sections that it lacks.
+    pub fn missing(&self) -> Vec<&'static str> {
+        self.missing.iter().map(|part| part.name()).collect()
     }
 
     /// What makes the file ambiguous, so that it can be neither run nor mended.

@@ -13,7 +13,7 @@ impl Location {
         self.edit(|definition, text| {
             // Steps first, so that Parameters has a heading to stand before.
             let (steps, others): (Vec<Part>, _) =
-                definition.missing().iter().partition(|part| **part == Part::Steps);
+                definition.missing.iter().partition(|part| **part == Part::Steps);
             for part in steps.into_iter().chain(others) {
                 let (at, addition) = addition(definition, text.as_str(), part);
                 let is_line_start = at == 0 || text.as_str()[..at].ends_with('\n');
@@ -53,7 +53,7 @@ impl Location {
         let mut text = definition.text.clone();
         change(&definition, &mut text);
         let edited = Definition::parse(self.clone(), text);
-        if edited.steps() != definition.steps() || !edited.missing().is_empty() {
+        if edited.steps() != definition.steps() || !edited.missing.is_empty() {
             let problem = automator_text::Diagnostic::new("an edit would not read back as meant");
             let hint = "close any open code fence or comment, or make the change by hand";
             return Err(problem.in_file(self.flow_file()).with_hint(hint).into());

@@ -21,12 +21,14 @@ use camino::Utf8Path;
 
 pub use command::{Resolved, resolve};
 pub use create::NewFlow;
-pub use definition::{Definition, Part, Step};
+use definition::Part;
+pub use definition::{Definition, Step};
 pub use export::Export;
 pub use notes::Note;
 pub use placeholder::{INPUT, Parameters, placeholders};
 pub use step_file::StepFile;
-pub use store::{Location, Scope, Store, slug};
+use store::slug;
+pub use store::{Location, Scope, Store};
 pub use view::{Contents, File, Summary};
 
 /// Why a definition could not be read or written.

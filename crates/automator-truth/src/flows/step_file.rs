@@ -43,7 +43,7 @@ impl StepFile {
     }
 
     /// The text.
-    pub fn as_str(&self) -> &str {
+    pub(super) fn as_str(&self) -> &str {
         self.text.as_str()
     }
 

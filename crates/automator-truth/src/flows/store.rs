@@ -36,7 +36,7 @@ impl fmt::Display for Scope {
 }
 
 /// Turns a name into the folder name that stands for it, or refuses one that would leave its folder.
-pub fn slug(name: &str) -> Result<String, Diagnostic> {
+pub(super) fn slug(name: &str) -> Result<String, Diagnostic> {
     let slug = name.trim().to_lowercase().replace(' ', "-");
     let cause = match &slug {
         slug if slug.is_empty() => "it is empty",
@@ -74,7 +74,7 @@ impl Store {
     }
 
     /// The folder that holds a scope's definitions.
-    pub fn folder(&self, scope: Scope) -> Utf8PathBuf {
+    pub(super) fn folder(&self, scope: Scope) -> Utf8PathBuf {
         match scope {
             Scope::Local => self.project.join(FLOWS),
             Scope::Global => self.home.join(FLOWS),

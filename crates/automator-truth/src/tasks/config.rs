@@ -20,7 +20,7 @@ const OLDER_FILES: [(&str, &str); 2] =
 #[non_exhaustive]
 pub struct Config {
     /// The folders of tasks.
-    pub areas: Vec<Area>,
+    pub(super) areas: Vec<Area>,
     /// The bounds of the worker loop.
     pub limits: Limits,
     /// The project's test commands, as name and shell command.
@@ -30,13 +30,12 @@ pub struct Config {
     /// The minutes that a worker may be silent, if that is configured.
     pub stall_minutes: Option<u32>,
     /// Whether the project is a workspace of several repositories.
-    pub is_workspace: bool,
+    pub(super) is_workspace: bool,
 }
 
 /// A named folder of tasks.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Area {
+pub(super) struct Area {
     /// Its name.
     pub name: String,
     /// Its folder, relative to the project's root.

@@ -16,15 +16,18 @@ mod selection;
 mod status;
 mod summary;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub use backlog::Backlog;
-pub use config::{Area, Config, Limits};
+use config::Area;
+pub use config::{Config, Limits};
 pub use id::{Reference, TaskId};
 pub use prompt::{Prompt, PromptStep, Size};
 pub use review::{Review, ReviewKind, Verdict};
 pub use scaffold::NewTask;
 pub use selection::{Selected, Selection};
-pub use status::{Field, History, StatusFile, Step, StepState};
+pub use status::{Field, StatusFile, Step, StepState};
 pub use summary::{StepSummary, Summary};
 pub use task::{DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, Task};
 

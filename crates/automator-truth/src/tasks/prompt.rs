@@ -24,15 +24,15 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
 #[non_exhaustive]
 pub struct Prompt {
     /// From the heading, else from the folder's name.
-    pub id: Option<TaskId>,
+    pub(super) id: Option<TaskId>,
     /// From the heading, else the folder's name.
     pub name: String,
     /// The author's estimate.
-    pub size: Size,
+    pub(super) size: Size,
     /// 0 is no review; 1 adds plan reviews, 2 code reviews and 3 test reviews.
-    pub review_level: u32,
+    pub(super) review_level: u32,
     /// The tasks that must be done first.
-    pub dependencies: Vec<Reference>,
+    pub(super) dependencies: Vec<Reference>,
     /// The paths and patterns that the task expects to change.
     pub file_scope: Vec<String>,
     /// The steps, in the order of the file.
@@ -40,11 +40,11 @@ pub struct Prompt {
     /// The boxes under Completion Criteria.
     pub criteria: Vec<String>,
     /// The repositories that its execution target and its segments name.
-    pub repositories: BTreeSet<String>,
+    pub(super) repositories: BTreeSet<String>,
     /// What stops the task from running.
-    pub errors: Vec<Diagnostic>,
+    pub(super) errors: Vec<Diagnostic>,
     /// What may not be read as its author meant.
-    pub warnings: Vec<Diagnostic>,
+    pub(super) warnings: Vec<Diagnostic>,
 }
 
 /// One step of a prompt.
@@ -56,7 +56,7 @@ pub struct PromptStep {
     /// Its title.
     pub title: String,
     /// The first line of each box.
-    pub boxes: Vec<String>,
+    pub(super) boxes: Vec<String>,
     /// The reviews that it must pass, in order, by the review level and the prompt's markers.
     pub reviews: Vec<ReviewKind>,
 }

@@ -78,7 +78,7 @@ const RESERVATIONS: [&str; 11] =
 
 impl Verdict {
     /// Reads a review's Verdict line, or the line after it. The rest of the text has no say.
-    pub fn read(review: &str) -> Self {
+    pub(super) fn read(review: &str) -> Self {
         let document = Document::parse(review);
         let filled = document.lines().iter().map(|line| line.text.trim());
         let mut filled = filled.filter(|line| !line.is_empty()).peekable();
@@ -166,7 +166,7 @@ impl Review {
     }
 
     /// Its short name, such as `R003`.
-    pub fn label(&self) -> String {
+    pub(super) fn label(&self) -> String {
         format!("R{:03}", self.number)
     }
 

@@ -16,8 +16,6 @@ use super::{
 pub struct Selection {
     /// The tasks to run, each after those that it depends on.
     pub pending: Vec<Selected>,
-    /// The chosen folders that already hold `.DONE`.
-    pub finished: Vec<Utf8PathBuf>,
     /// What does not stop the run, but should be seen before it.
     pub warnings: Vec<Diagnostic>,
 }
@@ -40,7 +38,7 @@ impl Backlog {
         let (mut selection, mut errors) = (Selection::default(), Vec::new());
         for folder in folders {
             match Task::read(&self.root, folder) {
-                Ok(task) if task.done => selection.pass_over(task),
+                Ok(task) if task.done => selection.pass_over(&task),
                 Ok(task) => {
                     errors.extend(task.errors().into_iter().chain(self.misplaced(&task)));
                     selection.add(task);
@@ -75,13 +73,12 @@ impl Backlog {
 }
 
 impl Selection {
-    fn pass_over(&mut self, task: Task) {
+    fn pass_over(&mut self, task: &Task) {
         let disagreement = task.disagreements().into_iter().find(|it| it.starts_with(DONE_FILE));
         self.warnings.extend(disagreement.map(|message| {
             let hint = "it counts as done; remove .DONE to run it";
             Diagnostic::new(message).in_file(&task.folder).with_hint(hint)
         }));
-        self.finished.push(task.folder);
     }
 
     fn add(&mut self, task: Task) {

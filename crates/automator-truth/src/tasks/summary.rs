@@ -123,7 +123,7 @@ impl Task {
     }
 
     /// Where the task's files contradict each other, one sentence each.
-    pub fn disagreements(&self) -> Vec<String> {
+    pub(super) fn disagreements(&self) -> Vec<String> {
         let mut found = Vec::new();
         if let Some(status) = &self.status {
             self.compare_steps(status, &mut found);

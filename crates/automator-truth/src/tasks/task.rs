@@ -29,7 +29,7 @@ pub struct Task {
     /// Its `STATUS.md`, if it has one.
     pub status: Option<StatusFile>,
     /// Its reviews, oldest first.
-    pub reviews: Vec<Review>,
+    pub(super) reviews: Vec<Review>,
     /// Whether `.DONE` exists.
     pub done: bool,
 }
@@ -72,7 +72,7 @@ impl Task {
     }
 
     /// What may not be read as it was meant.
-    pub fn warnings(&self) -> Vec<Diagnostic> {
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
         let of_status = self.status.iter().flat_map(StatusFile::warnings);
         self.located(self.prompt.warnings.iter().cloned(), of_status)
     }
@@ -88,7 +88,7 @@ impl Task {
     }
 
     /// The number of the last review, by the counter and by the files.
-    pub fn last_review_number(&self) -> u32 {
+    pub(super) fn last_review_number(&self) -> u32 {
         let counter = self.status.as_ref().map_or(0, |status| status.number(Field::ReviewCounter));
         self.reviews.last().map_or(counter, |review| review.number.max(counter))
     }

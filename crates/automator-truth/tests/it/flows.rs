@@ -23,7 +23,7 @@ fn ship() -> NewFlow {
 }
 
 fn written(store: &Store, bytes: impl AsRef<[u8]>) -> Definition {
-    let path = store.folder(Scope::Local).join("ship/flow.md");
+    let path = store.project().join(".codevoyant/flows/ship/flow.md");
     automator_fs::write_atomic(&path, bytes.as_ref()).unwrap();
     store.find("ship", None).unwrap()
 }
@@ -106,7 +106,7 @@ fn every_form_of_a_file_reads_alike() {
         let definition = written(&store, form);
         let steps = [Step::new(1, "/one", true), Step::new(2, "/two {{env}}", false)];
         assert_eq!((definition.steps(), definition.problem()), (&steps[..], None));
-        assert_eq!((definition.status(), definition.missing()), (Some("Active"), &[][..]));
+        assert_eq!((definition.status(), definition.missing()), (Some("Active"), vec![]));
         assert_eq!(definition.declared(), ["env"]);
     }
 }
@@ -136,7 +136,7 @@ fn mending_keeps_the_form_of_the_file() {
     assert_eq!(fs::read_to_string(definition.location().flow_file()).unwrap(), whole);
     for bare in ["", "# Flow", "1. [ ] /one", "# Flow\n\n## Steps", "## Metadata\n1. [ ] /one\n"] {
         written(&store, bare).location().add_missing_parts().unwrap();
-        assert_eq!(store.find("ship", None).unwrap().missing(), [], "{bare}");
+        assert_eq!(store.find("ship", None).unwrap().missing(), [""; 0], "{bare}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! An epic's retrospective: one attempt, and a commit of its own.
 
 use automator_core::{Actor, Outcome, Proof, Step, Tries, WhenSpent};
-use automator_truth::bmad::{Board, Retrospective, Status, Verdict};
+use automator_truth::bmad::{Board, Status, retrospective_files, retrospective_verdict};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
@@ -19,7 +19,7 @@ impl Sprint {
         root: &Utf8Path,
         epic: &str,
     ) -> Result<Vec<Utf8PathBuf>> {
-        Ok(Retrospective::files(root, &self.project.config, epic)?)
+        Ok(retrospective_files(root, &self.project.config, epic)?)
     }
 
     pub(super) fn open_retrospective(&self, board: &Board, epic: &str) -> Result<Opening> {
@@ -78,15 +78,8 @@ impl Sprint {
         let Some(path) = new.or(files.last()) else {
             return Ok(Outcome::Proven(Proof::new("`done` on the board")));
         };
-        let verdict = Retrospective::read(root, path).ok().and_then(|found| found.verdict);
+        let word = retrospective_verdict(root, path);
         let mut proof = Proof::new(format!("wrote {path}"));
-        let word = match &verdict {
-            Some(Verdict::Accepted) => Some("accepted"),
-            Some(Verdict::AcceptedWithOpenItems) => Some("accepted with open items"),
-            Some(Verdict::Rejected) => Some("rejected"),
-            Some(Verdict::Other(word)) => Some(word.as_str()),
-            _ => None,
-        };
         proof
             .remarks
             .extend(word.map(|word| format!("the retrospective's verdict on epic {epic}: {word}")));

@@ -36,8 +36,8 @@ impl Workflow for Sprint {
         notes.epic_status =
             story.epic.as_deref().and_then(|epic| board.epic(epic)).map(|row| row.written.clone());
         if let Some(path) = self.story_files(tree, story)?.into_iter().next() {
-            let text = automator_text::Text::decode(&automator_fs::read(&tree.join(&path))?);
-            notes.file = Some((path, text.as_str().to_owned()));
+            let text = super::build::read_text(tree, &path)?;
+            notes.file = Some((path, text));
         }
         let text = notes.file.as_ref().map_or("", |(_, text)| text.trim());
         let is_built = self.pipeline == Pipeline::Build && super::build::is_done(text);

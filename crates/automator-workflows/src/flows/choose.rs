@@ -51,8 +51,7 @@ fn lacking(names: &[String]) -> String {
 
 /// Which run a `flow go` works on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Action {
+pub(super) enum Action {
     /// A new one. A finished run in its folder is archived first.
     Start(Layout),
     /// This unfinished one.
@@ -66,7 +65,7 @@ pub struct Choice {
     /// The definition.
     pub definition: Definition,
     /// The run.
-    pub action: Action,
+    pub(super) action: Action,
     /// The run's checklist.
     pub steps: Vec<Step>,
     /// The parameters and flags, saved ones included.
@@ -85,17 +84,10 @@ impl Request {
     }
 
     /// Checks the request, and chooses the run.
-    pub fn choose(&self, store: &Store) -> std::result::Result<Choice, Refusal> {
-        self.choose_after_kills(store, &[])
-    }
-
-    /// The same, where the runs with these [ids](Choice::id) lost their engine in mid-run. They
-    /// are unfinished whatever their checklists say, since an agent may have ticked those.
-    pub fn choose_after_kills(
-        &self,
-        store: &Store,
-        killed: &[String],
-    ) -> std::result::Result<Choice, Refusal> {
+    ///
+    /// The runs with the [ids](Choice::id) in `killed` lost their engine in mid-run. They are
+    /// unfinished whatever their checklists say, since an agent may have ticked those.
+    pub fn choose(&self, store: &Store, killed: &[String]) -> std::result::Result<Choice, Refusal> {
         let choice = self.choice(store, killed)?;
         let open = choice.steps.iter().filter(|step| !step.done);
         let mut missing = placeholders(open.map(|step| step.command.as_str()));

@@ -17,7 +17,8 @@ use automator_truth::flows::{DefinitionError, Location, Scope, Store};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use begin::Description;
-pub use choose::{Action, Choice, Refusal, Request};
+use choose::Action;
+pub use choose::{Choice, Refusal, Request};
 pub use status::{RunStatus, Status, status};
 pub use update::Update;
 pub use workflow::FlowRun;
@@ -25,7 +26,7 @@ pub use workflow::FlowRun;
 use crate::{Error, Result};
 
 /// The name of a flow's steps, for the policy and for `STORY_AUTOMATOR_STEP`.
-pub const STEP: &str = "flow";
+const STEP: &str = "flow";
 
 impl From<DefinitionError> for Error {
     fn from(error: DefinitionError) -> Self {

@@ -2,7 +2,7 @@
 
 use automator_text::{Diagnostic, Text};
 use automator_truth::tasks::{
-    DONE_FILE, Field, History, PROMPT_FILE, Prompt, Review, StatusFile, StepState, Task,
+    DONE_FILE, Field, PROMPT_FILE, Prompt, Review, StatusFile, StepState, Task,
 };
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
@@ -147,7 +147,7 @@ impl AttemptRow<'_> {
         outcome: &str,
     ) -> bool {
         let tag = format!("(attempt {})", self.key);
-        let is_there = status.rows(History::ExecutionLog).iter().any(|row| {
+        let is_there = status.log_rows().iter().any(|row| {
             matches!(&row[..], [_, action, outcome] if action.starts_with(self.kind) && outcome.ends_with(&tag))
         });
         if !is_there {

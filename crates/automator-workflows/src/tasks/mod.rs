@@ -30,9 +30,9 @@ use crate::{
 };
 
 /// The step of a worker.
-pub const WORK: &str = "task";
+const WORK: &str = "task";
 /// The step of a reviewer.
-pub const REVIEW: &str = "task-review";
+const REVIEW: &str = "task-review";
 
 /// A run of tasks.
 #[derive(Clone, Debug)]

@@ -1,64 +1,17 @@
-//! The places where a markdown file states its status.
+//! The line in a story file's body that states its status.
 
 use std::ops::Range;
 
 use automator_text::markdown::{Document, frontmatter};
-use automator_text::yaml::{self, Entry};
-use automator_text::{Diagnostic, Line, Text};
+use automator_text::{Line, Text};
 
 use crate::bmad::StoryId;
 use crate::bmad::id::strip_word;
-use crate::bmad::status::styled_like;
+use crate::bmad::status::leading_words;
 
 /// A `Status:` line under a heading with one of these words is about something else.
 const OTHER_SUBJECTS: [&str; 7] =
     ["review", "result", "record", "notes", "task", "criteria", "log"];
-
-/// A file's frontmatter, which may be absent or invalid.
-pub(in crate::bmad) struct Header<'a> {
-    text: &'a str,
-    entries: Vec<Entry>,
-}
-
-impl<'a> Header<'a> {
-    pub fn of(text: &'a str) -> Self {
-        let mut entries = yaml::scan_within(text, frontmatter(text).map_or(0..0, |it| it.yaml));
-        entries.iter_mut().for_each(|entry| entry.key.make_ascii_lowercase());
-        Self { text, entries }
-    }
-
-    pub fn entry(&self, key: &str) -> Result<Option<&Entry>, Diagnostic> {
-        yaml::find(self.text, &self.entries, &[key])
-    }
-
-    pub fn scalar(&self, key: &str) -> Result<Option<String>, Diagnostic> {
-        let value = self.entry(key)?.and_then(|entry| entry.scalar(self.text));
-        Ok(value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty()))
-    }
-
-    pub fn status(&self) -> Result<Option<String>, Diagnostic> {
-        Ok(self.scalar("status")?.map(|value| value[leading_words(&value)].to_lowercase()))
-    }
-
-    /// Only a hash counts: not `NO_VCS`, and nothing that git could take for an option.
-    pub fn commit(&self, key: &str) -> Result<Option<String>, Diagnostic> {
-        Ok(self.scalar(key)?.filter(|hash| hash.bytes().all(|byte| byte.is_ascii_hexdigit())))
-    }
-}
-
-pub(in crate::bmad) fn set_in_frontmatter(text: &mut Text, word: &str) -> Result<(), Diagnostic> {
-    let content = text.as_str();
-    let Some(found) = frontmatter(content) else {
-        let value = styled_like("", word)?;
-        text.replace(0..0, &format!("---\nstatus: {value}\n---\n"));
-        return Ok(());
-    };
-    let entry = Header::of(content).entry("status")?.cloned();
-    let value = styled_like(entry.as_ref().map_or("", |entry| entry.raw(content)), word)?;
-    let key = entry.map_or("status", |entry| content[entry.key_range].trim_matches(['"', '\'']));
-    let key = key.to_owned();
-    yaml::set_within(text, found.yaml, &[&key], &value)
-}
 
 pub(super) fn set_in_body(text: &mut Text, word: &str, add_if_missing: bool) {
     let content = text.as_str();
@@ -145,27 +98,4 @@ fn after_label(line: &str, in_preamble: bool, is_heading: bool) -> Option<&str> 
         let bare = (is_heading && rest.is_empty()).then_some(rest);
         rest.strip_prefix([':', '：']).or(bare).map(|rest| rest.trim_start_matches(['*', '_']))
     })
-}
-
-/// The range of the first words of a value, without markup, emoji and remarks.
-pub(in crate::bmad) fn leading_words(value: &str) -> Range<usize> {
-    let value = value.split("<!--").next().unwrap_or_default();
-    let is_struck = value.trim_start().starts_with("~~");
-    let from = value.rfind("~~").filter(|_| is_struck).unwrap_or(0);
-    let Some(start) = value[from..].find(char::is_alphabetic).map(|at| from + at) else {
-        return 0..0;
-    };
-    let mut end = start;
-    let mut chars = value[start..].char_indices().peekable();
-    while let Some((at, next)) = chars.next() {
-        let after = chars.peek().map_or(' ', |(_, after)| *after);
-        match next {
-            _ if next.is_alphanumeric() => end = start + at + next.len_utf8(),
-            '-' | '_' if after.is_alphanumeric() => {}
-            '.' if after.is_numeric() => {}
-            ' ' if after.is_alphabetic() => {}
-            _ => break,
-        }
-    }
-    start..end
 }

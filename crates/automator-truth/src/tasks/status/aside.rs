@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::edit::mark;
 use super::generate::NO_BLOCKERS;
-use super::{Field, History, StatusFile, Step, StepState, Tick, without_labels};
+use super::{Field, StatusFile, Step, StepState, Tick, without_labels};
 
 const SET_ASIDE: &str = "Task set aside";
 const BLOCKER: &str = "Set aside:";
@@ -48,7 +48,7 @@ impl StatusFile {
         if !self.is_set_aside() {
             return;
         }
-        let rows = self.rows(History::ExecutionLog);
+        let rows = self.log_rows();
         let entries = rows.iter().rev().filter_map(|row| Some((row.get(1)?.as_str(), row.get(2)?)));
         let taken: HashMap<_, _> = entries.take_while(|(action, _)| *action != SET_ASIDE).collect();
         let mut edits = Vec::new();

@@ -49,21 +49,6 @@ impl StatusFile {
         Ok(())
     }
 
-    /// Ticks or clears the one box of a step that has this text.
-    pub fn set_box(&mut self, number: u32, label: &str, checked: bool) -> Result<(), Diagnostic> {
-        let step = self.existing(number)?;
-        let matching: Vec<_> = step.boxes.iter().filter(|tick| tick.label == label).collect();
-        let [tick] = matching[..] else {
-            let message = format!("step {number} has {} boxes that say `{label}`", matching.len());
-            let problem = Diagnostic::new(message).at(self.text.as_str(), step.heading.start);
-            return Err(problem.with_hint("name exactly one box"));
-        };
-        if tick.checked != checked {
-            self.replace(tick.mark.clone(), mark(checked));
-        }
-        Ok(())
-    }
-
     /// Adds an open box after a step's last one, unless a box has this text already.
     pub fn add_box(&mut self, number: u32, label: &str) -> Result<(), Diagnostic> {
         let label = without_labels(&one_line(label)).replace("<!--", "\\<!--");

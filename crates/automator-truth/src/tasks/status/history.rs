@@ -14,8 +14,7 @@ use crate::tasks::outline::{Outline, leading_digits, words};
 
 /// One of the tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum History {
+pub(in crate::tasks) enum History {
     /// Number, type, step, verdict and file.
     Reviews,
     /// Discovery, disposition and location.
@@ -59,7 +58,7 @@ impl History {
 
 impl StatusFile {
     /// The rows of a table, as cells.
-    pub fn rows(&self, table: History) -> Vec<Vec<String>> {
+    pub(in crate::tasks) fn rows(&self, table: History) -> Vec<Vec<String>> {
         let outline = self.outline();
         let lines: Vec<&Line> = table.lines(&outline).collect();
         let has_header = lines.iter().any(|line| is_rule(line));
@@ -75,7 +74,7 @@ impl StatusFile {
     }
 
     /// Adds a row below the last one. A missing table or section is added first.
-    pub fn add_row(&mut self, table: History, cells: &[&str]) {
+    pub(in crate::tasks) fn add_row(&mut self, table: History, cells: &[&str]) {
         let outline = self.outline();
         let Some(last) = table.lines(&outline).last().map(|line| line.next) else {
             return self.add_to_section(table.title(), &(table.empty_table() + &row(cells)));
@@ -89,9 +88,14 @@ impl StatusFile {
         self.add_row(History::ExecutionLog, &[&time, action, outcome]);
     }
 
+    /// The rows of the Execution Log: time, action and outcome.
+    pub fn log_rows(&self) -> Vec<Vec<String>> {
+        self.rows(History::ExecutionLog)
+    }
+
     /// The action of the last log row about the task as a whole, such as `Task started`.
     pub fn last_event(&self) -> Option<String> {
-        let rows = self.rows(History::ExecutionLog).into_iter();
+        let rows = self.log_rows().into_iter();
         rows.filter_map(|row| row.into_iter().nth(1)).rfind(|action| action.starts_with("Task "))
     }
 
@@ -106,7 +110,7 @@ impl StatusFile {
     }
 
     /// The lines under Blockers, without the placeholder.
-    pub fn blockers(&self) -> Vec<String> {
+    pub(in crate::tasks) fn blockers(&self) -> Vec<String> {
         let outline = self.outline();
         let lines = outline.section_lines("Blockers").iter();
         let filled = lines.filter(|line| !is_blank(line) && words(line.text) != ["none"]);
@@ -114,7 +118,7 @@ impl StatusFile {
     }
 
     /// Adds an entry under Blockers, unless it is there.
-    pub fn add_blocker(&mut self, text: &str) {
+    pub(in crate::tasks) fn add_blocker(&mut self, text: &str) {
         // Taskplane would count an entry that starts like a box as one of the last step's.
         let text = escaped(&one_line(text));
         let entry = format!("- {}{text}", if text.starts_with('[') { "\\" } else { "" });

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use automator_text::{Diagnostic, Text};
 
-pub use history::History;
+pub(super) use history::History;
 pub use state::StepState;
 
 use super::outline::{Labelled, Outline, Section, labelled, leading_digits};
@@ -65,9 +65,9 @@ pub struct Step {
     /// Its title.
     pub title: String,
     /// What its status line means. The boxes have no part in it.
-    pub state: StepState,
+    pub(super) state: StepState,
     /// Its status line as written.
-    pub status_text: Option<String>,
+    status_text: Option<String>,
     status_range: Option<Range<usize>>,
     heading: Range<usize>,
     boxes: Vec<Tick>,
@@ -144,7 +144,7 @@ impl StatusFile {
     }
 
     /// A field's text.
-    pub fn field(&self, field: Field) -> Option<&str> {
+    pub(super) fn field(&self, field: Field) -> Option<&str> {
         self.find_field(field).map(|found| found.value)
     }
 
@@ -154,12 +154,12 @@ impl StatusFile {
     }
 
     /// What makes the whole file unreadable, such as the markers of an unfinished merge.
-    pub fn damage(&self) -> Option<Diagnostic> {
+    pub(super) fn damage(&self) -> Option<Diagnostic> {
         self.outline().damage()
     }
 
     /// What may not be read as its writer meant.
-    pub fn warnings(&self) -> Vec<Diagnostic> {
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
         let outline = self.outline();
         let unclear = self.steps.iter().filter_map(|step| {
             let text =

@@ -1,4 +1,6 @@
-use automator_truth::bmad::{BlockKind, Retrospective, Skill, Spec, SpecFolder, Verdict};
+use automator_truth::bmad::{
+    BlockKind, Skill, Spec, SpecFolder, retrospective_files, retrospective_verdict,
+};
 
 use super::{IMPL, Sample};
 
@@ -62,9 +64,9 @@ fn specs_and_retrospectives_are_matched_by_whole_numbers() {
     assert_eq!(found.iter().filter_map(|it| it.file_stem()).collect::<Vec<_>>(), specs[..2]);
     let results = |key| project.search.results(root, key).unwrap().len();
     assert_eq!([Some("1-1-a"), Some("1-10-b"), None].map(results), [0, 1, 0]);
-    let files = Retrospective::files(root, &project.config, "1").unwrap();
-    let verdict = Retrospective::read(root, &files[0]).unwrap().verdict;
-    assert_eq!((files.len(), verdict), (1, Some(Verdict::Rejected)));
+    let files = retrospective_files(root, &project.config, "1").unwrap();
+    let verdict = retrospective_verdict(root, &files[0]);
+    assert_eq!((files.len(), verdict), (1, Some("rejected".into())));
 }
 
 #[test]

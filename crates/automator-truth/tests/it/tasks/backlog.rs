@@ -161,6 +161,6 @@ fn a_new_task_takes_the_next_id_and_can_run() {
     assert_eq!(project.select("core"), "CO-008");
     let context = std::fs::read_to_string(project.root().join("work/core/CONTEXT.md")).unwrap();
     assert_eq!(context, "**Next Task ID:** CO-009\r\n");
-    task.id = Task::read(project.root(), &folder).unwrap().prompt.id;
+    task.id = Task::read(project.root(), &folder).unwrap().summary().id;
     assert_eq!(project.backlog().create(&task).unwrap_err().message(), "the id CO-008 is taken");
 }

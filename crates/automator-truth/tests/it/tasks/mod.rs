@@ -2,10 +2,3 @@
 #![allow(clippy::unwrap_used, reason = "a failed helper fails its test")]
 
 mod backlog;
-mod prompt;
-mod review;
-mod status;
-
-use jiff::Timestamp;
-
-const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);

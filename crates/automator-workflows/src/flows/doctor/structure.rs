@@ -34,7 +34,7 @@ fn schema(store: &Store, definition: &Definition, report: &mut FlowReport) {
     if definition.missing().is_empty() {
         return;
     }
-    let parts = joined(definition.missing().iter().map(|part| part.name()));
+    let parts = joined(definition.missing());
     report.found(Check::Schema, Grade::Fail, format!("flow.md lacks {parts}"));
     if definition.problem().is_none() {
         let location = definition.location().clone();

@@ -77,7 +77,7 @@ fn a_concurrent_run_takes_its_name_and_is_found_again() {
     let mut named = Request::new("ship");
     named.run = Some("ship-two".into());
     for request in [named, request("second")] {
-        assert_eq!(request.choose(&lab.store).unwrap().id().unwrap().unwrap(), description.id);
+        assert_eq!(request.choose(&lab.store, &[]).unwrap().id().unwrap().unwrap(), description.id);
     }
     assert_eq!(status(&lab.store, "ship", None).unwrap().other_runs.len(), 1);
 }
@@ -93,9 +93,11 @@ fn another_tools_run_is_resumed_where_it_lies() {
     );
     lab.write(folder, "run.md", "slug: ship # the flow\nadopted: false\nspec-slug:\n");
     let mut resume = Request::new("ship");
-    assert!(matches!(resume.choose(&lab.store), Err(Refusal::Missing(names)) if names == ["env"]));
+    assert!(
+        matches!(resume.choose(&lab.store, &[]), Err(Refusal::Missing(names)) if names == ["env"])
+    );
     resume.set = vec!["env=live".into()];
-    assert!(resume.choose(&lab.store).unwrap().notices[0].contains("definition has changed"));
+    assert!(resume.choose(&lab.store, &[]).unwrap().notices[0].contains("definition has changed"));
     let run = lab.go(&resume);
     let (prompt, _) = lab.play(&run, "HANDOFF: slug=late");
     assert!(prompt.contains("Your task: /old live") && !prompt.contains("/spec go"));
@@ -107,7 +109,8 @@ fn two_projects_share_a_global_flow() {
     let lab = Lab::new(Scope::Global);
     let definition = lab.files("home");
     let other = Store::new(lab.root.join("other"), lab.store.home());
-    let elsewhere = request("b").choose(&other).unwrap().begin(Prompts::default(), NOW).unwrap();
+    let elsewhere =
+        request("b").choose(&other, &[]).unwrap().begin(Prompts::default(), NOW).unwrap();
     let here = lab.go(&request("a"));
     for _ in 0..3 {
         assert!(!lab.play(&here, "HANDOFF: from=here").0.contains("from=elsewhere"));

@@ -126,13 +126,13 @@ impl Lab {
     }
 
     pub fn go(&self, request: &Request) -> FlowRun {
-        request.choose(&self.store).unwrap().begin(Prompts::default(), NOW).unwrap()
+        request.choose(&self.store, &[]).unwrap().begin(Prompts::default(), NOW).unwrap()
     }
 
     /// The refusal of a request, which must write nothing.
     pub fn refusal(&self, request: &Request) -> String {
         let before = self.files("");
-        let refusal = request.choose(&self.store).unwrap_err().to_string();
+        let refusal = request.choose(&self.store, &[]).unwrap_err().to_string();
         assert_eq!(self.files(""), before);
         refusal
     }

@@ -1,4 +1,4 @@
-use automator_truth::tasks::Verdict::{self, Approve, Rethink, Revise, Unknown};
+use crate::tasks::Verdict::{self, Approve, Rethink, Revise, Unknown};
 
 #[test]
 fn only_a_clear_approval_passes() {

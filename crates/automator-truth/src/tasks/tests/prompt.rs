@@ -1,4 +1,4 @@
-use automator_truth::tasks::{Prompt, Size};
+use crate::tasks::{Prompt, Size};
 
 const STEP: &str = "\n## Steps\n### Step 0: Look\n- [ ] Read\n";
 

@@ -1,9 +1,10 @@
+use crate::tasks::StepState::{Complete, InProgress, NotStarted};
+use crate::tasks::status::History;
+use crate::tasks::{Field, Prompt, Review, ReviewKind, StatusFile};
 use automator_text::Text;
-use automator_truth::tasks::StepState::{Complete, InProgress, NotStarted};
-use automator_truth::tasks::{Field, History, Prompt, Review, ReviewKind, StatusFile};
 use camino::Utf8Path;
 
-use super::NOW;
+use super::{NOW, ticks};
 
 const PROMPT: &str = "# Task: PAY-14 - Refunds\n### Step 0: Look\n- [x] Read\n\
                       ### Step 1: Round\n- [ ] Half up\n  - [ ] a | b\n- [ ] Half up\n";
@@ -14,10 +15,6 @@ fn generated() -> StatusFile {
 
 fn text(status: &StatusFile) -> &str {
     status.text().as_str()
-}
-
-fn ticks(status: &StatusFile) -> Vec<(usize, usize)> {
-    status.steps().iter().map(|step| (step.checked(), step.total())).collect()
 }
 
 #[test]
@@ -72,7 +69,7 @@ fn edits_change_only_their_bytes_and_keep_the_form() {
     let before = "# T\n**Status:**\n**Iteration:** 9 (long)\n### Step 1: A\n- [ ] a\n  more\n\
                   ## Execution Log\n| T | A | O |\n|---|---|---|";
     let after = "# T\n**Status:** $1 & co\n**Iteration:** 10 (long)\n**Review Counter:** 1\n\
-                 ### Step 1: A\n**Status:** 🟨 In Progress\n- [x] a\n  more\n- [ ] b\n\
+                 ### Step 1: A\n**Status:** 🟨 In Progress\n- [ ] a\n  more\n- [ ] b\n\
                  ## Execution Log\n| T | A | O |\n|---|---|---|\n| 2027-01-15 08:00 | x | y |";
     let forms: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.into(),
@@ -87,7 +84,6 @@ fn edits_change_only_their_bytes_and_keep_the_form() {
             status.raise(Field::Iteration, 3);
             status.raise(Field::ReviewCounter, 1);
             status.set_state(1, InProgress).unwrap();
-            status.set_box(1, "a", true).unwrap();
             status.add_box(1, "b").unwrap();
         }
         status.log(NOW, "x", "y");
@@ -96,9 +92,8 @@ fn edits_change_only_their_bytes_and_keep_the_form() {
 }
 
 #[test]
-fn an_ambiguous_or_missing_target_is_refused() {
+fn a_missing_step_is_refused() {
     let mut status = generated();
-    assert!(status.set_box(1, "Half up", true).is_err());
     assert!(status.set_state(7, Complete).is_err());
     assert_eq!(status, generated());
 }
@@ -137,8 +132,7 @@ fn misplaced_rows_are_read_and_missing_sections_added() {
 
 #[test]
 fn setting_aside_is_undone_by_bringing_back() {
-    let mut baseline = generated();
-    baseline.set_box(0, "Read", true).unwrap();
+    let baseline = StatusFile::parse(text(&generated()).replacen("[ ]", "[x]", 1));
     let mut status = StatusFile::parse(text(&baseline).replacen("[ ]", "[x]", 2));
     status.set_state(1, Complete).unwrap();
     status.raise(Field::Iteration, 4);
