@@ -90,8 +90,9 @@ pub(crate) fn fill(template: &str, values: &Value) -> String {
     let mut rest = template;
     while let Some((before, after)) = rest.split_once("{{") {
         filled.push_str(before);
-        let known =
-            after.split_once("}}").and_then(|(name, tail)| Some((values.get(name.trim())?, tail)));
+        // A name ends at any brace, so that a text full of `{{` is still read once.
+        let (name, tail) = after.split_at(after.find(['{', '}']).unwrap_or(after.len()));
+        let known = values.get(name.trim()).zip(tail.strip_prefix("}}"));
         rest = known.map_or(after, |(_, tail)| tail);
         match known {
             Some((Value::String(text), _)) => filled.push_str(text),

@@ -43,8 +43,14 @@ pub enum FlowRunError {
     Fs(#[from] FsError),
 }
 
-fn read_text(path: &Utf8Path) -> Result<Option<Text>, FsError> {
-    Ok(automator_fs::read_if_present(path)?.map(|bytes| Text::decode(&bytes)))
+fn read_text(path: &Utf8Path) -> Result<Option<Text>, FlowRunError> {
+    Ok(automator_fs::read_if_present(path)?.map(|bytes| decode(path, &bytes)).transpose()?)
+}
+
+fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<Text, Diagnostic> {
+    let text = Text::decode(bytes);
+    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    Ok(text)
 }
 
 fn refuse_conflicts(path: &Utf8Path, text: &str) -> Result<(), Diagnostic> {

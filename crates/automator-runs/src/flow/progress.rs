@@ -7,7 +7,7 @@ use automator_text::markdown::Document;
 use automator_text::{Diagnostic, Line, Text};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{FlowRunError, refuse_conflicts};
+use super::{FlowRunError, decode, refuse_conflicts};
 
 pub(super) const FILE: &str = "progress.md";
 
@@ -57,7 +57,7 @@ impl Progress {
 
     pub(super) fn read(folder: &Utf8Path) -> Result<Self, FlowRunError> {
         let path = folder.join(FILE);
-        let text = Text::decode(&automator_fs::read(&path)?);
+        let text = decode(&path, &automator_fs::read(&path)?)?;
         refuse_conflicts(&path, text.as_str())?;
         let document = Document::parse(text.as_str());
         let in_file = |problem: Diagnostic| problem.in_file(&path);
@@ -140,6 +140,7 @@ fn checklist(
     text: &str,
     document: &Document,
 ) -> Result<(Vec<StepLine>, Vec<Range<usize>>), Diagnostic> {
+    document.stray_mark_over_boxes().map_or(Ok(()), Err)?;
     let (mut steps, mut marks, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
     let mut margin = None;
     for item in document.checkboxes() {
@@ -171,8 +172,13 @@ fn line_without_box<'a>(document: &Document<'a>, marks: &[Range<usize>]) -> Opti
     let end = starts.iter().find(|start| **start > last).map_or(usize::MAX, |start| *start);
     document.lines_in(start..end).iter().copied().find(|line| {
         let mark = marks.get(marks.partition_point(|mark| mark.start < line.start));
-        line.text.split_once(". ").is_some_and(|(number, _)| number.parse::<u32>().is_ok())
-            && mark.is_none_or(|mark| mark.start >= line.next)
+        is_numbered(line.text) && mark.is_none_or(|mark| mark.start >= line.next)
+    })
+}
+
+fn is_numbered(line: &str) -> bool {
+    line.split_once(['.', ')']).is_some_and(|(number, rest)| {
+        number.parse::<u32>().is_ok() && rest.starts_with([' ', '\t'])
     })
 }
 

@@ -99,6 +99,11 @@ fn damaged_and_newer_files_are_refused_by_name() {
     for (file, old, new, expected) in [
         ("progress.md", "2. [ ]", "1. [ ]", "progress.md:5: step 1 is given twice"),
         ("progress.md", "2. [ ]", "2.", "progress.md:5: this step has no box"),
+        ("progress.md", "2. [ ] ", "2)\t", "progress.md:5: this step has no box"),
+        ("progress.md", "2. [ ]", "```\n2. [ ]", "progress.md:5: a code fence or comment"),
+        ("progress.md", "2. [ ]", "<!--\n2. [ ]", "progress.md:5: a code fence or comment"),
+        ("progress.md", "2. [ ]", "2\0.\0 \0[\0 \0]\0", "neither UTF-8 nor UTF-16"),
+        ("run.md", "branch:", &"\n".repeat(500_001), "more lines than the limit"),
         ("progress.md", "Active", "Active\nStatus: Complete", "the status is given twice"),
         ("progress.md", "2. [ ]", "<<<<<<< a\n=======\n>>>>>>> b\n2. [ ]", "conflict"),
         ("run.md", "branch:", "branch: a\nbranch: b", "`branch` is given twice"),

@@ -68,6 +68,12 @@ impl<'a> Document<'a> {
         Some(problem.at(self.text, self.stray?).with_hint("close it, since it hides what follows"))
     }
 
+    /// The [stray mark](Self::stray_mark), if it may hide a checkbox.
+    pub fn stray_mark_over_boxes(&self) -> Option<Diagnostic> {
+        let all = || Self::with_nothing_hidden(self.text).checkboxes();
+        self.stray_mark().filter(|_| all().len() > self.checkboxes().len())
+    }
+
     /// The lines that count.
     pub fn lines(&self) -> &[Line<'a>] {
         &self.lines

@@ -58,6 +58,13 @@ impl SpecFolder {
         Ok(Self { folder, stories, warnings })
     }
 
+    /// The specs of any story that say that they are done.
+    pub fn done_specs(&self, root: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
+        let mut files = disk::list(root, &self.folder.join("stories"))?;
+        files.retain(|file| super::Spec::read(root, file).is_ok_and(|spec| spec.is_done()));
+        Ok(files)
+    }
+
     /// The files `stories/<id>-*.md`. None means not started, and the skill refuses several.
     pub fn specs(&self, root: &Utf8Path, id: &str) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
         let prefix = format!("{}-", id.to_lowercase());

@@ -85,7 +85,7 @@ impl Definition {
         let outline = Outline::of(text.as_str());
         let (steps, bad_step) = outline.steps();
         let problem = outline.document.merge_conflict().or(bad_step).or(outline.repeated_field());
-        let problem = problem.or_else(|| outline.hidden_steps());
+        let problem = problem.or_else(|| outline.document.stray_mark_over_boxes());
         let fields = Part::FIELDS.into_iter().filter(|part| outline.field(*part).is_none());
         let sections = [Part::Parameters, Part::Steps].into_iter();
         let missing = fields.chain(sections.filter(|part| outline.heading(part.name()).is_none()));

@@ -50,13 +50,6 @@ impl<'a> Outline<'a> {
         })
     }
 
-    /// A fence or comment that is not closed, if steps may lie in it.
-    pub(super) fn hidden_steps(&self) -> Option<Diagnostic> {
-        let stray = self.document.stray_mark()?;
-        let all = Document::with_nothing_hidden(self.text).checkboxes();
-        (all.len() > self.document.checkboxes().len()).then_some(stray)
-    }
-
     pub(super) fn declared(&self) -> Vec<String> {
         let section = self.heading("Parameters").map_or(0..0, |heading| heading.section.clone());
         let lines = self.document.lines_in(section).iter().map(|line| line.text.trim_start());

@@ -66,27 +66,43 @@ impl Sprint {
             return Ok(before);
         };
         let mut has_changed = false;
-        for row in after
-            .stories()
-            .iter()
-            .filter(|row| row.key != own && row.status.has_reached(Status::InProgress))
-        {
-            let Some(was) = before
-                .story(&row.key)
-                .filter(|was| was.status.is_runnable() && !was.status.has_reached(row.status))
-            else {
-                continue;
-            };
-            if !self.is_borne_out(root, row)? {
+        for row in after.stories().iter().filter(|row| row.key != own) {
+            let Some(was) = before.story(&row.key) else { continue };
+            if let Some(objection) = self.objection(root, was, row)? {
                 self.set_row(root, row, &was.written)?;
-                end.remark(format!(
-                    "{} went to `{}` with nothing to show for it, and is back at `{}`",
-                    row.key, row.written, was.written
-                ));
+                end.remark(objection);
                 has_changed = true;
             }
         }
         if has_changed { self.board(root) } else { Ok(after) }
+    }
+
+    /// What to tell the user, if another story's row may not go from `was` to `now`.
+    fn objection(&self, root: &Utf8Path, was: &Row, now: &Row) -> Result<Option<String>> {
+        let (key, old, new) = (&now.key, &was.written, &now.written);
+        let claims_work = match now.status {
+            Status::Done => was.status != Status::Done,
+            Status::InProgress | Status::Review => {
+                was.status.is_runnable() && !was.status.has_reached(now.status)
+            }
+            _ => false,
+        };
+        // Nothing tells a person's edit from the agent's, and only a person may take work away.
+        let leaves_the_run = self.keys.contains(key)
+            && was.status.is_runnable()
+            && !now.status.has_reached(Status::Backlog);
+        Ok(if leaves_the_run {
+            Some(format!(
+                "{key} went to `{new}` during another story's step, and is back at `{old}`; \
+                 `edit --range` takes a story out of the run"
+            ))
+        } else if claims_work && !self.is_borne_out(root, now)? {
+            Some(format!(
+                "{key} went to `{new}` with nothing to show for it, and is back at `{old}`"
+            ))
+        } else {
+            None
+        })
     }
 
     fn is_wrecked(&self, before: &Board, after: &Board, own: &str) -> bool {

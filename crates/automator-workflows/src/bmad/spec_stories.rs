@@ -1,16 +1,21 @@
 //! The stories of a spec folder as a workflow. There is no board: each spec holds its own status.
 
+use std::collections::HashSet;
+
 use automator_core::{Item, Outcome, Plan};
 use automator_text::Diagnostic;
 use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::build::{self, Build};
 use super::settings::Names;
 use super::{Scope, Settings};
 use crate::{Assignment, Brief, End, Files, Message, Opening, Result, Site, Subject, Workflow};
+
+/// What a spec folder adds to the build step's record of the time before an attempt.
+const DONE_SPECS: &str = "done_specs";
 
 /// The selected stories of a `stories.yaml`. Each waits for the one before it.
 pub struct SpecStories {
@@ -114,11 +119,32 @@ impl Workflow for SpecStories {
     }
 
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
-        self.build(site)?.brief(site, attempt)
+        let mut brief = self.build(site)?.brief(site, attempt)?;
+        brief.before[DONE_SPECS] = self.watch(site)?;
+        Ok(brief)
     }
 
     fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
+        self.guard(site, &End { before: &end.before[DONE_SPECS], ..end.clone() })?;
         self.build(site)?.judge(site, attempt, end)
+    }
+
+    fn watch(&self, site: &Site<'_>) -> Result<Value> {
+        Ok(json!(self.folder.done_specs(site.tree.root())?))
+    }
+
+    /// A story whose spec says `done` is never run, so only its own step may write that.
+    fn guard(&self, site: &Site<'_>, end: &End<'_>) -> Result<()> {
+        let (root, mut allowed) =
+            (site.tree.root(), HashSet::<Utf8PathBuf>::deserialize(end.before)?);
+        allowed.extend(self.files(site)?.own);
+        for path in self.folder.done_specs(root)?.iter().filter(|path| !allowed.contains(*path)) {
+            Spec::set_status(root, path, "draft")?;
+            end.remark(format!(
+                "{path} went to `done` during another story's step, and is now a `draft`"
+            ));
+        }
+        Ok(())
     }
 
     fn finish(&self, site: &Site<'_>) -> Result<Message> {

@@ -182,6 +182,20 @@ fn a_spec_folder_has_checkpoints_of_its_own_and_no_board() {
 }
 
 #[test]
+fn an_agent_cannot_finish_another_story_of_a_spec_folder() {
+    let project = project();
+    project.write(format!("{FOLDER}/SPEC.md"), "# Ledger\n");
+    project.write(format!("{FOLDER}/stories.yaml"), "- id: '1'\n- id: '2'\n");
+    project.add_skills(BUILD_SKILLS);
+    project.commit_all();
+    project.set_spec_folder(FOLDER);
+    let meddle = format!("work; SPEC={FOLDER}/stories/2-sum.md; spec done");
+    project.script([Rule::new(meddle).item("1")]);
+    project.run(run_with(&["--spec-folder", FOLDER])).success().says("2-sum.md went to `done`");
+    assert_eq!(project.steps(), ["build 1", "build 2"]);
+}
+
+#[test]
 fn the_last_toml_layer_says_where_specs_are() {
     let project = board(&["1-1-cart"]);
     for (layer, folder) in [("config.toml", "first"), ("custom/config.user.toml", "last")] {

@@ -105,6 +105,16 @@ fn deferred_boxes_and_review_follow_ups_do_not_hold_a_story() {
 }
 
 #[test]
+fn an_agent_cannot_take_other_stories_out_of_the_run() {
+    let project = sprint(&["1-1-a: review", "1-2-b: review", "1-3-c: review", "1-4-d: blocked"]);
+    let meddle = "work; board later 1-2-b; board cancelled 1-3-c; board done 1-4-d";
+    project.script([Rule::on("review", meddle).times(1)]);
+    project.run(RUN).success().says("1-2-b went to `later`").says("edit --range");
+    assert_eq!(project.commits(), ["1.1", "1.2", "1.3"]);
+    assert_eq!(project.board()["1-4-d"], "blocked");
+}
+
+#[test]
 fn an_agent_cannot_finish_other_stories_or_reset_the_board() {
     let project = sprint(&["1-1-a: done", "1-2-b: done", "1-3-c", "1-4-d"]);
     let reset = "rewrite \"$ARTIFACTS/sprint-status.yaml\" sed 's/: done/: backlog/'; work";
