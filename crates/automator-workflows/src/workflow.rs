@@ -97,6 +97,11 @@ pub trait Workflow: Send + Sync {
         Ok(())
     }
 
+    /// Called for each item that was skipped, as the run completes.
+    fn skipped(&self, _item: &Item) -> Result<()> {
+        Ok(())
+    }
+
     /// Called whenever the run stops, complete or not.
     fn stopped(&self) -> Result<()> {
         Ok(())

@@ -37,6 +37,9 @@ impl Runner {
             lessons.iter().for_each(|lesson| document.add_learning(lesson));
             Ok(())
         });
+        for state in self.keeper.ledger.run.items().filter(|it| it.phase == Phase::Skipped) {
+            self.context.workflow.skipped(&state.item)?;
+        }
         self.keeper.record(Event::RunEnded { ending: Ending::Complete, reason });
         Ok(())
     }

@@ -152,6 +152,11 @@ impl LiveRun {
         Ok(Some(format!("the run is now called `{name}`")))
     }
 
+    /// Ticks a step that is not to run, and says so below the checklist.
+    pub fn skip(&self, step: u32) -> Result<(), FlowRunError> {
+        self.instance.progress()?.skip(step)
+    }
+
     /// Takes back ticks, and a `Complete`, that no report has earned. It says which ticks.
     pub fn reopen(&self, steps: &[u32]) -> Result<Vec<u32>, FlowRunError> {
         self.instance.progress()?.set_complete(false)?;

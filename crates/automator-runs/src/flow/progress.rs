@@ -7,7 +7,7 @@ use automator_text::markdown::Document;
 use automator_text::{Diagnostic, Line, Text};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{FlowRunError, decode, refuse_conflicts};
+use super::{FlowRunError, decode, push_line, refuse_conflicts};
 
 pub(super) const FILE: &str = "progress.md";
 
@@ -110,6 +110,12 @@ impl Progress {
             self.save()?;
         }
         Ok(changed)
+    }
+
+    /// The note is saved with the tick, so a step that is ticked already gets none.
+    pub(super) fn skip(mut self, number: u32) -> Result<(), FlowRunError> {
+        push_line(&mut self.text, &format!("\nStep {number} was skipped, not done."));
+        self.set_done(&[number], true).map(drop)
     }
 
     pub(super) fn set_complete(mut self, complete: bool) -> Result<(), FlowRunError> {

@@ -92,6 +92,11 @@ impl FlowRun {
 }
 
 impl Workflow for FlowRun {
+    fn skipped(&self, item: &Item) -> Result<()> {
+        let run = self.run();
+        Ok(run.skip(step_of(&run, item)?.number)?)
+    }
+
     fn stopped(&self) -> Result<()> {
         self.close().map(drop)
     }

@@ -53,6 +53,18 @@ fn a_failed_step_stays_open_and_the_next_go_tries_it_again() {
 }
 
 #[test]
+fn a_skipped_step_does_not_keep_the_run_open() {
+    let project = ship(&[]);
+    project.script([Rule::new("say 'NEEDS_INPUT: Which region?'").item("2")]);
+    project.command(GO).args(VALUES).run().exits(3);
+    project.run(["decide", "2", "skip"]).success();
+    project.run(GO).success();
+    assert_eq!(items(&project), "123");
+    assert!(project.read(PROGRESS).ends_with("{{env}}\n\nStep 2 was skipped, not done.\n"));
+    project.run(["flow", "status", "ship"]).success().says("Complete");
+}
+
+#[test]
 fn a_refusal_writes_nothing() {
     let project = ship(&[]);
     let before = project.files();
