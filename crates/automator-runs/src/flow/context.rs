@@ -4,7 +4,7 @@ use automator_text::{Line, Text, lines, one_line};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::handoff::{Key, pieces};
-use super::{FlowRunError, archive, push_line, read_text};
+use super::{FlowRunError, archive, push_line, read_text, refuse_conflicts};
 
 pub(super) const FILE: &str = "context.md";
 const ARROW: &str = "] → ";
@@ -20,7 +20,9 @@ impl Context {
     /// Reads the context file of `folder`, if it has one.
     pub fn read(folder: &Utf8Path) -> Result<Option<Self>, FlowRunError> {
         let path = folder.join(FILE);
-        Ok(read_text(&path)?.map(|text| Self { path, text }))
+        let Some(text) = read_text(&path)? else { return Ok(None) };
+        refuse_conflicts(&path, text.as_str())?;
+        Ok(Some(Self { path, text }))
     }
 
     pub(super) fn read_or_empty(folder: &Utf8Path) -> Result<Self, FlowRunError> {

@@ -50,6 +50,8 @@ fn keys_are_read_and_pruned_only_after_the_arrow() {
     assert_eq!(context.pairs(), [(Key::Slug, "s"), (Key::Branch, "b"), (Key::Branch, "b")]);
     context.remove_pair(Key::Branch, "b");
     assert_eq!(context.as_str(), log.replace("; branch=b;", ";").replace("→ branch=b", "→ none"));
+    fs::write(root.join("context.md"), format!("<<<<<<< ours\n{log}")).unwrap();
+    assert!(Context::read(&root).unwrap_err().to_string().contains("conflict"));
 }
 
 #[test]
