@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::paths::Names;
+use crate::status::Status;
 use crate::{CommitId, Repo, Result};
 
 /// A larger file is known by its size and time, so that a stray data set costs nothing.
@@ -38,6 +39,9 @@ pub struct Baseline {
     /// changes, and one without never does.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub scaffolding: BTreeMap<Utf8PathBuf, Option<Fingerprint>>,
+    /// What git ignored, such as a `.env`. It stays the user's whatever becomes of the rules.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    ignored: Vec<Utf8PathBuf>,
 }
 
 /// What has happened since a [`Baseline`]. No list holds bookkeeping.
@@ -56,34 +60,50 @@ pub struct Changes {
     pub users_changed: Vec<Utf8PathBuf>,
     /// The user's paths that a commit has taken in.
     pub users_committed: Vec<Utf8PathBuf>,
+    /// Files that only a changed `.gitignore` has brought to light. They are no work.
+    pub uncovered: Vec<Utf8PathBuf>,
+    pub(crate) status: Status,
 }
 
 impl Repo {
     /// Takes a baseline, in which every dirty path but `is_bookkeeping` ones is the user's.
     pub fn baseline(&self, is_bookkeeping: impl Fn(&Utf8Path) -> bool) -> Result<Baseline> {
-        let status = self.status()?;
-        let dirty = status.dirty.keys().map(|name| (self.path_of(name), name));
-        let users = dirty
-            .filter(|(path, _)| !is_bookkeeping(path))
-            .map(|(path, name)| (path, self.fingerprint_of(name)))
-            .collect();
-        Ok(Baseline { head: status.head, branch: status.branch, users, ..Baseline::default() })
+        let status = self.status_with_ignored()?;
+        let users = self.fingerprints(&status, &is_bookkeeping);
+        Ok(Baseline { users, ..self.clean_baseline(status, is_bookkeeping) })
     }
 
     /// Takes a baseline in a new lane, where every dirty path is scaffolding. Only those that git
     /// tracks can become work.
     pub fn lane_baseline(&self) -> Result<Baseline> {
-        let status = self.status()?;
+        let status = self.status_with_ignored()?;
         let dirty = status.dirty.iter().map(|(name, entry)| {
             (self.path_of(name), (!entry.untracked).then(|| self.fingerprint_of(name)))
         });
         let scaffolding = dirty.collect();
-        Ok(Baseline {
-            head: status.head,
-            branch: status.branch,
-            scaffolding,
-            ..Baseline::default()
-        })
+        Ok(Baseline { scaffolding, ..self.clean_baseline(status, |_| false) })
+    }
+
+    fn clean_baseline(
+        &self,
+        status: Status,
+        is_bookkeeping: impl Fn(&Utf8Path) -> bool,
+    ) -> Baseline {
+        let mut ignored = self.paths_of(&status.ignored);
+        ignored.retain(|path| !is_bookkeeping(path));
+        Baseline { head: status.head, branch: status.branch, ignored, ..Baseline::default() }
+    }
+
+    fn fingerprints(
+        &self,
+        status: &Status,
+        is_bookkeeping: impl Fn(&Utf8Path) -> bool,
+    ) -> Fingerprints {
+        let dirty = status.dirty.keys().map(|name| (self.path_of(name), name));
+        dirty
+            .filter(|(path, _)| !is_bookkeeping(path))
+            .map(|(path, name)| (path, self.fingerprint_of(name)))
+            .collect()
     }
 
     /// The paths that are no work, whatever has been done to them: the user's, and scaffolding.
@@ -103,20 +123,29 @@ impl Repo {
         let status = self.status()?;
         let committed = self.committed_between(baseline.head.as_ref(), status.head.as_ref())?;
         let users = self.names_of(baseline.users.keys());
-        let listed = |names: Vec<&String>| {
+        let listed = |names: Vec<&String>| -> Vec<Utf8PathBuf> {
             self.paths_of(names).into_iter().filter(|path| !is_bookkeeping(path)).collect()
         };
         let touched: Names = committed.iter().chain(status.dirty.keys()).cloned().collect();
-        let users_changed = (baseline.users.iter())
+        let users_changed: Vec<_> = (baseline.users.iter())
             .filter(|(path, before)| !is_bookkeeping(path) && self.fingerprint(path) != **before)
-            .map(|(path, _)| path.clone());
+            .map(|(path, _)| path.clone())
+            .collect();
+        let work = listed(touched.difference(&self.no_work(baseline)).collect());
+        let has_new_rules =
+            work.iter().chain(&users_changed).any(|path| path.file_name() == Some(".gitignore"));
+        let (uncovered, work) = work.into_iter().partition(|path| {
+            has_new_rules && baseline.ignored.iter().any(|ignored| path.starts_with(ignored))
+        });
         Ok(Changes {
             branch_changed: status.branch != baseline.branch,
-            head: status.head,
-            branch: status.branch,
-            work: listed(touched.difference(&self.no_work(baseline)).collect()),
-            users_changed: users_changed.collect(),
+            head: status.head.clone(),
+            branch: status.branch.clone(),
+            work,
+            users_changed,
             users_committed: listed(committed.intersection(&users).collect()),
+            uncovered,
+            status,
         })
     }
 
@@ -125,7 +154,7 @@ impl Repo {
         &self,
         is_bookkeeping: impl Fn(&Utf8Path) -> bool,
     ) -> Result<Fingerprints> {
-        Ok(self.baseline(is_bookkeeping)?.users)
+        Ok(self.fingerprints(&self.status()?, is_bookkeeping))
     }
 
     /// The fingerprint of one path as it is now.
@@ -157,7 +186,8 @@ impl Repo {
             let inner = Self::open(&folder, &self.settings).map_err(io::Error::other)?;
             let inner =
                 inner.filter(|inner| inner.top != self.top).ok_or(io::ErrorKind::NotFound)?;
-            Ok(serde_json::to_vec(&inner.baseline(|_| false).map_err(io::Error::other)?)?)
+            let status = inner.status().map_err(io::Error::other)?;
+            Ok(serde_json::to_vec(&(&status.head, inner.fingerprints(&status, |_| false)))?)
         } else {
             Err(io::ErrorKind::Unsupported.into())
         }

@@ -32,6 +32,15 @@ const DROPPED: &[&str] = &[
     "GIT_WORK_TREE",
 ];
 
+/// Settings of the user's that would leave a process behind, garble what we read or write, or hide
+/// later edits of the files that we stage.
+const OVERRIDES: &[&str] = &[
+    "maintenance.auto=false",
+    "log.showSignature=false",
+    "i18n.commitEncoding=UTF-8",
+    "core.ignoreStat=false",
+];
+
 /// The time that git gets to remove its lock files after SIGTERM.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -60,14 +69,14 @@ impl Git {
     ) -> Self {
         let kept = settings.env.iter().filter(|(key, _)| !DROPPED.iter().any(|name| key == name));
         process.env_clear().envs(kept.map(|(key, value)| (key, value)));
+        let subcommand = args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('='));
+        let subcommand = subcommand.map(ToString::to_string).unwrap_or_default();
         // Hooks keep the user's character set; LANGUAGE alone keeps git's words in English.
-        let runs_hooks = matches!(args.first(), Some(&("commit" | "merge" | "worktree")));
+        let runs_hooks = matches!(subcommand.as_str(), "commit" | "merge" | "worktree");
         process.env(if runs_hooks { "LANGUAGE" } else { "LC_ALL" }, "C");
         process.envs([REFLOG_ACTION, ("GIT_TERMINAL_PROMPT", "0"), ("GIT_EDITOR", ":")]);
         process.env("GIT_OPTIONAL_LOCKS", "0").current_dir(folder).process_group(0);
-        process.args(["-c", "maintenance.auto=false", "-c", "log.showSignature=false"]);
-        let subcommand = args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('='));
-        let subcommand = subcommand.map(ToString::to_string).unwrap_or_default();
+        process.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
         Self { process, subcommand, deadline: settings.deadline }.args(args)
     }
 
@@ -134,7 +143,7 @@ impl Git {
     /// Output goes to files. With pipes, git would die half-way when we do, and a hook's
     /// background child would keep us waiting.
     fn capture(&mut self) -> io::Result<(Option<ExitStatus>, String, String)> {
-        let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let (stdout, stderr) = (nameless_file()?, nameless_file()?);
         let child = self.process.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
         let status = wait(child, self.deadline)?;
         let stderr = String::from_utf8_lossy(&contents(stderr)?).into_owned();
@@ -180,6 +189,17 @@ fn wait(mut child: Child, deadline: Duration) -> io::Result<Option<ExitStatus>> 
         let _ = ended.recv_timeout(GRACE);
     }
     Ok(None)
+}
+
+/// In memory where the system can, since making a file on disk may take as long as git itself.
+fn nameless_file() -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = rustix::fs::memfd_create("git-output", rustix::fs::MemfdFlags::CLOEXEC) {
+        // Unlike a file that was opened, this one shares its position among writers unguarded.
+        rustix::fs::fcntl_setfl(&file, rustix::fs::OFlags::APPEND)?;
+        return Ok(file.into());
+    }
+    tempfile::tempfile()
 }
 
 fn contents(mut file: File) -> io::Result<Vec<u8>> {

@@ -7,7 +7,7 @@ use crate::gate::Gate;
 use crate::paths::{Names, covers, records};
 use crate::repo::range;
 use crate::status::Status;
-use crate::{CommitId, GitError, Obstacle, Repo, Result};
+use crate::{Changes, CommitId, GitError, Obstacle, Repo, Result};
 
 /// What came of [`Repo::commit`]. A timeout and git's own failures are errors instead.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,33 +55,17 @@ impl Repo {
         allow_empty: bool,
     ) -> Result<CommitOutcome> {
         let gate = self.gate()?;
-        if let Some(operation) = self.operation_in_progress() {
-            return Err(Obstacle::InProgress(operation).into());
-        }
-        let before = self.status()?;
-        let staged = gate.stage(&before, &self.names_of(paths))?;
-        if staged.names.is_empty() && !allow_empty {
-            return Ok(CommitOutcome::NothingToCommit);
-        }
-        let message = format!("{}\n", message.strip_suffix('\n').unwrap_or(message));
-        let file = gate.write("message", message.replace('\0', "\u{fffd}").as_bytes())?;
-        let git = gate.commit(&["commit", "--file", file.as_str()], &staged)?;
-        let output = git.output()?;
-        // With empty commits allowed, only a hook makes git exit with 1; its own failures give 128.
-        if output.code == Some(1) {
-            return Ok(CommitOutcome::Refused { output: output.words() });
-        }
-        output.success()?;
-        let after = self.status()?;
-        match after.head.clone().filter(|head| Some(head) != before.head.as_ref()) {
-            Some(head) => {
-                Ok(CommitOutcome::Committed(gate.amend(&after, &staged.names)?.unwrap_or(head)))
-            }
-            None => Err(GitError::Failed {
-                command: "commit".to_owned(),
-                output: "git reported success, but HEAD did not move".to_owned(),
-            }),
-        }
+        gate.commit_paths(&self.status()?, paths, message, allow_empty)
+    }
+
+    /// Like [`Repo::commit`], for the work among changes that have only just been listed.
+    pub fn commit_work(
+        &self,
+        changes: &Changes,
+        message: &str,
+        allow_empty: bool,
+    ) -> Result<CommitOutcome> {
+        self.gate()?.commit_paths(&changes.status, &changes.work, message, allow_empty)
     }
 
     /// Finishes a commit that [`Repo::find_commit`] found after a kill: takes in what its hooks
@@ -137,6 +121,40 @@ impl Repo {
 }
 
 impl Gate<'_> {
+    fn commit_paths(
+        &self,
+        before: &Status,
+        paths: &[Utf8PathBuf],
+        message: &str,
+        allow_empty: bool,
+    ) -> Result<CommitOutcome> {
+        if let Some(operation) = self.repo.operation_in_progress() {
+            return Err(Obstacle::InProgress(operation).into());
+        }
+        let staged = self.stage(before, &self.repo.names_of(paths))?;
+        if staged.names.is_empty() && !allow_empty {
+            return Ok(CommitOutcome::NothingToCommit);
+        }
+        let message = format!("{}\n", message.strip_suffix('\n').unwrap_or(message));
+        let file = self.write("message", message.replace('\0', "\u{fffd}").as_bytes())?;
+        let output = self.commit(&["commit", "--file", file.as_str()], &staged)?.output()?;
+        // With empty commits allowed, only a hook makes git exit with 1; its own failures give 128.
+        if output.code == Some(1) && !names_unstartable_hook(&output.stderr) {
+            return Ok(CommitOutcome::Refused { output: output.words() });
+        }
+        output.success()?;
+        let after = self.repo.status()?;
+        match after.head.clone().filter(|head| Some(head) != before.head.as_ref()) {
+            Some(head) => {
+                Ok(CommitOutcome::Committed(self.amend(&after, &staged.names)?.unwrap_or(head)))
+            }
+            None => Err(GitError::Failed {
+                command: "commit".to_owned(),
+                output: "git reported success, but HEAD did not move".to_owned(),
+            }),
+        }
+    }
+
     fn stage(&self, status: &Status, wanted: &Names) -> Result<Staged> {
         if let Some((name, _)) = status.among(wanted).find(|(_, entry)| entry.dirty_inside) {
             return Err(Obstacle::NestedRepository(self.repo.path_of(name)).into());
@@ -207,4 +225,12 @@ impl Gate<'_> {
         self.commit(&args, &staged)?.run()?;
         self.repo.head()
     }
+}
+
+/// A hook whose interpreter is missing has judged nothing, so no change to the work would help.
+fn names_unstartable_hook(stderr: &str) -> bool {
+    let first = stderr.lines().next().unwrap_or_default();
+    let speakers = ["fatal: cannot exec ", "error: cannot run ", "/usr/bin/env: ", "env: "];
+    speakers.iter().any(|speaker| first.starts_with(speaker))
+        && first.ends_with("No such file or directory")
 }

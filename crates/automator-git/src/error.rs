@@ -4,7 +4,7 @@ use std::time::Duration;
 use automator_fs::FsError;
 use camino::Utf8PathBuf;
 
-use crate::{CommitId, Operation};
+use crate::{CommitId, Operation, Version};
 
 /// Why an operation could not be done.
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +13,14 @@ pub enum GitError {
     /// The `git` program is missing, or could not be started.
     #[error("cannot run git: {0}")]
     Start(#[source] io::Error),
+    /// The `git` program lacks something that this operation uses.
+    #[error("git {found} is too old; install git {needed} or later")]
+    TooOld {
+        /// Its release.
+        found: Version,
+        /// The oldest that would do.
+        needed: Version,
+    },
     /// Git answered with an error.
     #[error("`git {command}` failed: {output}")]
     Failed {

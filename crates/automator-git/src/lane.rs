@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use crate::command::Output;
 use crate::gate::Gate;
 use crate::paths::{Names, covers, parents};
 use crate::{Baseline, Changes, CommitId, Conflict, Obstacle, Repo, Result};
@@ -112,16 +113,11 @@ impl Repo {
         if from.head.as_ref().is_none_or(|from| from.as_str() != head) {
             return Err(Obstacle::Diverged(commit.clone()).into());
         }
-        let merge = || {
-            let git = gate.git(&["merge", "--quiet", "--ff-only", "--no-overwrite-ignore"])?;
-            git.args(["--no-autostash", "--no-squash", "--no-verify-signatures", commit.as_str()])
-                .output()
-        };
-        if merge()?.code == Some(0) {
-            return Ok(());
+        if gate.merge_forward(found.as_deref(), commit)?.code != Some(0) {
+            gate.clear_the_way(commit)?;
+            gate.merge_forward(found.as_deref(), commit)?.success()?;
         }
-        gate.clear_the_way(commit)?;
-        merge()?.success().map(drop)
+        Ok(())
     }
 }
 
@@ -132,6 +128,18 @@ fn overlap(ours: &Names, theirs: &Names) -> bool {
 }
 
 impl Gate<'_> {
+    /// With `ours` as the configured strategy, even `--ff-only` makes a merge, and one without the work.
+    fn merge_forward(&self, branch: Option<&str>, commit: &CommitId) -> Result<Output> {
+        // Not `-c`, since a branch's name may hold a `=`.
+        let options =
+            format!("--config-env=branch.{}.mergeOptions=NO_OPTIONS", branch.unwrap_or("HEAD"));
+        let git = self.git(&["-c", "pull.twohead=recursive", &options, "merge", "--ff-only"])?;
+        git.env("NO_OPTIONS", "")
+            .args(["--quiet", "--no-overwrite-ignore", "--no-autostash", "--no-squash"])
+            .args(["--no-verify-signatures", commit.as_str()])
+            .output()
+    }
+
     /// Names what stops a fast-forward. Files that are already as in `commit`, as after a
     /// killed one, are no obstacle once they are staged.
     fn clear_the_way(&self, commit: &CommitId) -> Result<()> {

@@ -16,13 +16,13 @@ mod copy;
 mod error;
 mod gate;
 mod hide;
-mod ignored;
 mod lane;
 mod merge;
 mod paths;
 mod repo;
 mod roll_back;
 mod saved;
+mod settings;
 mod status;
 mod tree;
 mod worktree;
@@ -33,8 +33,9 @@ pub use error::{GitError, Obstacle};
 pub use hide::Hidden;
 pub use lane::Move;
 pub use merge::Conflict;
-pub use repo::{CommitId, Operation, Repo, Settings, Version};
+pub use repo::{CommitId, Operation, Repo};
 pub use saved::{SAVED_REFS, Saved};
+pub use settings::{Settings, Version};
 pub use worktree::Worktree;
 
 /// The variable, and its value, that marks commits in the reflog as a run's own.

@@ -5,7 +5,7 @@ use camino::Utf8PathBuf;
 
 use crate::gate::Gate;
 use crate::paths::{Names, covers, records};
-use crate::{CommitId, Repo, Result, Saved};
+use crate::{CommitId, Repo, Result, Saved, Version};
 
 /// A file that both sides changed in ways that do not fit together.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl Gate<'_> {
         let mut records = records(&output.stdout).map(str::to_owned);
         match (output.code, records.next()) {
             (Some(0 | 1), Some(tree)) => Ok((tree, records.collect())),
-            _ => Err(output.failure()),
+            _ => self.repo.settings.require(Version::MINIMUM_FOR_MERGES).and(Err(output.failure())),
         }
     }
 }

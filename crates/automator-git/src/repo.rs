@@ -1,8 +1,6 @@
 //! Opening a repository, and questions that change nothing.
 
-use std::ffi::OsString;
 use std::fmt;
-use std::sync::Arc;
 use std::time::Duration;
 
 use automator_fs::FsError;
@@ -11,67 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::Git;
 use crate::paths::{Names, pathspec, records};
-use crate::{GitError, Result};
+use crate::{GitError, Result, Settings, Version};
 
-/// How git is run.
-#[derive(Clone)]
-pub struct Settings {
-    pub(crate) env: Arc<[(OsString, OsString)]>,
-    pub(crate) deadline: Duration,
-    pub(crate) program: OsString,
-}
-
-impl Settings {
-    /// Git and its hooks get this environment and no other, and ten minutes for each command.
-    pub fn new(env: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
-        let env: Arc<[_]> =
-            env.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        Self { program: crate::command::find_git(&env), env, deadline: Duration::from_secs(600) }
-    }
-
-    /// Sets the time after which a command is ended, together with its hooks.
-    #[must_use]
-    pub fn with_deadline(self, deadline: Duration) -> Self {
-        Self { deadline, ..self }
-    }
-
-    /// The version of the `git` program.
-    pub fn version(&self) -> Result<Version> {
-        let line = Git::plain(self, Utf8Path::new("/"), &["version"]).line()?;
-        let mut numbers = line.split([' ', '.']).filter_map(|word| word.parse().ok());
-        match (numbers.next(), numbers.next()) {
-            (Some(major), Some(minor)) => Ok(Version { major, minor }),
-            _ => Err(GitError::Failed { command: "version".to_owned(), output: line }),
-        }
-    }
-}
-
-/// Leaves out the environment, which holds secrets.
-impl fmt::Debug for Settings {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Settings").field("deadline", &self.deadline).finish_non_exhaustive()
-    }
-}
-
-/// A release of git.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version {
-    major: u32,
-    minor: u32,
-}
-
-impl Version {
-    /// The oldest release that can commit and set work aside.
-    pub const MINIMUM: Self = Self { major: 2, minor: 31 };
-    /// The oldest release that can run lanes, and restore work onto a branch that has moved.
-    pub const MINIMUM_FOR_MERGES: Self = Self { major: 2, minor: 38 };
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}.{}", self.major, self.minor)
-    }
-}
+/// Long enough to touch a key, and short enough that a prompt which nobody sees is found out.
+const SIGNING: Duration = Duration::from_secs(30);
 
 /// The full id of a commit.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -159,6 +100,7 @@ impl Repo {
         let lines: Vec<_> = output.stdout.split_terminator('\n').collect();
         let (Some(0), [hooks, top, git_dir, common_dir, prefix]) = (output.code, lines.as_slice())
         else {
+            settings.require(Version::MINIMUM)?;
             return Err(output.failure());
         };
         Ok(Some(Self {
@@ -221,6 +163,17 @@ impl Repo {
     pub fn has_identity(&self) -> Result<bool> {
         let knows = |who| Ok::<_, GitError>(self.git(&["var", who]).output()?.code == Some(0));
         Ok(knows("GIT_AUTHOR_IDENT")? && knows("GIT_COMMITTER_IDENT")?)
+    }
+
+    /// Where commits are to be signed, signs one that no ref holds, to show that this works.
+    pub fn try_signing(&self) -> Result<()> {
+        let wanted = self.git(&["config", "--type=bool", "--get", "commit.gpgSign"]).ask()?;
+        if wanted.as_deref() != Some("true") {
+            return Ok(());
+        }
+        let settings = self.settings.clone().with_deadline(self.settings.deadline.min(SIGNING));
+        let git = Git::plain(&settings, &self.top, &["commit-tree", "-S", "-m", "Try signing"]);
+        git.args([self.tree_ish(None)?]).run().map(drop)
     }
 
     /// Sets a key in the repository's own configuration.

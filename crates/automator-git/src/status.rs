@@ -7,15 +7,17 @@ use camino::Utf8PathBuf;
 use crate::paths::{Names, covers, records};
 use crate::{CommitId, Repo, Result};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Status {
     pub(crate) head: Option<CommitId>,
     pub(crate) branch: Option<String>,
     pub(crate) dirty: BTreeMap<String, Entry>,
+    /// Listed only on request.
+    pub(crate) ignored: Vec<String>,
 }
 
 /// How one path differs.
-#[derive(Debug, Default, Clone, Copy)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Entry {
     /// The index differs from HEAD.
     pub(crate) staged: bool,
@@ -42,6 +44,8 @@ impl Status {
                 let nested = name.ends_with('/');
                 (entry.unstaged, entry.untracked) = (true, true);
                 (entry.repository, entry.dirty_inside) = (nested, nested);
+            } else if let Some(name) = record.strip_prefix("! ") {
+                status.ignored.push(name.trim_end_matches('/').to_owned());
             } else if let Some((name, entry)) = tracked(record) {
                 status.dirty.insert(name.to_owned(), entry);
             }
@@ -78,8 +82,17 @@ fn tracked(record: &str) -> Option<(&str, Entry)> {
 
 impl Repo {
     pub(crate) fn status(&self) -> Result<Status> {
+        self.read_status("--ignored=no")
+    }
+
+    /// Also lists what an ignore rule names. Such a folder is not entered.
+    pub(crate) fn status_with_ignored(&self) -> Result<Status> {
+        self.read_status("--ignored=matching")
+    }
+
+    fn read_status(&self, ignored: &str) -> Result<Status> {
         let git = self.git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
-        Ok(Status::parse(&git.args(["--untracked-files=all", "--no-renames"]).run()?))
+        Ok(Status::parse(&git.args(["--untracked-files=all", "--no-renames", ignored]).run()?))
     }
 
     /// Every path with uncommitted changes in the whole checkout, untracked files one by one.

@@ -40,7 +40,16 @@ impl Gate<'_> {
             files.cloned().partition(|name| self.repo.holds_file(name));
         self.force_remove(gone, Some(&index))?;
         if !present.is_empty() {
-            let update = ["update-index", "--add", "--replace", "-z", "--stdin"];
+            // Line ends that the user's settings frown on must not keep work from being saved.
+            let update = [
+                "-c",
+                "core.safecrlf=false",
+                "update-index",
+                "--add",
+                "--replace",
+                "-z",
+                "--stdin",
+            ];
             self.git_fed(&update, present)?.env(INDEX, &index).run()?;
         }
         self.git(&["write-tree"])?.env(INDEX, &index).line()

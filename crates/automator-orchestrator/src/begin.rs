@@ -53,6 +53,7 @@ impl Preview {
             return Err(Error::refused("there is nothing to do", "select work that is unfinished"));
         }
         self.check()?;
+        self.draft.context.check_signing()?;
         let replaced =
             self.draft.options.replaces.clone().map(|path| self.draft.context.project.stored(path));
         let backup = replaced.as_ref().map(StoredRun::retire).transpose()?;

@@ -194,7 +194,7 @@ impl Context {
 
     pub fn check_skill(&self, agent: &AgentName, step: &StepName) -> Result<()> {
         let names =
-            crate::stories::settings(&self.policy, self.prompts.clone()).skill_names(step.as_str());
+            crate::stories::settings(&self.policy, Prompts::default()).skill_names(step.as_str());
         if names.is_empty() || !matches!(self.work, Work::Stories(_)) {
             return Ok(());
         }
@@ -274,7 +274,7 @@ impl Context {
     pub fn keep_good_board(&self) -> Result<()> {
         let Some(board) = &self.loaded.board else { return Ok(()) };
         let bytes = automator_fs::read(&self.project.root().join(board))?;
-        Ok(automator_fs::write_private(&self.folder.path().join(GOOD_BOARD), &bytes)?)
+        Ok(automator_fs::write_transient(&self.folder.path().join(GOOD_BOARD), &bytes)?)
     }
 
     pub fn offer_good_board(&self, error: &Error) -> String {
@@ -290,7 +290,8 @@ pub(crate) fn offer_good_board(folder: &RunFolder, error: &Error) -> String {
         .path()
         .and_then(|path| path.file_name())
         .is_some_and(|name| name.starts_with("sprint-status"));
-    if is_about_the_board && copy.exists() {
+    // The copy is not synced, so a power cut may have emptied it.
+    if is_about_the_board && copy.metadata().is_ok_and(|file| file.len() > 0) {
         format!("; its last good copy is {copy}")
     } else {
         String::new()

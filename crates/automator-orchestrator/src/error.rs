@@ -69,7 +69,13 @@ impl From<JournalError> for Error {
 
 impl From<GitError> for Error {
     fn from(error: GitError) -> Self {
-        Self::failed(error)
+        match error {
+            GitError::TooOld { found, needed } => Self::refused(
+                format!("git {found} is too old"),
+                format!("install git {needed} or later"),
+            ),
+            other => Self::failed(other),
+        }
     }
 }
 

@@ -178,13 +178,9 @@ impl Context {
         let reply = match self.commission(commission, &folder)? {
             Call::Own(work) => work().map(|reply| (reply, Usage::default())),
             Call::Process(launch) => {
-                let session = Session::at(&folder).tagged(project.root().as_str());
+                let session = Session::at(&folder);
                 let name = format!("sa-{}-{STEP}-{key}", project.store().slug());
-                let (host, tmux) = (project.host().supervisor(), project.host().tmux());
-                let started = session.start(&host, tmux.as_ref(), &name, &launch);
-                started
-                    .or_else(|_| session.start(&host, None, &name, &launch))
-                    .map_err(Error::failed)?;
+                project.start_session(&session, &name, &launch, || true)?;
                 let end = session.wait().map_err(Error::failed)?;
                 match end.report.ended_well {
                     true => Ok((end.report.text, end.report.usage)),

@@ -26,6 +26,8 @@ pub(crate) struct Keeper {
     reported: Option<Controls>,
     /// The last save left the document at `IN_PROGRESS`.
     was_in_progress: bool,
+    /// The document as it was last written, to save parsing it again.
+    written: Option<StateDocument>,
 }
 
 impl Keeper {
@@ -47,6 +49,7 @@ impl Keeper {
             amendments: Vec::new(),
             reported: None,
             was_in_progress: false,
+            written: None,
         };
         if keeper.ledger.work.is_none() {
             keeper.note(beginning()?);
@@ -142,6 +145,7 @@ impl Keeper {
         self.stored.project.write(&self.stored.path, &document.text().encode())?;
         self.report_direct_change(&document);
         self.was_in_progress = self.is_live && document.lifecycle() == Some(Lifecycle::InProgress);
+        self.written = Some(document);
         if asks_to_pause && self.was_in_progress {
             self.record(Event::StopRequested {
                 stop: Stop::Pause,
@@ -154,6 +158,12 @@ impl Keeper {
     /// The document on disk, or a new one in place of one that is gone or wrecked.
     fn sound_document(&mut self) -> Result<StateDocument> {
         let path = &self.stored.path;
+        let is_untouched = |document: &StateDocument| {
+            automator_fs::read(path).is_ok_and(|bytes| bytes == document.text().encode())
+        };
+        if let Some(document) = self.written.take().filter(is_untouched) {
+            return Ok(document);
+        }
         match document::read(path, path) {
             Ok(Some(document)) if document.damage().is_none() => return Ok(document),
             Ok(None) => {}

@@ -73,16 +73,11 @@ impl Context {
     /// Whether git can commit here.
     pub(crate) fn check_git(&self) -> Result<()> {
         let Some(repo) = &self.repo else { return Ok(()) };
-        let (found, needed) = (
-            self.git.version()?,
-            if self.lanes() > 1 { Version::MINIMUM_FOR_MERGES } else { Version::MINIMUM },
-        );
-        if found < needed {
-            return Err(Error::refused(
-                format!("git {found} is too old"),
-                format!("install git {needed} or later"),
-            ));
-        }
+        self.git.require(if self.lanes() > 1 {
+            Version::MINIMUM_FOR_MERGES
+        } else {
+            Version::MINIMUM
+        })?;
         if !repo.has_identity()? {
             return Err(Error::refused(
                 "git has no identity to commit with",
@@ -99,6 +94,16 @@ impl Context {
             }
             None => Ok(()),
         }
+    }
+
+    /// A key that cannot sign would otherwise be found out only once an item has been paid for.
+    pub(crate) fn check_signing(&self) -> Result<()> {
+        self.repo.as_ref().map_or(Ok(()), automator_git::Repo::try_signing).map_err(|error| {
+            Error::refused(
+                format!("git is set to sign commits, and cannot: {error}"),
+                "unlock the key so that it needs no prompt, or set `git config commit.gpgSign false`",
+            )
+        })
     }
 
     /// The paths with uncommitted changes, ours aside.

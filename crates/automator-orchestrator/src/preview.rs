@@ -158,6 +158,9 @@ impl Project {
         };
         let context = Context::new(self, sources)?;
         context.check_staff()?;
+        if !context.plan.items().is_empty() {
+            context.adopter(options.adopt_changes.as_deref())?;
+        }
         warnings.extend(told(&effective.notices));
         let file = effective.file.as_ref().map_or("", |file| file.as_str());
         warnings.extend(effective.repository_commands().iter().map(|supplied| {

@@ -136,6 +136,7 @@ impl StoredRun {
         if self.was_killed_while_closing(&keeper.ledger, &document, &context) {
             return self.finish_closing(keeper, &context).map(|()| Resumed::Complete);
         }
+        context.check_signing()?;
         context.hide_records()?;
         for patch in [options.policy_patch(), options.private_patch()]
             .into_iter()

@@ -47,13 +47,10 @@ impl StateDocument {
         }
     }
 
-    /// Records how and when a session ended, and adds its row if that is missing.
+    /// Records how and when a session ended, if it has a row.
     pub fn finish_session(&mut self, id: &str, status: &str, ended: Timestamp) {
-        let ended = timestamp(ended);
         if self.set_table_cell(&SESSIONS, id, "Status", status) {
-            self.set_table_cell(&SESSIONS, id, "Completed", &ended);
-        } else {
-            self.add_table_row(&SESSIONS, &[id, "-", "-", status, "-", &ended]);
+            self.set_table_cell(&SESSIONS, id, "Completed", &timestamp(ended));
         }
     }
 }

@@ -25,6 +25,9 @@ pub enum SessionError {
         /// How long it was waited for.
         waited: Duration,
     },
+    /// The caller did not clear the start. Nothing runs.
+    #[error("the launch was withdrawn")]
+    Withdrawn,
     /// There is nothing to wait for.
     #[error("no session was started in `{0}`")]
     NotStarted(Utf8PathBuf),

@@ -144,9 +144,8 @@ impl Folder {
     }
 
     /// Makes a record outlast a power cut.
-    pub fn sync<R: Record>(&self) -> io::Result<()> {
-        File::open(self.0.join(R::FILE))?.sync_all()?;
-        File::open(&self.0)?.sync_all()
+    pub fn sync<R: Record>(&self) -> Result<(), FsError> {
+        automator_fs::sync(&self.0.join(R::FILE))
     }
 
     fn draft<R: Record>(&self) -> Utf8PathBuf {

@@ -79,18 +79,38 @@ impl Session {
         name: &str,
         launch: &Launch,
     ) -> Result<(), SessionError> {
+        self.start_when(host, tmux, name, launch, || true)
+    }
+
+    /// Like [`Session::start`], but the process waits for `is_cleared`, which is called while the
+    /// supervisor is on its way. If that says no, the request is withdrawn.
+    pub fn start_when(
+        &self,
+        host: &Host,
+        tmux: Option<&Server>,
+        name: &str,
+        launch: &Launch,
+        is_cleared: impl FnOnce() -> bool,
+    ) -> Result<(), SessionError> {
         create_private_dir(self.folder())?;
         let path = self.folder().canonicalize_utf8().map_err(FsError::on("find", self.folder()))?;
         let bell = Bell::listen(&self.folder);
-        if !self.request(host, launch)? {
+        let claim = self.folder.claim_lock()?;
+        if self.has_begun() {
             return Ok(());
         }
+        self.request(host, launch)?;
         let began = Instant::now();
         let host_failed = Arc::new(AtomicBool::new(false));
         let spawned = match tmux {
             Some(server) => self.spawn_in_tmux(server, name, host, &path),
             None => spawn_detached(host, launch, path, Arc::clone(&host_failed)),
         };
+        if !is_cleared() {
+            self.folder.remove::<Request>()?;
+            return Err(SessionError::Withdrawn);
+        }
+        drop(claim);
         if spawned.is_ok() {
             bell.wait_for_claim(&self.folder, CLAIM_LIMIT, || host_failed.load(Ordering::SeqCst));
         }
@@ -166,12 +186,7 @@ impl Session {
         !matches!(self.state(), State::Nothing | State::Requested)
     }
 
-    /// Writes the request, and says whether a supervisor is needed.
-    fn request(&self, host: &Host, launch: &Launch) -> Result<bool, SessionError> {
-        let _claim = self.folder.claim_lock()?;
-        if self.has_begun() {
-            return Ok(false);
-        }
+    fn request(&self, host: &Host, launch: &Launch) -> Result<(), SessionError> {
         let prompt = self.folder.prompt();
         create_private(&prompt)
             .and_then(|mut file| file.write_all(launch.prompt.as_bytes()))
@@ -180,8 +195,7 @@ impl Session {
             write_private(path, text.as_bytes())?;
         }
         let launch = Launch { prompt: String::new(), ..launch.clone() };
-        self.folder.write(&Request { host: host.clone(), launch })?;
-        Ok(true)
+        Ok(self.folder.write(&Request { host: host.clone(), launch })?)
     }
 
     fn spawn_in_tmux(

@@ -57,8 +57,15 @@ fn a_refusal_differs_from_a_failure() {
     scratch.hook("pre-commit", "git diff --cached --name-only -- '*.js'; exit 128");
     let outcome = scratch.repo.commit(&paths(&["b.js"]), "x", false).unwrap();
     assert_eq!(outcome, CommitOutcome::Refused { output: "b.js".to_owned() });
+    for interpreter in ["/no/such/shell", "/usr/bin/env no-such-shell"] {
+        scratch.sh(&format!("echo '#!{interpreter}' > .git/hooks/pre-commit"));
+        let error = scratch.repo.commit(&paths(&["b.js"]), "x", false).unwrap_err();
+        assert!(error.to_string().contains("No such file"), "{error}");
+    }
     scratch.hook("pre-commit", "true");
+    scratch.repo.try_signing().unwrap();
     scratch.sh("git config commit.gpgSign true; git config gpg.program false");
+    assert!(scratch.repo.try_signing().unwrap_err().to_string().contains("failed to sign"));
     let error = scratch.repo.commit(&paths(&["b.js"]), "x", false).unwrap_err();
     assert!(error.to_string().contains("failed to sign"), "{error}");
 }
@@ -132,4 +139,37 @@ fn a_held_gate_keeps_others_out() {
         Repo::open(scratch.repo.root(), &scratch.settings().with_deadline(Duration::from_secs(2)));
     let found = impatient.unwrap().unwrap().find_commit(None, "start");
     assert!(matches!(found, Err(GitError::Busy { .. })), "{found:?}");
+}
+
+#[test]
+fn the_users_settings_neither_garble_a_message_nor_hide_later_edits() {
+    let scratch = Scratch::with("touch a");
+    scratch
+        .sh("git config i18n.commitEncoding ISO-8859-1; git config core.ignoreStat true; touch b");
+    commit(&scratch.repo, &paths(&["b"]), "café");
+    assert_eq!(scratch.sh("git log -1 --encoding=UTF-8 --format=%s"), "café\n");
+    scratch.sh("echo more > b");
+    assert_eq!(scratch.repo.changed_paths().unwrap(), paths(&["b"]));
+}
+
+#[test]
+fn work_is_saved_whatever_its_line_ends() {
+    let scratch =
+        Scratch::with("echo '* text=auto' > .gitattributes; git config core.safecrlf true");
+    let baseline = scratch.baseline();
+    scratch.sh(r"printf 'one\r\n' > a");
+    let saved = crate::scratch::save(&scratch.repo, &baseline, &[], "crlf");
+    assert_eq!(scratch.sh(&format!("git show {}:a", saved.commit)), "one\n");
+}
+
+#[test]
+fn a_configured_merge_strategy_does_not_drop_what_lands() {
+    for setting in ["pull.twohead ours", "branch.a=b.mergeOptions '-s ours'"] {
+        let scratch = Scratch::with("touch a");
+        scratch.sh("touch b; git add b; git commit -qm work");
+        let work = scratch.head();
+        scratch.sh(&format!("git checkout -qb a=b HEAD~; git config {setting}"));
+        scratch.repo.fast_forward(&scratch.baseline(), &work).unwrap();
+        assert_eq!(scratch.head(), work, "{setting}");
+    }
 }

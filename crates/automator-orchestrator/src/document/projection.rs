@@ -89,9 +89,7 @@ impl Projection<'_> {
                     record.time,
                 );
             }
-            Event::AttemptEnded { item, step, attempt, outcome, .. }
-                if !["verify", "commit"].contains(&step.as_str()) =>
-            {
+            Event::AttemptEnded { item, step, attempt, outcome, .. } => {
                 let word = match outcome {
                     Outcome::Proven(_) => "proven",
                     Outcome::Unproven { .. } | Outcome::Blocked { .. } => "unproven",

@@ -204,7 +204,7 @@ impl Runner {
         }
     }
 
-    /// Jobs get ready while the document is written, but launch nothing until it is.
+    /// Jobs get ready while the document is written, but no agent or check runs until it is.
     fn save_and_act(&mut self, listener: &mut dyn FnMut(&Record)) -> Result<()> {
         let go_ahead = GoAhead::default();
         let saved = self.keeper.save_around(|ledger| {

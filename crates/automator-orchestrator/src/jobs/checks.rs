@@ -80,7 +80,8 @@ impl Errand<'_> {
         let deadline = self.context.policy.timeouts.verify.duration();
         let mut launch = Launch::shell(command, &self.context.environment(), tree, deadline);
         launch.title = format!("{}: {command}", self.state.item.id);
-        self.start(&session, &format!("-{}", folder.file_name().unwrap_or_default()), &launch)?;
+        let suffix = format!("-{}", folder.file_name().unwrap_or_default());
+        self.start(&session, &suffix, &launch, || self.wait_for_go_ahead())?;
         let end = wait(&session)?;
         let output =
             &end.tail[end.tail.ceil_char_boundary(end.tail.len().saturating_sub(OUTPUT_SHOWN))..];

@@ -70,11 +70,11 @@ impl Errand<'_> {
         let (repo, baseline) = (workspace.repo()?, &workspace.footing.git);
         let trailer = self.trailer("Item");
         repo.wait_for_orphans()?;
-        let (changes, uncovered) = workspace.changes_and_uncovered()?;
-        if !uncovered.is_empty() {
+        let changes = workspace.changes()?;
+        if !changes.uncovered.is_empty() {
             self.remark(format!(
                 "a `.gitignore` no longer hides these, which are left uncommitted: {}",
-                listed(&uncovered)
+                listed(&changes.uncovered)
             ));
         }
         self.refuse_others_changes(workspace, &changes)?;
@@ -97,7 +97,7 @@ impl Errand<'_> {
         // An agent that committed everything itself still leaves a commit that names the item.
         let allow_empty = changes.head != baseline.head && !self.state.item.extra;
         let text = commit_text(message, &trailer);
-        Ok(match repo.commit(&changes.work, &text, allow_empty)? {
+        Ok(match repo.commit_work(&changes, &text, allow_empty)? {
             CommitOutcome::Committed(commit) => Committed::At(commit),
             CommitOutcome::Refused { output } => {
                 Committed::Refused(bounded(&format!("{HOOK_REFUSED}:\n{output}")))

@@ -3,7 +3,7 @@
 use automator_core::{Comeback, Event, Step, Tries};
 use automator_git::{Baseline, Repo};
 use automator_workflows::{Opening, Tree, steps};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 use super::file_set::once;
 use super::{Errand, Footing, Workspace, listed};
@@ -23,7 +23,11 @@ impl Errand<'_> {
         };
         let file = self.turn_folder().join("baseline.json");
         if let Some(repo) = lane.as_ref().or(self.context.repo.as_ref()) {
-            (footing.git, footing.ignored) = self.look_around(repo, &file)?;
+            footing.git = match lane {
+                Some(_) => self.lane_baseline(repo)?,
+                // Opening may write, and a second look would take those files for the user's.
+                None => once(&file, || self.take_baseline(repo))?,
+            };
         }
         let opened = self.settle_steps(footing);
         if opened.is_err() && lane.is_none() {
@@ -42,19 +46,6 @@ impl Errand<'_> {
             self.context.keep_good_board()?;
         }
         Ok(Event::ItemOpened { item, steps, baseline: serde_json::to_value(footing)? })
-    }
-
-    /// The baseline, and what git ignores. Each takes a git process, so they run side by side.
-    fn look_around(&self, repo: &Repo, file: &Utf8Path) -> Result<(Baseline, Vec<Utf8PathBuf>)> {
-        std::thread::scope(|scope| {
-            let ignored = scope.spawn(|| repo.ignored_paths());
-            let baseline = match self.state.lane {
-                Some(_) => self.lane_baseline(repo)?,
-                // Opening may write, and a second look would take those files for the user's.
-                None => once(file, || self.take_baseline(repo))?,
-            };
-            Ok((baseline, ignored.join().map_err(|_| Error::failed("git could not be asked"))??))
-        })
     }
 
     fn take_baseline(&self, repo: &Repo) -> Result<Baseline> {

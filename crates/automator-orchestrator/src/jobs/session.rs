@@ -1,6 +1,8 @@
 //! Runs one process under a supervisor, or takes up one that an earlier owner started.
 
-use automator_core::AttemptId;
+use std::cell::Cell;
+
+use automator_core::{AttemptId, Phase};
 use automator_runs::{RunFolder, safe_name};
 use automator_supervisor::{Launch, Outcome, Session, SessionError};
 use camino::Utf8Path;
@@ -41,28 +43,53 @@ pub(crate) fn stop_attempt(attempt: &Utf8Path) -> Result<()> {
     sessions_of(attempt).iter().try_for_each(|session| session.stop().map_err(Error::failed))
 }
 
+impl Project {
+    /// Starts a session unless it has begun, in tmux if that works. Returns why it did not.
+    pub(crate) fn start_session(
+        &self,
+        session: &Session,
+        name: &str,
+        launch: &Launch,
+        is_cleared: impl Fn() -> bool,
+    ) -> Result<Option<SessionError>> {
+        let session = session.clone().tagged(self.root().as_str());
+        let (host, tmux) = (self.host().supervisor(), self.host().tmux());
+        let start = |tmux| session.start_when(&host, tmux, name, launch, &is_cleared);
+        match start(tmux.as_ref()) {
+            Err(error @ (SessionError::Tmux(_) | SessionError::NeverAppeared { .. }))
+                if tmux.is_some() =>
+            {
+                start(None).map(|()| Some(error))
+            }
+            other => other.map(|()| None),
+        }
+        .map_err(Error::failed)
+    }
+}
+
 impl Errand<'_> {
-    /// Starts the session unless it has begun.
-    pub(super) fn start(&self, session: &Session, suffix: &str, launch: &Launch) -> Result<()> {
-        self.wait_for_go_ahead()?;
+    /// Starts the session unless it has begun. Its process runs only once `clear` has succeeded.
+    pub(super) fn start(
+        &self,
+        session: &Session,
+        suffix: &str,
+        launch: &Launch,
+        clear: impl Fn() -> Result<()>,
+    ) -> Result<()> {
         let (project, item) = (&self.context.project, self.state.item.id.as_str());
         let attempt = match &self.state.phase {
-            automator_core::Phase::Running(attempt) => attempt.id,
+            Phase::Running(attempt) => attempt.id,
             _ => AttemptId::default(),
         };
         let name =
             session_name(project, &self.context.folder, attempt, item, self.step_name()) + suffix;
-        let session = session.clone().tagged(project.root().as_str());
-        let (host, tmux) = (project.host().supervisor(), project.host().tmux());
-        match session.start(&host, tmux.as_ref(), &name, launch) {
-            Err(error @ (SessionError::Tmux(_) | SessionError::NeverAppeared { .. }))
-                if tmux.is_some() =>
-            {
-                self.remark(format!("this step runs without tmux: {error}"));
-                session.start(&host, None, &name, launch).map_err(Error::failed)
-            }
-            other => other.map_err(Error::failed),
+        let refusal = Cell::new(None);
+        let is_cleared = || clear().map_err(|error| refusal.set(Some(error))).is_ok();
+        let started = project.start_session(session, &name, launch, is_cleared);
+        if let Some(error) = started.map_err(|error| refusal.take().unwrap_or(error))? {
+            self.remark(format!("this step runs without tmux: {error}"));
         }
+        Ok(())
     }
 }
 

@@ -16,9 +16,6 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Footing {
     pub git: Baseline,
-    /// What git ignored, such as a `.env`. It stays the user's whatever becomes of the rules.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub ignored: Vec<Utf8PathBuf>,
     /// The workflow's own.
     pub notes: Value,
     /// The project's root in the item's lane, if it has one.
@@ -80,24 +77,8 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn changes(&self) -> Result<Changes> {
-        self.changes_and_uncovered().map(|(changes, _)| changes)
-    }
-
-    /// With the changes, the files that only a changed `.gitignore` has brought to light.
-    pub fn changes_and_uncovered(&self) -> Result<(Changes, Vec<Utf8PathBuf>)> {
-        let Some(repo) = &self.repo else { return Ok(Default::default()) };
-        let mut changes =
-            repo.changes_since(&self.footing.git, |path| self.context.records.holds(path))?;
-        let has_new_rules = changes
-            .work
-            .iter()
-            .chain(&changes.users_changed)
-            .any(|path| path.file_name() == Some(".gitignore"));
-        let was_ignored = |path: &mut Utf8PathBuf| {
-            has_new_rules && self.footing.ignored.iter().any(|ignored| path.starts_with(ignored))
-        };
-        let uncovered = changes.work.extract_if(.., was_ignored).collect();
-        Ok((changes, uncovered))
+        let Some(repo) = &self.repo else { return Ok(Changes::default()) };
+        Ok(repo.changes_since(&self.footing.git, |path| self.context.records.holds(path))?)
     }
 }
 

@@ -49,6 +49,11 @@ fn a_failed_start_leaves_nothing_and_can_be_repeated() {
     assert!(matches!(failed, Err(SessionError::Tmux(_))));
     let failed = lab.session.start(&Host::new("/bin/sh", ["-c", "exit 1"]), None, "sa-1", &launch);
     assert!(matches!(failed, Err(SessionError::NeverAppeared { .. })));
+    let has_arrived = || !until(|| lab.tmux.list().ok().filter(|all| !all.is_empty())).is_empty();
+    let failed =
+        lab.session.start_when(&host(), Some(&lab.tmux), "sa-1", &launch, || !has_arrived());
+    assert!(matches!(failed, Err(SessionError::Withdrawn)));
+    until(|| lab.tmux.list().ok().filter(Vec::is_empty));
     assert_eq!((lab.session.state(), lab.record("launch.json")), (State::Nothing, String::new()));
     assert!(matches!(lab.session.wait(), Err(SessionError::NotStarted(_))));
     assert_eq!(lab.run(&launch).ending, Ending::Exited(0));
