@@ -76,7 +76,7 @@ impl Cap {
 
     /// The lower of each limit.
     #[must_use]
-    pub fn tightest(self, other: Self) -> Self {
+    pub(crate) fn tightest(self, other: Self) -> Self {
         Self {
             cost_usd: sum(self.cost_usd, other.cost_usd, f64::min),
             tokens: sum(self.tokens, other.tokens, u64::min),

@@ -34,7 +34,7 @@ pub use hide::Hidden;
 pub use lane::Move;
 pub use merge::Conflict;
 pub use repo::{CommitId, Operation, Repo};
-pub use saved::{SAVED_REFS, Saved};
+pub use saved::Saved;
 pub use settings::{Settings, Version};
 pub use worktree::Worktree;
 

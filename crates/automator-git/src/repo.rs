@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::command::Git;
-use crate::paths::{Names, pathspec, records};
+use crate::paths::{Names, records};
 use crate::{GitError, Result, Settings, Version};
 
 /// Long enough to touch a key, and short enough that a prompt which nobody sees is found out.
@@ -230,12 +230,6 @@ impl Repo {
             return Ok(true);
         }
         Ok(self.git(&["check-ignore", "--quiet", "--", &format!("./{name}")]).ask()?.is_some())
-    }
-
-    /// Whether git tracks this file, or any file in this folder.
-    pub fn is_tracked(&self, path: &Utf8Path) -> Result<bool> {
-        let Some(name) = self.name_of(path) else { return Ok(false) };
-        Ok(!self.git(&["ls-files", "-z", "--", &pathspec(name)]).run()?.is_empty())
     }
 
     /// The commit, or the empty tree in place of none.

@@ -8,7 +8,7 @@ use crate::paths::{Names, covers};
 use crate::{Baseline, CommitId, GitError, Repo, Result};
 
 /// Where saved work lives.
-pub const SAVED_REFS: &str = "refs/story-automator/";
+const SAVED_REFS: &str = "refs/story-automator/";
 
 const FORMAT: u32 = 1;
 
@@ -43,7 +43,7 @@ impl Repo {
     /// Saves the commits since `baseline`, the changes at or under `paths`, and the files at or
     /// under `ignored`. The user's paths stay out. Nothing in the checkout changes.
     ///
-    /// `name` is made safe and put under [`SAVED_REFS`]. If that ref exists it is returned as it
+    /// `name` is made safe and put under `refs/story-automator/`. If that ref exists it is returned as it
     /// is, which makes a repeat harmless: give each new save a new name.
     pub fn save(
         &self,
@@ -100,13 +100,7 @@ impl Repo {
         Err(GitError::UnreadableSave { reference, cause })
     }
 
-    /// The full names of all saved refs, sorted.
-    pub fn saved_refs(&self) -> Result<Vec<String>> {
-        let listing = self.git(&["for-each-ref", "--format=%(refname)", SAVED_REFS]).run()?;
-        Ok(listing.lines().map(str::to_owned).collect())
-    }
-
-    /// Those of [`Repo::saved_refs`] whose name starts with `folder` and a slash.
+    /// The full names of the saved refs whose own name starts with `folder` and a slash, sorted.
     pub fn saved_refs_under(&self, folder: &str) -> Result<Vec<String>> {
         let listing =
             self.git(&["for-each-ref", "--format=%(refname)", &reference(folder)]).run()?;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::controls::Controls;
 use crate::document::SPEC_FOLDER;
 use crate::ledger::{Entry, Setup};
-use crate::stored::Pinned;
+use crate::pinned::Pinned;
 use crate::work::{Stories, Work};
 use crate::{Error, Result, StoredRun};
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use automator_core::{AgentName, Cap, Plan, Rules, StepName};
 use automator_git::Repo;
-use automator_policy::{Level, Policy, Snapshot, Syntax};
+use automator_policy::{Level, Policy};
 use automator_runs::RunFolder;
 use automator_state::AgentsFile;
 use automator_workflows::{Prompts, Workflow, steps};
@@ -20,7 +20,6 @@ use crate::{Error, Project, Result};
 
 /// Steps that a run can do without, if their skill is missing.
 pub(crate) const OPTIONAL_STEPS: [&str; 2] = ["auto", "retro"];
-const GOOD_BOARD: &str = "last-good-sprint-status.yaml";
 
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -33,7 +32,6 @@ pub(crate) struct Context {
     pub work: Work,
     pub controls: Controls,
     pub loaded: Loaded,
-    pub workflow: Arc<dyn Workflow>,
     pub plan: Plan,
     pub staff: Staff,
     pub git: automator_git::Settings,
@@ -53,17 +51,6 @@ pub(crate) struct Sources<'a> {
     pub agents_file: Option<&'a AgentsFile>,
     /// Work that is loaded already. A flow can be loaded only once, since that locks it.
     pub loaded: Option<Loaded>,
-}
-
-pub(crate) fn prompts_of(snapshot: &Snapshot) -> Prompts {
-    let mut prompts = Prompts::default();
-    for (name, prompt) in &snapshot.prompts {
-        match prompt.syntax {
-            Syntax::Minijinja => prompts.set(name, &prompt.text),
-            _ => prompts.set_placeholders(name, &prompt.text),
-        }
-    }
-    prompts
 }
 
 impl Context {
@@ -105,7 +92,6 @@ impl Context {
             folder: project.run_folder(&document),
             records: project.records(policy.snapshot.relative_dir.as_deref()),
             plan: loaded.workflow.plan()?,
-            workflow: Arc::clone(&loaded.workflow),
             users_branch: Arc::default(),
             document,
             policy,
@@ -134,6 +120,10 @@ impl Context {
             Sources { document, policy, prompts, work, controls, agents_file, loaded },
         )?;
         Ok(Self { users_branch: Arc::clone(&self.users_branch), ..edited })
+    }
+
+    pub fn workflow(&self) -> &dyn Workflow {
+        &*self.loaded.workflow
     }
 
     pub fn rules(&self) -> Rules {
@@ -204,7 +194,7 @@ impl Context {
     pub fn checks(&self) -> Vec<String> {
         let mut commands = self.policy.verify.commands.clone();
         commands.extend(
-            self.workflow
+            self.workflow()
                 .checks()
                 .into_iter()
                 .filter(|command| !self.policy.verify.commands.contains(command)),
@@ -228,6 +218,12 @@ impl Context {
         let (name, value) = automator_git::REFLOG_ACTION;
         env.insert(name.to_owned(), value.to_owned());
         env
+    }
+
+    /// The files that a complete run commits as its record, if it commits any.
+    pub fn record_to_commit(&self) -> Option<&Records> {
+        (self.policy.git.commit_record && matches!(self.work, Work::Stories(_)))
+            .then_some(&self.records)
     }
 
     pub fn main_repo(&self) -> Result<&Repo> {
@@ -268,32 +264,5 @@ impl Context {
             .chain(configured.map(Utf8PathBuf::from))
             .chain(others);
         all.filter(|path| path.is_relative() && self.project.root().join(path).exists()).collect()
-    }
-
-    /// Copies the board, which has just been read without fault.
-    pub fn keep_good_board(&self) -> Result<()> {
-        let Some(board) = &self.loaded.board else { return Ok(()) };
-        let bytes = automator_fs::read(&self.project.root().join(board))?;
-        Ok(automator_fs::write_transient(&self.folder.path().join(GOOD_BOARD), &bytes)?)
-    }
-
-    pub fn offer_good_board(&self, error: &Error) -> String {
-        offer_good_board(&self.folder, error)
-    }
-}
-
-/// Words to add to an error about the board.
-pub(crate) fn offer_good_board(folder: &RunFolder, error: &Error) -> String {
-    let copy = folder.path().join(GOOD_BOARD);
-    let is_about_the_board = error
-        .diagnostic()
-        .path()
-        .and_then(|path| path.file_name())
-        .is_some_and(|name| name.starts_with("sprint-status"));
-    // The copy is not synced, so a power cut may have emptied it.
-    if is_about_the_board && copy.metadata().is_ok_and(|file| file.len() > 0) {
-        format!("; its last good copy is {copy}")
-    } else {
-        String::new()
     }
 }

@@ -117,6 +117,11 @@ impl Controls {
         fields.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(documents).collect()
     }
 
+    /// Whether an agents file that was written for `other` still holds.
+    pub fn has_staff_of(&self, other: &Self) -> bool {
+        self.has_agents_of(other) && self.ai_command == other.ai_command
+    }
+
     /// Whether both choose the same agents, however they spell it.
     pub fn has_agents_of(&self, other: &Self) -> bool {
         let said = |controls: &Self| {

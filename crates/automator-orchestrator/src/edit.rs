@@ -41,12 +41,8 @@ impl StoredRun {
         // Only a new status brings an aborted run back.
         let document =
             if edit.status.is_some() { self.sound_document() } else { self.resumable_document() }?;
-        let mut ledger = self.ledger()?.unwrap_or_default();
-        if ledger.work.is_none() {
-            ledger.apply(&self.adoption()?);
-        }
-        let was = Controls::read(&document);
-        let mut work = ledger.work.ok_or_else(|| Error::failed("the run has not begun"))?;
+        let (was, mut work) =
+            (Controls::read(&document), self.ledger_or_adopted()?.work()?.clone());
         let mut lines = edit.controls(self, &was, &mut work)?.changes_from(&was);
         lines.extend(edit.status()?.and_then(|status| status_line(document.lifecycle(), status)));
         Ok(lines)
@@ -119,7 +115,7 @@ impl Edit {
 
     pub(crate) fn apply(&self, keeper: &mut Keeper, live: Option<&Context>) -> Result<Applied> {
         let (stored, status) = (keeper.stored.clone(), self.status()?);
-        let (was, mut work) = (keeper.ledger.controls.clone(), keeper.work()?.clone());
+        let (was, mut work) = (keeper.ledger.controls.clone(), keeper.ledger.work()?.clone());
         let controls = self.controls(&stored, &was, &mut work)?;
         let document = stored.document()?;
         // An edit also settles a field that someone has changed directly, even back to what is in force.
@@ -129,7 +125,7 @@ impl Edit {
         if live.is_some() && status == Some(Lifecycle::Ready) {
             return Err(Error::refused("the run is live, so it cannot be READY", "pause it first"));
         }
-        let keeps_agents = controls.has_agents_of(&was) && controls.ai_command == was.ai_command;
+        let keeps_agents = controls.has_staff_of(&was);
         let reshapes = controls.range != was.range || !keeps_agents;
         if live.is_some() || reshapes {
             let agents_file = keeps_agents

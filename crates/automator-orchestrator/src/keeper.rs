@@ -68,10 +68,6 @@ impl Keeper {
         Ok(keeper)
     }
 
-    pub fn work(&self) -> Result<&Work> {
-        self.ledger.work.as_ref().ok_or_else(|| Error::failed("the run has not begun"))
-    }
-
     pub fn note(&mut self, entry: Entry) {
         self.ledger.apply(&entry);
         self.unsaved.push(entry);
@@ -180,7 +176,7 @@ impl Keeper {
                 ));
             }
         }
-        document::blank(&self.ledger.setup, self.work()?, &self.ledger.controls)
+        document::blank(&self.ledger.setup, self.ledger.work()?, &self.ledger.controls)
     }
 
     /// Agents can write the document too, so what it says counts only once a person has seen it.

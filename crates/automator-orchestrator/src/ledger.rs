@@ -10,9 +10,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Result;
 use crate::controls::Controls;
 use crate::work::Work;
+use crate::{Error, Result};
 
 /// One line of the journal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,6 +88,10 @@ impl Ledger {
         let mut ledger = Self::default();
         Journal::read(&folder.journal(), |entry: Entry| ledger.apply(&entry))?;
         Ok(ledger.work.is_some().then_some(ledger))
+    }
+
+    pub fn work(&self) -> Result<&Work> {
+        self.work.as_ref().ok_or_else(|| Error::failed("the run has not begun"))
     }
 
     /// The events after the first `skip`.

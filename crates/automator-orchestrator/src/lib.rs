@@ -43,6 +43,7 @@ mod engine;
 mod error;
 pub mod flows;
 mod gain;
+mod good_board;
 mod host;
 mod infer;
 mod init;
@@ -52,16 +53,19 @@ mod launch;
 mod ledger;
 mod logs;
 mod options;
+mod pinned;
 mod planned_prompts;
 mod preflight;
 mod preview;
 mod project;
+mod put_away;
 mod reconcile;
 mod records;
 mod rehearsal;
 mod report;
 mod requests;
 mod resume;
+mod review;
 mod revision;
 mod scratch;
 mod scripted;
@@ -72,6 +76,7 @@ mod stored;
 mod stories;
 pub mod tasks;
 mod validate;
+mod warnings;
 mod work;
 
 pub use attempts::{Attempt, Verdict};
@@ -98,9 +103,10 @@ pub use planned_prompts::PlannedPrompt;
 pub use preview::{PlannedAgent, PlannedItem, Preview, Score};
 pub use project::Project;
 pub use report::{
-    Changes, Condition, Delay, ItemReport, Report, Standing, StepReport, duration, spend,
+    Changes, Condition, Delay, ItemReport, Report, Standing, StepReport, duration, spend, tokens,
 };
-pub use resume::{Resumed, Review};
+pub use resume::Resumed;
+pub use review::Review;
 pub use revision::Revision;
 pub use status::{Forecast, ItemStatus, PendingDecision, Running, Status, Wait};
 pub use stored::StoredRun;

@@ -1,6 +1,6 @@
 //! The choices that a caller makes for one run, over the project's policy.
 
-use automator_policy::{Agents, Effective, Presets, Sources, TimeLimit};
+use automator_policy::{Agents, Effective, Origin, Presets, Setting, Sources, TimeLimit};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
@@ -149,6 +149,17 @@ impl Project {
             sources.flags["agents"]["profiles"][name] = json!({"base": "plain"});
         }
         Ok(Effective::load(self.root(), &sources)?)
+    }
+
+    /// Each value of [`Project::policy`], and of the options that stay out of a run's snapshot.
+    pub fn settings(&self, options: &Options) -> Result<Vec<Setting>> {
+        let (mut settings, private) = (self.policy(options)?.settings(), options.private_patch());
+        for setting in &mut settings {
+            if let Some(value) = private.pointer(&format!("/{}", setting.key.replace('.', "/"))) {
+                (setting.value, setting.origin) = (value.clone(), Origin::Flags);
+            }
+        }
+        Ok(settings)
     }
 
     /// The saved choices of agents: ours, or else those in the old tool's skill.

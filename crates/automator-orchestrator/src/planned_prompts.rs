@@ -76,7 +76,7 @@ impl Preview {
             .ok_or_else(|| Error::failed("the temporary folder's name is not UTF-8"))?;
         let head = context.main_repo()?.head()?;
         let copy = Untouched { root, head: head.as_ref().map(|head| head.as_str()) };
-        let mut needs = context.workflow.shared_files();
+        let mut needs = context.workflow().shared_files();
         needs.push("_bmad/scripts/render_skill.py".into());
         context.copy_files(&needs, root)?;
         let (waived, mut prompts) = (context.waived(), Vec::new());
@@ -115,21 +115,22 @@ impl Context {
 
     fn steps_in_copy(&self, item: &Item, copy: &Untouched<'_>) -> Result<(Vec<Step>, Value)> {
         let real = Untouched { root: self.project.root(), head: None };
-        let files = self.workflow.files(&Site::new(&real, item, &Value::Null, Timestamp::now()))?;
+        let files =
+            self.workflow().files(&Site::new(&real, item, &Value::Null, Timestamp::now()))?;
         self.copy_files(&files.own, copy.root)?;
         if item.extra {
             // A retrospective has no steps until its epic is done.
             let step = |name: &str| Step::new(name, Actor::Agent, Tries::Total(1), WhenSpent::Skip);
             return Ok((item.expected.iter().map(|it| step(it.as_str())).collect(), Value::Null));
         }
-        let opening = self.workflow.open(copy.root, item)?;
+        let opening = self.workflow().open(copy.root, item)?;
         Ok((opening.steps, opening.notes))
     }
 
     fn planned_prompt(&self, site: &Site<'_>, step: &Step) -> Result<PlannedPrompt> {
         let (root, worker) =
             (self.project.root(), self.staff.crew(&site.item.id, &step.name).primary);
-        let brief = self.workflow.brief(site, &Assignment::new(step, 1, "planned"))?;
+        let brief = self.workflow().brief(site, &Assignment::new(step, 1, "planned"))?;
         let prompt = self.prompt(&worker, &brief, root, step.feedback.as_deref(), None)?;
         let (item, name) = (site.item.id.to_string(), step.name.to_string());
         let mut planned = PlannedPrompt {

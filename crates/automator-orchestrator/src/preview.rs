@@ -8,10 +8,11 @@ use camino::Utf8PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::context::{Context, Sources, prompts_of};
+use crate::context::{Context, Sources};
 use crate::controls::Controls;
 use crate::gain::{Gain, gains};
 use crate::jobs::listed;
+use crate::pinned::prompts_of;
 use crate::stories::{Scored, told};
 use crate::work::{Loaded, Stories, Work};
 use crate::{Options, Project, Result, Selection};
@@ -201,7 +202,7 @@ impl Context {
         if self.lanes() == 1 || !self.policy.workflow.allow_dirty {
             return Ok(None);
         }
-        let (mut paths, shared) = (self.dirty_paths()?, self.workflow.shared_files());
+        let (mut paths, shared) = (self.dirty_paths()?, self.workflow().shared_files());
         paths.retain(|path| !shared.contains(path));
         let warning =
             format!("lanes start from the last commit, and do not see: {}", listed(&paths));

@@ -29,7 +29,7 @@ impl Context {
         let mut baseline = Baseline::default();
         (baseline.head, baseline.branch) = (stop.head.clone(), stop.branch.clone());
         let (there, shared) =
-            (repo.changes_since(&baseline, |_| false)?.work, self.workflow.shared_files());
+            (repo.changes_since(&baseline, |_| false)?.work, self.workflow().shared_files());
         let is_gone = |path: &&Utf8PathBuf| {
             stop.dirty.contains_key(*path) && !there.contains(path) && !shared.contains(path)
         };
@@ -89,10 +89,10 @@ impl Keeper {
         let event = |state: &ItemState| {
             let item = state.item.id.clone();
             match state.phase {
-                Phase::Done if context.workflow.has_work_left(&state.item) => {
+                Phase::Done if context.workflow().has_work_left(&state.item) => {
                     Some(Event::ItemReopened { item })
                 }
-                Phase::Aside { .. } if context.workflow.is_closed(&state.item) => {
+                Phase::Aside { .. } if context.workflow().is_closed(&state.item) => {
                     Some(Event::Decided {
                         item,
                         answer: Answer::Retry,
@@ -170,7 +170,7 @@ fn onward(
     workspace: &mut Workspace<'_>,
     before: &str,
 ) -> Result<Vec<Event>> {
-    let (item, now) = (state.item.id.clone(), context.workflow.position(&workspace.site())?);
+    let (item, now) = (state.item.id.clone(), context.workflow().position(&workspace.site())?);
     if now == before {
         return Ok(checked_again(context, state)
             .map(|steps| Event::StepsReplaced { item, steps })
@@ -178,7 +178,7 @@ fn onward(
             .collect());
     }
     let message = format!("it was {before} and is now {now}, so it goes on from there");
-    let opening = context.workflow.open(workspace.root(), &state.item)?;
+    let opening = context.workflow().open(workspace.root(), &state.item)?;
     workspace.footing.is_vouched_for = opening.steps.is_empty();
     let step = state.current().map_or("", |current| current.step.name.as_str()).into();
     Ok(vec![
@@ -227,8 +227,8 @@ fn attribute(
 ) -> Result<()> {
     let dirty = repo.dirty_fingerprints(|path| context.records.holds(path))?;
     let (head, branch) = (repo.head()?, repo.branch()?);
-    let mut its_own = context.workflow.files(&workspace.site())?.own;
-    its_own.extend(context.workflow.shared_files());
+    let mut its_own = context.workflow().files(&workspace.site())?.own;
+    its_own.extend(context.workflow().shared_files());
     let is_own = |path: &Utf8PathBuf| its_own.iter().any(|own| path.starts_with(own));
     // A person has rewritten the branch, or has been told that an agent did.
     let is_rewritten =

@@ -10,9 +10,9 @@ use automator_truth::bmad::StoryId;
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
-use crate::engine::put_away;
 use crate::jobs::{sessions_of, stop_attempt};
 use crate::keeper::Keeper;
+use crate::put_away::put_away;
 use crate::{Edit, Error, Result, Runner, StoredRun};
 
 #[derive(Serialize, Deserialize)]
@@ -103,7 +103,7 @@ fn stop_ownerless(keeper: &mut Keeper, stop: Stop) -> Result<()> {
     let open: Vec<_> =
         keeper.ledger.run.open_items().filter(|_| stop > Stop::Pause).cloned().collect();
     for state in open {
-        let (Phase::Running(attempt), Some(current)) = (&state.phase, state.current()) else {
+        let Some((attempt, current)) = state.running() else {
             continue;
         };
         let folder = keeper.stored.folder.attempt(
@@ -143,6 +143,7 @@ fn stop_ownerless(keeper: &mut Keeper, stop: Stop) -> Result<()> {
     }
     let project = &keeper.stored.project;
     let repo = keeper
+        .ledger
         .work()?
         .commits()
         .then(|| Repo::open(project.root(), &project.git()))

@@ -1,41 +1,20 @@
 //! Takes up a run again: ours after a pause or a kill, or one that the old tool began.
 
 use automator_core::{Ending, Phase, Status};
-use automator_git::Repo;
 use automator_policy::AgentConfig;
 use automator_state::{AgentsFile, StateDocument};
-use camino::Utf8PathBuf;
-use serde::Serialize;
 
 use crate::adoption::{foreign_commands, offer_to_current};
-use crate::context::{Context, Sources, offer_good_board};
+use crate::context::{Context, Sources};
 use crate::controls::Controls;
 use crate::document::read_agents_file;
-use crate::engine::put_away;
+use crate::good_board::offer_good_board;
 use crate::keeper::Keeper;
 use crate::ledger::{Entry, Ledger};
-use crate::stored::Pinned;
+use crate::pinned::Pinned;
+use crate::put_away::put_away;
 use crate::work::Work;
-use crate::{Edit, Error, Grade, Options, Result, Runner, Severity, StoredRun};
-
-/// What a person should see before a resume.
-#[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Review {
-    /// Where the run's records and the workflow's files disagree. The files win.
-    pub mismatches: Vec<String>,
-    /// Legacy mode, direct changes to the document, commands that the repository supplies.
-    pub notices: Vec<String>,
-    /// The item that is open in the user's tree, or else the next one.
-    pub current_item: Option<String>,
-    /// Paths that changed since a clean stop and that the open item had touched. They stay its work.
-    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
-    pub items_changes: Vec<Utf8PathBuf>,
-    /// Other paths that changed since. They are the user's, unless the item adopts them.
-    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
-    pub other_changes: Vec<Utf8PathBuf>,
-}
+use crate::{Edit, Error, Options, Result, Runner, StoredRun};
 
 /// What [`StoredRun::resume`] found.
 #[non_exhaustive]
@@ -47,73 +26,14 @@ pub enum Resumed {
 }
 
 /// A resume that has been checked, and has written nothing.
-struct Intent {
-    context: Context,
-    notices: Vec<String>,
+pub(crate) struct Intent {
+    pub context: Context,
+    pub notices: Vec<String>,
     /// The companions and the plan are out of date.
     reshapes: bool,
 }
 
 impl StoredRun {
-    /// Checks that the run can be resumed with these options, and says what a person should know
-    /// first. It writes nothing.
-    pub fn review(&self, options: &Options) -> Result<Review> {
-        let document = self.resumable_document()?;
-        let mut ledger = self.ledger()?.unwrap_or_default();
-        if self.is_live() {
-            // Its owner may be a moment from its end, which only waiting for the lock can tell.
-            drop(self.own()?);
-        }
-        if ledger.work.is_none() {
-            ledger.apply(&self.adoption()?);
-        }
-        let Intent { context, mut notices, .. } = self.intend(&ledger, &document, options)?;
-        notices.extend(context.warnings());
-        // A profile from another clone names a program that must be shown before it is asked anything.
-        let is_adopted = matches!(&ledger.work, Some(Work::Stories(it)) if it.pipeline.is_none());
-        let may_ask = !is_adopted || context.policy.agents.profiles.is_empty();
-        let troubles = (may_ask.then(|| context.check_surroundings().checks).into_iter().flatten())
-            .filter(|found| found.result != Grade::Pass);
-        notices.extend(
-            troubles.map(|found| format!("{}; {}", found.message, found.fix.unwrap_or_default())),
-        );
-        let mut review = Review { notices, ..Review::default() };
-        review.mismatches = self
-            .truth_findings(&document, Some(&ledger))
-            .into_iter()
-            .filter(|finding| finding.severity > Severity::Info)
-            .map(|finding| finding.message)
-            .collect();
-        let open = ledger
-            .run
-            .open_items()
-            .find(|state| state.lane.is_none())
-            .map(|state| state.item.id.to_string());
-        let current = document
-            .scalar(automator_state::key::CURRENT_STORY)
-            .filter(|story| context.controls.range.contains(story));
-        review.current_item = open.or(current).or_else(|| context.controls.range.first().cloned());
-        (review.items_changes, review.other_changes) =
-            match (&ledger.clean_stop, ledger.run.status()) {
-                (Some(stop), _) => context.changes_since(stop)?,
-                (None, Status::Ready) => (Vec::new(), context.dirty_paths()?),
-                (None, _) => Default::default(),
-            };
-        let vanished = ledger
-            .clean_stop
-            .as_ref()
-            .map(|stop| context.vanished_since(stop))
-            .transpose()?
-            .unwrap_or_default();
-        if !vanished.is_empty() {
-            review.notices.push(format!(
-                "work on these is gone from the tree since the run stopped: {}",
-                crate::jobs::listed(&vanished)
-            ));
-        }
-        Ok(review)
-    }
-
     /// Becomes the run's owner. A live agent is adopted, a result that came meanwhile is collected,
     /// and nothing that is proven is done again.
     pub fn resume(&self, options: &Options) -> Result<Resumed> {
@@ -171,7 +91,7 @@ impl StoredRun {
         }
     }
 
-    fn intend(
+    pub(crate) fn intend(
         &self,
         ledger: &Ledger,
         document: &StateDocument,
@@ -188,7 +108,7 @@ impl StoredRun {
         if shown.ai_command != was.ai_command {
             shown.set_ai_command(&shown.ai_command.clone())?;
         }
-        let mut work = ledger.work.clone().ok_or_else(|| Error::failed("the run has not begun"))?;
+        let mut work = ledger.work()?.clone();
         let mut controls = self.with_options(&shown, &mut work, options)?;
         let pipeline =
             if let Work::Stories(stories) = &work { Some(stories.pipeline) } else { None };
@@ -211,7 +131,7 @@ impl StoredRun {
             notices.extend(foreign_commands(&pinned, &controls));
             notices.extend(self.old_sessions(document));
         }
-        let keeps_agents = controls.has_agents_of(was) && controls.ai_command == was.ai_command;
+        let keeps_agents = controls.has_staff_of(was);
         let agents_file = keeps_agents
             .then(|| read_agents_file(&self.project, &self.path, document))
             .transpose()?
@@ -282,7 +202,7 @@ impl StoredRun {
         let is_settled = |item: &automator_core::Item| {
             ledger.run.item(&item.id).is_some_and(|state| {
                 state.phase == Phase::Skipped
-                    || (state.phase == Phase::Done && !context.workflow.has_work_left(item))
+                    || (state.phase == Phase::Done && !context.workflow().has_work_left(item))
             })
         };
         let was_edited = crate::document::position(document) == ledger.position
@@ -300,8 +220,7 @@ impl StoredRun {
             keeper.amend(|_| Ok(()));
             keeper.save()?;
         }
-        let commits = context.policy.git.commit_record && matches!(context.work, Work::Stories(_));
-        let repo: Option<&Repo> = context.repo.as_ref();
-        put_away(self, repo, Ending::Complete, commits.then_some(&context.records)).map(drop)
+        put_away(self, context.repo.as_ref(), Ending::Complete, context.record_to_commit())
+            .map(drop)
     }
 }

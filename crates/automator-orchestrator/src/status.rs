@@ -188,11 +188,7 @@ impl StoredRun {
         }
         for row in &mut status.stories {
             let Some(state) = run.item(&row.id.as_str().into()) else { continue };
-            let is_unmet = |id: &&automator_core::ItemId| {
-                run.item(id).is_some_and(|needed| !needed.is_settled())
-            };
-            row.waits_for =
-                state.item.after.iter().filter(is_unmet).map(ToString::to_string).collect();
+            row.waits_for = run.unmet_needs(state).map(ToString::to_string).collect();
             let is_open = matches!(state.phase, Phase::Ready | Phase::Running(_));
             row.step =
                 state.current().filter(|_| is_open).map(|current| current.step.name.to_string());
@@ -206,9 +202,7 @@ impl StoredRun {
     }
 
     fn running(&self, state: &ItemState) -> Option<Running> {
-        let (Phase::Running(attempt), Some(current)) = (&state.phase, state.current()) else {
-            return None;
-        };
+        let (attempt, current) = state.running()?;
         let (item, step) = (state.item.id.to_string(), current.step.name.to_string());
         let agent = attempt.worker.as_ref().map(|worker| worker.agent.to_string());
         let session = agent
@@ -238,7 +232,7 @@ pub(crate) fn waits(ledger: &Ledger) -> Vec<Wait> {
 }
 
 pub(crate) fn forecast(ledger: &Ledger) -> Option<Forecast> {
-    let left = ledger.run.items().filter(|state| !state.item.extra && !state.is_settled()).count();
+    let left = ledger.run.items_left().count();
     let rounds = left.div_ceil(ledger.controls.max_parallel.max(1) as usize);
     ledger.run.pace().filter(|_| left > 0).map(|(time, cost)| Forecast {
         items: left,

@@ -1,14 +1,11 @@
 //! Finding runs on disk, and reading one without owning it.
 
 use automator_core::{Ending, Record, Status};
-use automator_policy::{Pin, Policy, Snapshot};
 use automator_runs::RunFolder;
-use automator_state::{Lifecycle, StateDocument, is_state_file_name, key};
+use automator_state::{Lifecycle, StateDocument, is_state_file_name};
 use automator_text::Diagnostic;
-use automator_workflows::Prompts;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::context::prompts_of;
 use crate::document::{self, Projection, WORK_KIND};
 use crate::ledger::Ledger;
 use crate::{Error, Project, Result};
@@ -23,13 +20,6 @@ pub struct StoredRun {
     pub(crate) folder: RunFolder,
     /// The state document, as an absolute path. It may have been deleted.
     pub(crate) path: Utf8PathBuf,
-}
-
-/// The rules that a run began with.
-pub(crate) struct Pinned {
-    pub policy: Policy,
-    pub prompts: Prompts,
-    pub notices: Vec<String>,
 }
 
 impl Project {
@@ -160,6 +150,16 @@ impl StoredRun {
         Ledger::read(&self.folder)
     }
 
+    /// The ledger, or for a document without a journal the one that a resume would begin with.
+    pub(crate) fn ledger_or_adopted(&self) -> Result<Ledger> {
+        if let Some(ledger) = self.ledger()? {
+            return Ok(ledger);
+        }
+        let mut ledger = Ledger::default();
+        ledger.apply(&self.adoption()?);
+        Ok(ledger)
+    }
+
     /// The document as it is, or as the journal would rebuild one that is gone or empty.
     pub(crate) fn document(&self) -> Result<StateDocument> {
         let is_empty = self.path.metadata().is_ok_and(|file| file.len() == 0);
@@ -201,74 +201,5 @@ impl StoredRun {
 
     pub(crate) fn kind(document: &StateDocument) -> String {
         document.scalar(WORK_KIND).unwrap_or_else(|| "stories".to_owned())
-    }
-
-    pub(crate) fn pin(&self, document: &StateDocument) -> Result<Option<(String, String)>> {
-        let [file, hash, version] =
-            [key::POLICY_SNAPSHOT_FILE, key::POLICY_SNAPSHOT_HASH, key::POLICY_VERSION]
-                .map(|key| document.scalar(key));
-        match Pin::of(
-            file.as_deref(),
-            hash.as_deref(),
-            version.as_deref(),
-            document.legacy_policy(),
-        ) {
-            Ok(Pin::Snapshot { file, hash }) => Ok(Some((file, hash))),
-            Ok(_) => Ok(None),
-            Err(problem) => Err(problem.in_file(self.state_file()).into()),
-        }
-    }
-
-    /// The snapshot rules: one that is missing or changed is a failure, never a fallback.
-    pub(crate) fn pinned(
-        &self,
-        document: &StateDocument,
-        ledger: Option<&Ledger>,
-    ) -> Result<Pinned> {
-        let (named, began) =
-            (self.pin(document)?, ledger.and_then(|ledger| ledger.setup.snapshot.as_ref()));
-        let mut notices = Vec::new();
-        let base = if self.path.starts_with(self.folder.path()) {
-            self.folder.path()
-        } else {
-            self.project.root()
-        };
-        let load = |(file, hash): &(String, String)| {
-            Snapshot::load(base, file, hash)
-                .map(|snapshot| snapshot.with_built_in(&Prompts::built_in()))
-        };
-        let snapshot = match (&named, began) {
-            (Some(named), Some(began)) if named != began => {
-                load(named)?;
-                let other =
-                    Diagnostic::new("it names another policy snapshot than the run began with")
-                        .in_file(self.state_file());
-                return Err(other
-                    .with_hint(format!("put back {} with hash {}", began.0, began.1))
-                    .into());
-            }
-            (None, Some(began)) => {
-                notices.push(format!(
-                    "the document reads as legacy, but the run began with {}, which still rules",
-                    began.0
-                ));
-                Some(load(began)?)
-            }
-            (named, _) => named.as_ref().map(load).transpose()?,
-        };
-        let (mut policy, prompts) = snapshot.as_ref().map_or_else(Default::default, |snapshot| {
-            (snapshot.policy.clone(), prompts_of(snapshot))
-        });
-        match &snapshot {
-            Some(snapshot) => notices.extend(crate::stories::told(&snapshot.notices)),
-            None => notices.push(
-                "legacy mode: this run has no policy snapshot, so the built-in defaults apply"
-                    .to_owned(),
-            ),
-        }
-        for patch in ledger.iter().flat_map(|ledger| &ledger.flags) {
-            policy = policy.patched(patch)?;
-        }
-        Ok(Pinned { policy, prompts, notices })
     }
 }

@@ -1,5 +1,6 @@
 //! Figures and short facts, as every form of the report gives them.
 
+pub use automator_orchestrator::tokens;
 use automator_orchestrator::{
     Changes, Condition, ItemReport, Report, Standing, StepReport, Usage, duration, spend,
 };
@@ -71,14 +72,6 @@ pub fn cost_gap(report: &Report) -> Option<String> {
     let gap = report.launches_without_cost;
     (gap > 0 && report.usage.cost_usd.is_some())
         .then(|| format!("{} gave no cost", count(gap, "launch", "launches")))
-}
-
-pub fn tokens(usage: &Usage) -> Option<String> {
-    let cached = usage.cached_tokens.filter(|count| *count > 0);
-    let kinds = [(usage.input_tokens, "in"), (usage.output_tokens, "out"), (cached, "cached")];
-    let known: Vec<_> =
-        kinds.iter().filter_map(|(count, kind)| Some(format!("{} {kind}", (*count)?))).collect();
-    (!known.is_empty()).then(|| format!("tokens: {}", known.join(", ")))
 }
 
 /// What a reader must know before trusting the rest.

@@ -78,11 +78,6 @@ impl StateDocument {
         self.list(key::ACTIVE_SESSIONS)
     }
 
-    /// The names of the sessions listed as ended.
-    pub fn completed_sessions(&self) -> Vec<String> {
-        self.list(key::COMPLETED_SESSIONS)
-    }
-
     /// When the document was last written.
     pub fn last_updated(&self) -> Option<Timestamp> {
         parse_time(&self.scalar(key::LAST_UPDATED)?)
@@ -91,11 +86,6 @@ impl StateDocument {
     /// When the run was planned.
     pub fn created_at(&self) -> Option<Timestamp> {
         parse_time(&self.scalar(key::CREATED_AT)?)
-    }
-
-    /// When the run was wrapped up.
-    pub fn completed_at(&self) -> Option<Timestamp> {
-        parse_time(&self.scalar(key::COMPLETED_AT)?)
     }
 
     /// The user's text for every prompt, exactly as given. The old edit menu called it

@@ -1,7 +1,7 @@
 //! Figures and tables as people read them.
 
 pub use automator_orchestrator::duration;
-use automator_orchestrator::{Usage, one_line, shortened};
+use automator_orchestrator::{Usage, dollars, one_line, shortened, tokens};
 use comfy_table::{Table, presets};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -29,16 +29,7 @@ pub fn local(time: Timestamp, format: &str) -> String {
 
 /// What is known of a usage. Unknown is never shown as zero.
 pub fn usage(usage: &Usage) -> String {
-    let tokens = [
-        (usage.input_tokens, "in"),
-        (usage.output_tokens, "out"),
-        (usage.cached_tokens.filter(|count| *count > 0), "cached"),
-    ];
-    let tokens: Vec<String> =
-        tokens.iter().filter_map(|(count, kind)| Some(format!("{} {kind}", (*count)?))).collect();
-    let tokens = (!tokens.is_empty()).then(|| format!("tokens: {}", tokens.join(", ")));
-    let known: Vec<String> =
-        usage.cost_usd.map(automator_orchestrator::dollars).into_iter().chain(tokens).collect();
+    let known: Vec<String> = usage.cost_usd.map(dollars).into_iter().chain(tokens(usage)).collect();
     if known.is_empty() { "not reported".to_owned() } else { known.join("; ") }
 }
 

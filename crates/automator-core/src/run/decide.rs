@@ -140,10 +140,8 @@ impl Run {
     }
 
     fn running(&self) -> impl Iterator<Item = (&Step, Option<&Worker>)> {
-        self.open_items().filter_map(|state| match &state.phase {
-            Phase::Running(attempt) => Some((&state.current()?.step, attempt.worker.as_ref())),
-            _ => None,
-        })
+        let running = self.open_items().filter_map(ItemState::running);
+        running.map(|(attempt, current)| (&current.step, attempt.worker.as_ref()))
     }
 
     fn is_full(&self, agent: &AgentName, rules: &Rules) -> bool {
@@ -176,13 +174,12 @@ impl Run {
     }
 
     fn can_start(&self, state: &ItemState) -> bool {
-        let is_met = |id| self.items.get(id).is_none_or(|need| need.dropped || need.is_settled());
         let clashes = |open: &ItemState| {
             state.item.apart_from.contains(&open.item.id)
                 || open.item.apart_from.contains(&state.item.id)
         };
         state.phase == Phase::Waiting
-            && state.item.after.iter().all(is_met)
+            && self.unmet_needs(state).next().is_none()
             && !self.open_items().any(clashes)
     }
 

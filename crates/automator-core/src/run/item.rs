@@ -171,6 +171,12 @@ impl ItemState {
         self.steps.front()
     }
 
+    /// The attempt that is under way, with its step.
+    pub fn running(&self) -> Option<(&Attempt, &StepState)> {
+        let Phase::Running(attempt) = &self.phase else { return None };
+        Some((attempt, self.current()?))
+    }
+
     /// The steps that are still to do, the current one first.
     pub fn remaining(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().map(|state| &state.step)

@@ -95,6 +95,17 @@ impl Run {
         self.open.iter().filter_map(|id| self.items.get(id))
     }
 
+    /// The items that are neither done nor skipped, extras aside.
+    pub fn items_left(&self) -> impl Iterator<Item = &ItemState> {
+        self.items().filter(|state| !state.item.extra && !state.is_settled())
+    }
+
+    /// The items that this one still waits for.
+    pub fn unmet_needs<'a>(&'a self, state: &'a ItemState) -> impl Iterator<Item = &'a ItemId> {
+        let is_unmet = |need: &ItemState| !need.dropped && !need.is_settled();
+        state.item.after.iter().filter(move |id| self.items.get(id).is_some_and(is_unmet))
+    }
+
     /// The stop that was asked for and is not yet complete.
     pub fn stopping(&self) -> Option<Stop> {
         self.stop.as_ref().map(|(stop, _)| *stop)

@@ -13,8 +13,7 @@ fn answers_questions_about_a_project_in_a_subfolder() {
     scratch.sh("mkdir src; touch src/a ../other; echo out/ > .gitignore");
     assert_eq!(repo.changed_paths().unwrap(), paths(&["../other", ".gitignore", "src/a"]));
     scratch.sh("git add -A; git commit -qm start");
-    assert!(repo.branch_exists("main").unwrap() && repo.is_tracked("src".into()).unwrap());
-    assert!(!repo.is_tracked("src/*".into()).unwrap());
+    assert!(repo.branch_exists("main").unwrap());
     assert!(repo.is_ignored(&repo.root().join("out/new")).unwrap());
     assert!(!repo.is_ignored("src/a".into()).unwrap());
     scratch.sh("git checkout -qb side; git commit -qm side --allow-empty; git checkout -q main");

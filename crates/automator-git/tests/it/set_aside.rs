@@ -37,13 +37,13 @@ fn work_leaves_and_returns_and_the_users_files_stay() {
         );
     }
     assert_eq!(scratch.sh("head -1 code; tail -1 code; cat out/story"), "top\nend\n1\n");
-    let refs = repo.saved_refs().unwrap();
+    let refs = repo.saved_refs_under("run 1").unwrap();
     assert_eq!(
         (refs.len(), scratch.sh(&format!("git show {}:out/story", refs[1]))),
         (2, "answer\n".into())
     );
     refs.iter().chain(&refs).for_each(|name| repo.delete_saved(name).unwrap());
-    assert!(repo.saved_refs().unwrap().is_empty());
+    assert!(repo.saved_refs_under("run 1").unwrap().is_empty());
 }
 
 #[test]

@@ -129,8 +129,7 @@ impl Projection<'_> {
         let open = self.run.open_items().min_by_key(|state| (state.item.extra, state.lane));
         let step = open.and_then(ItemState::current).map(|current| current.step.name.as_str());
         document.set(key::CURRENT_STEP, last_step.or(step).unwrap_or("step-03-execute"))?;
-        let next = || self.run.items().find(|state| !state.is_settled() && !state.item.extra);
-        match open.or_else(next) {
+        match open.or_else(|| self.run.items_left().next()) {
             Some(state) if state.item.extra => {}
             state => document.set(key::CURRENT_STORY, state.map(|state| state.item.id.as_str()))?,
         }
@@ -140,17 +139,11 @@ impl Projection<'_> {
     }
 
     fn active_sessions(&self) -> impl Iterator<Item = String> {
-        self.run.open_items().filter_map(|state| match (&state.phase, state.current()) {
-            (Phase::Running(attempt), Some(current)) if attempt.worker.is_some() => {
-                Some(session_name(
-                    self.project,
-                    self.folder,
-                    attempt.id,
-                    state.item.id.as_str(),
-                    current.step.name.as_str(),
-                ))
-            }
-            _ => None,
+        self.run.open_items().filter_map(|state| {
+            let (attempt, current) =
+                state.running().filter(|(attempt, _)| attempt.worker.is_some())?;
+            let (item, step) = (state.item.id.as_str(), current.step.name.as_str());
+            Some(session_name(self.project, self.folder, attempt.id, item, step))
         })
     }
 

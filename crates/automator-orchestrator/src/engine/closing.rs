@@ -1,17 +1,16 @@
-//! What happens when a run stops: the wrap-up, a true state for the next resume, and the record's commit.
+//! What happens when a run stops: the wrap-up, and a true state for the next resume.
 
 use automator_core::{Actor, Ending, Event, Phase, Record, Status, Stop};
-use automator_git::{CommitOutcome, Repo};
-use automator_runs::Marker;
 use automator_workflows::Tree;
 
 use super::Runner;
+use crate::Result;
 use crate::document::{add_learnings, lessons, summary};
-use crate::jobs::{BRIEF, Workspace, listed};
+use crate::good_board::offer_good_board;
+use crate::jobs::{Workspace, listed};
 use crate::ledger::{CleanStop, Entry};
-use crate::records::Records;
+use crate::put_away::put_away;
 use crate::work::Work;
-use crate::{Result, StoredRun};
 
 impl Runner {
     pub(super) fn wrap_up(&mut self) -> Result<()> {
@@ -49,7 +48,7 @@ impl Runner {
         ending: Ending,
         listener: &mut dyn FnMut(&Record),
     ) -> Result<()> {
-        self.context.workflow.stopped()?;
+        self.context.workflow().stopped()?;
         if ending != Ending::Complete {
             self.note_stop();
         }
@@ -58,12 +57,8 @@ impl Runner {
         }
         self.save(listener)?;
         let (context, stored) = (&self.context, &self.keeper.stored);
-        let commits = ending == Ending::Complete
-            && context.policy.git.commit_record
-            && matches!(context.work, Work::Stories(_));
-        if let Some(trouble) =
-            put_away(stored, context.repo.as_ref(), ending, commits.then_some(&context.records))?
-        {
+        let record = context.record_to_commit().filter(|_| ending == Ending::Complete);
+        if let Some(trouble) = put_away(stored, context.repo.as_ref(), ending, record)? {
             listener(&Record::new(
                 jiff::Timestamp::now(),
                 Event::Noted { item: None, message: trouble },
@@ -85,7 +80,7 @@ impl Runner {
 
     pub(super) fn end_wait(&mut self) {
         if let Err(error) = self.keeper.reconcile_open_items(&self.context, None) {
-            let reason = format!("{error}{}", self.context.offer_good_board(&error));
+            let reason = format!("{error}{}", offer_good_board(&self.context.folder, &error));
             self.keeper.note(Entry::Reconciled);
             self.keeper.record(Event::StopRequested { stop: Stop::Pause, reason });
         }
@@ -110,7 +105,9 @@ impl Runner {
             &context.controls.range,
         ) {
             Ok(fresh) => fresh.workflow,
-            Err(error) => return Some(format!("{error}{}", context.offer_good_board(&error))),
+            Err(error) => {
+                return Some(format!("{error}{}", offer_good_board(&context.folder, &error)));
+            }
         };
         let undone = run
             .items()
@@ -127,10 +124,10 @@ impl Runner {
             let workspace = Workspace::of(context, state)?;
             // Nothing says `done` in the morning that has not been checked and committed.
             if state.current().is_some_and(|current| current.step.actor != Actor::Agent) {
-                context.workflow.retract(&workspace.site())?;
+                context.workflow().retract(&workspace.site())?;
             }
             stop.positions
-                .insert(state.item.id.clone(), context.workflow.position(&workspace.site())?);
+                .insert(state.item.id.clone(), context.workflow().position(&workspace.site())?);
             if state.lane.is_none() {
                 stop.touched = workspace.changed()?;
             }
@@ -141,60 +138,4 @@ impl Runner {
         }
         Ok(stop)
     }
-}
-
-/// Removes the marker and, for a run that is over, shows its files to git again and commits
-/// `record`. Returns what the user should know if that commit failed; the run is complete anyway.
-pub(crate) fn put_away(
-    stored: &StoredRun,
-    repo: Option<&Repo>,
-    ending: Ending,
-    record: Option<&Records>,
-) -> Result<Option<String>> {
-    for place in
-        stored.project.marker_places().into_iter().map(|place| stored.project.root().join(place))
-    {
-        let is_this_runs = |marker: Marker| {
-            marker.state_file.ends_with(stored.path.file_name().unwrap_or_default())
-        };
-        if Marker::read(&place).is_some_and(is_this_runs) {
-            automator_fs::remove_if_present(&place)?;
-        }
-    }
-    if ending == Ending::Paused {
-        return Ok(None);
-    }
-    let trouble = match repo {
-        Some(repo) => show_and_commit(stored, repo, record)?,
-        None => None,
-    };
-    if ending == Ending::Complete {
-        // Each holds a copy of the board, and only an unfinished run needs them.
-        for attempt in automator_fs::list(&stored.folder.path().join("attempts"))? {
-            automator_fs::remove_if_present(&attempt.join(BRIEF))?;
-        }
-    }
-    stored.set_closed(true)?;
-    Ok(trouble)
-}
-
-fn show_and_commit(
-    stored: &StoredRun,
-    repo: &Repo,
-    record: Option<&Records>,
-) -> Result<Option<String>> {
-    repo.unhide()?;
-    let mut paths = repo.changed_paths()?;
-    for path in &paths {
-        automator_fs::remove_if_abandoned(&repo.root().join(path))?;
-    }
-    let Some(records) = record else { return Ok(None) };
-    paths.retain(|path| records.is_kept(path));
-    let message = format!("chore(story-automator): record {}\n", stored.folder.name());
-    let trouble = match repo.commit(&paths, &message, false) {
-        Ok(CommitOutcome::Refused { output }) => format!("a hook refused it: {output}"),
-        Ok(_) => return Ok(None),
-        Err(error) => error.to_string(),
-    };
-    Ok(Some(format!("the run's record is not committed: {trouble}")))
 }

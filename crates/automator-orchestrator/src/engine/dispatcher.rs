@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread;
 
-use automator_core::{ItemState, Job, Phase, Rules, Stop};
+use automator_core::{ItemState, Job, Rules, Stop};
 
 use super::Wake;
 use crate::context::Context;
@@ -65,7 +65,7 @@ impl Dispatcher {
 }
 
 fn stop(context: &Context, state: &ItemState) -> Result<()> {
-    let (Phase::Running(attempt), Some(current)) = (&state.phase, state.current()) else {
+    let Some((attempt, current)) = state.running() else {
         return Ok(());
     };
     stop_attempt(&context.folder.attempt(

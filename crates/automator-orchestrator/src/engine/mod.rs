@@ -18,7 +18,6 @@ use automator_fs::Lock;
 use automator_runs::Inbox;
 use jiff::Timestamp;
 
-pub(crate) use self::closing::put_away;
 use self::dispatcher::Dispatcher;
 use self::notices::Notices;
 use self::presence::Presence;

@@ -46,8 +46,7 @@ impl Presence {
         if let Some(state) = ledger.run.open_items().find(|state| !state.item.extra) {
             marker.current_story = state.item.id.to_string();
         }
-        marker.stories_remaining =
-            ledger.run.items().filter(|state| !state.item.extra && !state.is_settled()).count();
+        marker.stories_remaining = ledger.run.items_left().count();
         let is_fresh =
             self.written.is_some_and(|written| now.duration_since(written).abs() < HEARTBEAT);
         if marker != self.marker || !is_fresh || !path.exists() {

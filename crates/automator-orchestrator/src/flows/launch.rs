@@ -186,7 +186,7 @@ impl Launch {
         self.end_superseded()?;
         if preview.stories.is_empty() {
             // Its last step was done, and only the closing was cut off.
-            preview.draft.context.workflow.stopped()?;
+            preview.draft.context.workflow().stopped()?;
             return Ok(Resumed::Complete);
         }
         Ok(Resumed::Running(Box::new(preview.start()?)))

@@ -82,10 +82,10 @@ impl Errand<'_> {
 
     fn brief(&self, workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<Brief> {
         if assignment.step.name != steps::FIX {
-            return Ok(self.context.workflow.brief(&workspace.site(), assignment)?);
+            return Ok(self.context.workflow().brief(&workspace.site(), assignment)?);
         }
         let mut brief = Brief::default();
-        brief.subject = self.context.workflow.subject(&workspace.site())?;
+        brief.subject = self.context.workflow().subject(&workspace.site())?;
         let values = json!({"item": self.state.item.id, "story_id": self.state.item.id, "title": self.state.item.title, "file": brief.subject.file});
         brief.prompt = self.context.prompts.render(steps::FIX, &values)?;
         brief.prompt.extend(
@@ -94,7 +94,7 @@ impl Errand<'_> {
                 .extra_instruction(automator_policy::Step::Fix)
                 .map(|extra| format!("\n\n{extra}")),
         );
-        brief.before = json!({"tree": workspace.fingerprint(&|_| false)?, "watched": self.context.workflow.watch(&workspace.site())?});
+        brief.before = json!({"tree": workspace.fingerprint(&|_| false)?, "watched": self.context.workflow().watch(&workspace.site())?});
         Ok(brief)
     }
 
@@ -111,7 +111,7 @@ impl Errand<'_> {
         let verdict = if assignment.step.name == steps::FIX {
             self.judge_fix(workspace, end, report)
         } else {
-            self.context.workflow.judge(&workspace.site(), assignment, &end).map_err(Error::from)
+            self.context.workflow().judge(&workspace.site(), assignment, &end).map_err(Error::from)
         };
         remarks.take().into_iter().for_each(|remark| self.remark(remark));
         verdict
@@ -126,7 +126,7 @@ impl Errand<'_> {
     ) -> Result<Outcome> {
         let is_idle = end.before["tree"] == workspace.fingerprint(&|_| false)?;
         end.before = &end.before["watched"];
-        self.context.workflow.guard(&workspace.site(), &end)?;
+        self.context.workflow().guard(&workspace.site(), &end)?;
         let was_cut_short =
             report.fault.is_some() || report.question.is_some() || self.was_stopped();
         Ok(match is_idle {

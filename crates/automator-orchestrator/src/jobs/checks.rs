@@ -25,7 +25,7 @@ impl Errand<'_> {
         let workspace = Workspace::of(self.context, self.state)?;
         let outcome = self.run_checks(&workspace)?;
         if !matches!(outcome, Outcome::Proven(_)) {
-            self.context.workflow.retract(&workspace.site())?;
+            self.context.workflow().retract(&workspace.site())?;
         }
         Ok(outcome)
     }

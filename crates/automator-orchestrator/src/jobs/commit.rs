@@ -58,10 +58,10 @@ impl Errand<'_> {
 
     /// Marks the item done and commits it in its own tree. Without a commit the mark is taken back.
     pub(super) fn finish_and_commit(&self, workspace: &Workspace<'_>) -> Result<Committed> {
-        let message = self.context.workflow.finish(&workspace.site())?;
+        let message = self.context.workflow().finish(&workspace.site())?;
         let committed = self.commit_once(workspace, &message);
         if matches!(committed, Err(_) | Ok(Committed::Refused(_) | Committed::Doubted(_))) {
-            self.context.workflow.retract(&workspace.site())?;
+            self.context.workflow().retract(&workspace.site())?;
         }
         committed
     }
@@ -83,7 +83,7 @@ impl Errand<'_> {
         {
             return Ok(Committed::At(repo.finish_commit(&commit, &changes.work)?));
         }
-        let doubt = self.context.workflow.doubt(&workspace.site(), &changes.work)?;
+        let doubt = self.context.workflow().doubt(&workspace.site(), &changes.work)?;
         if let Some(reason) = doubt.filter(|_| !workspace.footing.is_vouched_for) {
             return Ok(Committed::Doubted(bounded(&reason)));
         }
@@ -145,7 +145,7 @@ impl Errand<'_> {
                 "finish or abort it, then resume",
             ));
         }
-        let shared = self.context.workflow.shared_files();
+        let shared = self.context.workflow().shared_files();
         let mut touched: Vec<_> = changes
             .users_changed
             .iter()

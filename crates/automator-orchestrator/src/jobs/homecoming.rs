@@ -19,7 +19,7 @@ impl Errand<'_> {
         } else if copies.landed == copies.base {
             copies.lane.to_vec()
         } else {
-            self.context.workflow.join(path, copies)
+            self.context.workflow().join(path, copies)
         }
     }
 
@@ -51,7 +51,7 @@ impl Errand<'_> {
         record: &LaneRecord,
         commit: Option<&CommitId>,
     ) -> Result<Outcome> {
-        let (home, paths) = (self.context.project.root(), self.context.workflow.shared_files());
+        let (home, paths) = (self.context.project.root(), self.context.workflow().shared_files());
         self.bring_paperwork(workspace, record, &paths)?;
         let (lane, of_record) =
             (FileSet::read(workspace.root(), &paths)?, FileSet::read(home, &paths)?);
@@ -72,7 +72,7 @@ impl Errand<'_> {
         record: &LaneRecord,
         shared: &[Utf8PathBuf],
     ) -> Result<()> {
-        let own = self.context.workflow.files(&workspace.site())?.own;
+        let own = self.context.workflow().files(&workspace.site())?.own;
         let ignored = workspace.repo()?.ignored_files(&[&own[..], &record.paperwork].concat())?;
         for path in ignored {
             let (from, to) =

@@ -123,7 +123,7 @@ impl<'a> Landing<'a> {
 
     fn advance(&self, tip: &Baseline, commit: Option<&CommitId>) -> Result<Option<Outcome>> {
         let context = self.errand.context;
-        let (main, shared) = (context.main_repo()?, context.workflow.shared_files());
+        let (main, shared) = (context.main_repo()?, context.workflow().shared_files());
         let _landing = context.users_branch();
         match commit.map_or(Ok(()), |commit| main.fast_forward(tip, commit)) {
             Ok(()) => self.errand.bring_home(&self.workspace, &self.record, commit).map(Some),
@@ -143,7 +143,7 @@ impl<'a> Landing<'a> {
 
     /// Puts the lane's work on top of `tip`, with the shared files joined. Gives what stops it.
     fn merge(&mut self, tip: &Baseline, shared: FileSet) -> Result<Option<Outcome>> {
-        let (errand, workflow) = (self.errand, &self.errand.context.workflow);
+        let (errand, workflow) = (self.errand, self.errand.context.workflow());
         let (lane, changes) = (self.workspace.repo()?, self.workspace.changes()?);
         if changes.branch_changed || lane.operation_in_progress().is_some() {
             // Moving the lane would move a branch that is not ours.
@@ -185,7 +185,7 @@ impl<'a> Landing<'a> {
             return Ok(());
         };
         let conflicts = self.workspace.repo()?.make_move(&plan)?;
-        let paths = errand.context.workflow.shared_files();
+        let paths = errand.context.workflow().shared_files();
         errand.write_joined(self.workspace.root(), &paths, &shared, &record.shared)?;
         footing.unmerged = plan.saved.filter(|_| !conflicts.is_empty());
         self.workspace.footing = footing.clone();

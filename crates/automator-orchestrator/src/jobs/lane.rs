@@ -60,7 +60,7 @@ impl Errand<'_> {
     fn furnish(&self, lane: &Repo, shared: FileSet) -> Result<LaneRecord> {
         let (context, main) = (self.context, self.context.main_repo()?);
         let users_tree = Workspace::with(context, self.state, Footing::default())?;
-        let own = context.workflow.files(&users_tree.site())?.own;
+        let own = context.workflow().files(&users_tree.site())?.own;
         let mut needs = context.lane_needs();
         needs.extend(own.iter().cloned().chain(main.hooks_in_tree()));
         main.copy_ignored(&needs, lane)?;
@@ -98,7 +98,7 @@ impl Errand<'_> {
     pub(super) fn lane_baseline(&self, lane: &Repo) -> Result<Baseline> {
         let baseline = once(&self.turn_folder().join("baseline.json"), || {
             let mut baseline = lane.lane_baseline()?;
-            for path in self.context.workflow.shared_files() {
+            for path in self.context.workflow().shared_files() {
                 baseline.scaffolding.entry(path).and_modify(|print| *print = None);
             }
             Ok(baseline)
@@ -110,7 +110,7 @@ impl Errand<'_> {
     /// The shared files that [`Errand::fit_to_lane`] joins, so that git need not restore them.
     pub(super) fn joined_on_return(&self) -> Vec<Utf8PathBuf> {
         let is_joined = self.state.lane.is_some() && self.shared_left().exists();
-        if is_joined { self.context.workflow.shared_files() } else { Vec::new() }
+        if is_joined { self.context.workflow().shared_files() } else { Vec::new() }
     }
 
     fn shared_left(&self) -> Utf8PathBuf {
@@ -130,8 +130,8 @@ impl Errand<'_> {
         {
             let workspace = Workspace::with(self.context, self.state, footing.clone())?;
             // Statuses have been put back, and the workflow sets them anew.
-            let kept = self.context.workflow.files(&workspace.site())?.kept;
-            let mut paths = self.context.workflow.shared_files();
+            let kept = self.context.workflow().files(&workspace.site())?.kept;
+            let mut paths = self.context.workflow().shared_files();
             paths.retain(|path| !kept.contains(path));
             let given = LaneRecord::read(&self.turn_folder())?.shared;
             self.write_joined(workspace.root(), &paths, &left, &given)?;
@@ -164,7 +164,7 @@ impl Errand<'_> {
             return Ok(());
         }
         let workspace = Workspace::of(self.context, self.state)?;
-        let lane = FileSet::read(workspace.root(), &self.context.workflow.shared_files())?;
+        let lane = FileSet::read(workspace.root(), &self.context.workflow().shared_files())?;
         keep(&file, &Edited { base: LaneRecord::read(&self.turn_folder())?.shared, lane })
     }
 }

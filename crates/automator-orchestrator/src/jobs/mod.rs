@@ -29,6 +29,7 @@ pub(crate) use self::open::with_fresh_checks;
 pub(crate) use self::session::{session_name, sessions_of, stop_attempt};
 pub(crate) use self::workspace::{Footing, Workspace};
 use crate::context::Context;
+use crate::good_board::offer_good_board;
 use crate::{Error, Result};
 
 /// A reason goes into the journal, a prompt and a notice, so it has a bound.
@@ -91,8 +92,7 @@ impl<'a> Errand<'a> {
     }
 
     fn attempt(&self, usage: &mut Usage) -> Result<Outcome> {
-        let (Phase::Running(attempt), Some(current)) = (&self.state.phase, self.state.current())
-        else {
+        let Some((attempt, current)) = self.state.running() else {
             return Err(Error::failed("the journal names an attempt that is not running"));
         };
         automator_fs::create_private_dir(&self.folder())?;
@@ -147,7 +147,11 @@ impl<'a> Errand<'a> {
     }
 
     fn blame(&self, error: &Error) -> String {
-        bounded(&format!("{}: {error}{}", self.state.item.id, self.context.offer_good_board(error)))
+        bounded(&format!(
+            "{}: {error}{}",
+            self.state.item.id,
+            offer_good_board(&self.context.folder, error)
+        ))
     }
 }
 

@@ -58,7 +58,7 @@ impl Errand<'_> {
 
     fn settle_steps(&self, footing: Footing) -> Result<(Opening, Footing)> {
         let mut workspace = Workspace::with(self.context, self.state, footing)?;
-        let mut opening = self.context.workflow.open(workspace.root(), &self.state.item)?;
+        let mut opening = self.context.workflow().open(workspace.root(), &self.state.item)?;
         opening.remark.take().into_iter().for_each(|remark| self.remark(remark));
         workspace.footing.notes = opening.notes.take();
         if let Some(comeback) = self.state.comeback.as_ref().filter(|_| !opening.steps.is_empty()) {
@@ -80,7 +80,7 @@ impl Errand<'_> {
         comeback: &Comeback,
         afresh: Vec<Step>,
     ) -> Result<Vec<Step>> {
-        let workflow = &self.context.workflow;
+        let workflow = self.context.workflow();
         let mut conflicts = Vec::new();
         if let Some(name) = &comeback.saved_ref {
             let files = workflow.files(&workspace.site())?;

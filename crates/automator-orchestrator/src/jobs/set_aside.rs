@@ -19,7 +19,7 @@ impl Errand<'_> {
         let folder = self.turn_folder();
         if self.context.repo.is_none() {
             self.context
-                .workflow
+                .workflow()
                 .put_back(&Workspace::of(self.context, self.state)?.site(), reason)?;
             return Ok(None);
         }
@@ -43,9 +43,9 @@ impl Errand<'_> {
     fn take_out(&self) -> Result<(String, FileSet)> {
         let workspace = Workspace::of(self.context, self.state)?;
         let (repo, baseline) = (workspace.repo()?, &workspace.footing.git);
-        let files = self.context.workflow.files(&workspace.site())?;
+        let files = self.context.workflow().files(&workspace.site())?;
         let Changes { work, mut users_changed, .. } = workspace.changes()?;
-        users_changed.retain(|path| !self.context.workflow.shared_files().contains(path));
+        users_changed.retain(|path| !self.context.workflow().shared_files().contains(path));
         if !users_changed.is_empty() {
             self.remark(format!(
                 "files that held your own changes were changed, and stay as they now are: {}",
@@ -97,7 +97,7 @@ impl Errand<'_> {
 
     /// The user's tree never got a lane's changes to the shared files, so there are none to keep.
     fn kept_paths(&self, files: &Files) -> Vec<Utf8PathBuf> {
-        let shared = self.context.workflow.shared_files();
+        let shared = self.context.workflow().shared_files();
         let stays = |path: &&Utf8PathBuf| self.state.lane.is_none() || !shared.contains(path);
         files.kept.iter().filter(stays).cloned().collect()
     }
@@ -113,8 +113,8 @@ impl Errand<'_> {
         }
         let workspace = Workspace::with(self.context, self.state, footing)?;
         kept.write(workspace.root())?;
-        self.context.workflow.put_back(&workspace.site(), reason)?;
-        let files = self.context.workflow.files(&workspace.site())?;
+        self.context.workflow().put_back(&workspace.site(), reason)?;
+        let files = self.context.workflow().files(&workspace.site())?;
         let mut paths = workspace.changes()?.work;
         paths.retain(|path| files.kept.iter().any(|kept| path.starts_with(kept)));
         let mut message = Message::default();

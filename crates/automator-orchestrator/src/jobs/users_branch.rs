@@ -15,7 +15,7 @@ impl Context {
 
     /// The user's checkout, in which only shared files count as dirty, and those files.
     pub(super) fn look_at_branch(&self) -> Result<(Baseline, FileSet)> {
-        let (main, shared) = (self.main_repo()?, self.workflow.shared_files());
+        let (main, shared) = (self.main_repo()?, self.workflow().shared_files());
         // Not in the middle of a landing, when the branch has moved and the board has not.
         let _landing = self.users_branch();
         if let Some(operation) = main.operation_in_progress() {

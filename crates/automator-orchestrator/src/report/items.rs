@@ -89,8 +89,7 @@ fn standing(run: &Run, state: &ItemState, holder: Option<&ItemId>) -> ItemReport
         ..ItemReport::default()
     };
     let step = state.current().map(|current| current.step.name.to_string());
-    let is_unmet = |id: &&ItemId| run.item(id).is_some_and(|needed| !needed.is_settled());
-    let unmet: Vec<_> = state.item.after.iter().filter(is_unmet).map(ToString::to_string).collect();
+    let unmet: Vec<_> = run.unmet_needs(state).map(ToString::to_string).collect();
     match (&state.phase, holder) {
         (Phase::Waiting, Some(holder)) if !unmet.is_empty() => {
             (item.standing, item.waits_for) = (Standing::Held, vec![holder.to_string()]);

@@ -14,7 +14,7 @@ use automator_state::{Lifecycle, StateDocument, key};
 use jiff::Timestamp;
 
 pub use self::model::{Changes, Condition, Delay, ItemReport, Report, Standing, StepReport};
-pub use self::words::{duration, spend};
+pub use self::words::{duration, spend, tokens};
 use crate::attempts::attempts_in;
 use crate::ledger::{Entry, Ledger};
 use crate::status::{forecast, waits};

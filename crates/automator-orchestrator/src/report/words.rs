@@ -14,6 +14,15 @@ pub fn duration(seconds: i64) -> String {
     }
 }
 
+/// Each count of tokens that is known, such as `tokens: 900 in, 40 out`.
+pub fn tokens(usage: &Usage) -> Option<String> {
+    let cached = usage.cached_tokens.filter(|count| *count > 0);
+    let kinds = [(usage.input_tokens, "in"), (usage.output_tokens, "out"), (cached, "cached")];
+    let known: Vec<_> =
+        kinds.iter().filter_map(|(count, kind)| Some(format!("{} {kind}", (*count)?))).collect();
+    (!known.is_empty()).then(|| format!("tokens: {}", known.join(", ")))
+}
+
 /// The cost, or else the tokens, such as `12k tok`. `None` if the agent reported neither.
 pub fn spend(usage: &Usage) -> Option<String> {
     let tokens = |count: u64| match count {

@@ -26,17 +26,8 @@ impl Args {
             app.output.either(&policy_schema(), |schema| app.output.say(format!("{schema:#}")));
             return Ok(Exit::Done);
         }
-        let options = self.run.options();
-        let effective = app.project()?.policy(&options)?;
-        let mut settings = effective.settings();
-        // These flags stay out of the policy, which is committed with the run's record.
-        let private =
-            [("agents.permissions", self.run.permissions), ("notify.command", options.notify)];
-        for (key, value) in private.into_iter().filter_map(|(key, value)| Some((key, value?))) {
-            for setting in settings.iter_mut().filter(|setting| setting.key == key) {
-                (setting.value, setting.origin) = (json!(value), Origin::Flags);
-            }
-        }
+        let (project, options) = (app.project()?, self.run.options());
+        let (effective, settings) = (project.policy(&options)?, project.settings(&options)?);
         let warnings: Vec<String> = effective.notices.iter().map(|it| format!("{it:#}")).collect();
         let all = json!({"file": effective.file, "settings": settings, "warnings": warnings});
         app.output.either(&all, |_| {

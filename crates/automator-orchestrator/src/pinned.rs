@@ -1,0 +1,98 @@
+//! The policy and the prompts that a run keeps to, from its snapshot.
+
+use automator_policy::{Pin, Policy, Snapshot, Syntax};
+use automator_state::{StateDocument, key};
+use automator_text::Diagnostic;
+use automator_workflows::Prompts;
+
+use crate::ledger::Ledger;
+use crate::{Result, StoredRun};
+
+/// The rules that a run began with.
+pub(crate) struct Pinned {
+    pub policy: Policy,
+    pub prompts: Prompts,
+    pub notices: Vec<String>,
+}
+
+pub(crate) fn prompts_of(snapshot: &Snapshot) -> Prompts {
+    let mut prompts = Prompts::default();
+    for (name, prompt) in &snapshot.prompts {
+        match prompt.syntax {
+            Syntax::Minijinja => prompts.set(name, &prompt.text),
+            _ => prompts.set_placeholders(name, &prompt.text),
+        }
+    }
+    prompts
+}
+
+impl StoredRun {
+    pub(crate) fn pin(&self, document: &StateDocument) -> Result<Option<(String, String)>> {
+        let [file, hash, version] =
+            [key::POLICY_SNAPSHOT_FILE, key::POLICY_SNAPSHOT_HASH, key::POLICY_VERSION]
+                .map(|key| document.scalar(key));
+        match Pin::of(
+            file.as_deref(),
+            hash.as_deref(),
+            version.as_deref(),
+            document.legacy_policy(),
+        ) {
+            Ok(Pin::Snapshot { file, hash }) => Ok(Some((file, hash))),
+            Ok(_) => Ok(None),
+            Err(problem) => Err(problem.in_file(self.state_file()).into()),
+        }
+    }
+
+    /// The snapshot rules: one that is missing or changed is a failure, never a fallback.
+    pub(crate) fn pinned(
+        &self,
+        document: &StateDocument,
+        ledger: Option<&Ledger>,
+    ) -> Result<Pinned> {
+        let (named, began) =
+            (self.pin(document)?, ledger.and_then(|ledger| ledger.setup.snapshot.as_ref()));
+        let mut notices = Vec::new();
+        let base = if self.path.starts_with(self.folder.path()) {
+            self.folder.path()
+        } else {
+            self.project.root()
+        };
+        let load = |(file, hash): &(String, String)| {
+            Snapshot::load(base, file, hash)
+                .map(|snapshot| snapshot.with_built_in(&Prompts::built_in()))
+        };
+        let snapshot = match (&named, began) {
+            (Some(named), Some(began)) if named != began => {
+                load(named)?;
+                let other =
+                    Diagnostic::new("it names another policy snapshot than the run began with")
+                        .in_file(self.state_file());
+                return Err(other
+                    .with_hint(format!("put back {} with hash {}", began.0, began.1))
+                    .into());
+            }
+            (None, Some(began)) => {
+                notices.push(format!(
+                    "the document reads as legacy, but the run began with {}, which still rules",
+                    began.0
+                ));
+                Some(load(began)?)
+            }
+            (named, _) => named.as_ref().map(load).transpose()?,
+        };
+        let (mut policy, prompts) = snapshot.as_ref().map_or_else(Default::default, |snapshot| {
+            (snapshot.policy.clone(), prompts_of(snapshot))
+        });
+        match &snapshot {
+            Some(snapshot) => notices.extend(crate::stories::told(&snapshot.notices)),
+            None => notices.push(
+                "legacy mode: this run has no policy snapshot, so the built-in defaults apply"
+                    .to_owned(),
+            ),
+        }
+        for patch in ledger.iter().flat_map(|ledger| &ledger.flags) {
+            policy = policy.patched(patch)?;
+        }
+        Ok(Pinned { policy, prompts, notices })
+    }
+}
