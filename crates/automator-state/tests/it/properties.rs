@@ -46,7 +46,10 @@ fn edit(document: &mut StateDocument, kind: u8, text: &str) {
         3 => document.append_log(noon(), text),
         4 => document.set_pending_decisions(&[Decision::new("4.1", text)]),
         5 => document.add_learning(text),
-        6 => document.finish_session("sa-1", text, noon()),
+        6 => {
+document.add_session("sa-1", "4.1", "dev", noon());
+document.finish_session("sa-1", text, noon());
+}
         7 => document.set_pending_decisions(&[]),
         _ => _ = document.set_story_range(&["4.10", "5.1"]),
     }
