@@ -5,6 +5,8 @@ use std::process::Command;
 use crate::Result;
 use crate::shell::{self, WHOLE, cargo};
 
+const THREADS: &str = "RUST_TEST_THREADS";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Passed on to the tests, such as part of a test's name
@@ -19,5 +21,10 @@ pub(crate) fn run(args: &Args) -> Result {
 /// The command that runs every test, once what they need is there.
 pub(crate) fn suite() -> Result<Command> {
     shell::require("tmux", "tmux")?;
-    Ok(cargo(&[&["test", "--no-fail-fast"], WHOLE].concat()))
+    let mut tests = cargo(&[&["test", "--no-fail-fast"], WHOLE].concat());
+    if std::env::var_os(THREADS).is_none() {
+        // Most tests wait for other processes more than they compute.
+        tests.env(THREADS, (3 * std::thread::available_parallelism()?.get()).to_string());
+    }
+    Ok(tests)
 }

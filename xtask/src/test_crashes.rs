@@ -1,16 +1,8 @@
 //! Kills the program at every crash point, where the default suite tries a sample.
 
-use crate::Result;
-use crate::shell::{self, cargo};
+use crate::{Result, shell, test};
 
 pub(crate) fn run() -> Result {
-    shell::require("tmux", "tmux")?;
-    let mut test = cargo(&[&["test", "--test", "it"], shell::WHOLE].concat());
-    shell::run(test.args([
-        "--features",
-        "story-automator/every-crash-point",
-        "--",
-        "crash",
-        "--nocapture",
-    ]))
+    let every_point = ["--test", "it", "--features", "story-automator/every-crash-point"];
+    shell::run(test::suite()?.args(every_point).args(["--", "crash", "--nocapture"]))
 }

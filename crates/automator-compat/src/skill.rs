@@ -4,13 +4,12 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use automator_fs::FsError;
-use automator_text::Diagnostic;
+use automator_text::{Diagnostic, fill};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::files::read_if_present;
 use crate::layout::{AGENT_FOLDERS, OLD_SCRIPT, OLD_SKILL};
 use crate::reply::unusable;
-use crate::text::fill;
 
 const TEXT: &str = include_str!("skill/SKILL.md");
 const STAMP: &str = "Written by `story-automator install-skill`";

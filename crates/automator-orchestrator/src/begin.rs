@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::document::write_companions;
 use crate::keeper::Keeper;
 use crate::ledger::{Entry, Setup};
+use crate::preflight::check_signing;
 use crate::preview::Draft;
 use crate::{Error, Preview, Result, Runner, StoredRun};
 
@@ -53,7 +54,7 @@ impl Preview {
             return Err(Error::refused("there is nothing to do", "select work that is unfinished"));
         }
         self.check()?;
-        self.draft.context.check_signing()?;
+        self.draft.context.repo.iter().try_for_each(check_signing)?;
         let replaced =
             self.draft.options.replaces.clone().map(|path| self.draft.context.project.stored(path));
         let backup = replaced.as_ref().map(StoredRun::retire).transpose()?;

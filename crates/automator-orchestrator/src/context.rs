@@ -77,16 +77,7 @@ impl Context {
         );
         agents_file.map_or(Ok(()), |file| staff.pin(file))?;
         let git = project.git().with_deadline(policy.timeouts.git.duration());
-        let no_repository = || {
-            Error::refused(
-                format!("{} is not in a git repository", project.root()),
-                "run `git init` and commit what is there",
-            )
-        };
-        let repo = work
-            .commits()
-            .then(|| Repo::open(project.root(), &git)?.ok_or_else(no_repository))
-            .transpose()?;
+        let repo = work.commits().then(|| project.repo(&git)).transpose()?;
         Ok(Self {
             project: project.clone(),
             folder: project.run_folder(&document),
@@ -209,15 +200,7 @@ impl Context {
 
     /// What agents and checks inherit.
     pub fn environment(&self) -> BTreeMap<String, String> {
-        let mut env = self.project.host().env.clone();
-        // They have no use for the webhook's secret, and git's own variables would lead them out of a lane.
-        env.retain(|name, _| {
-            Some(name) != self.policy.notify.webhook_env.as_ref()
-                && !["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].contains(&name.as_str())
-        });
-        let (name, value) = automator_git::REFLOG_ACTION;
-        env.insert(name.to_owned(), value.to_owned());
-        env
+        self.project.host().inherited(&self.policy)
     }
 
     /// The files that a complete run commits as its record, if it commits any.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
+use automator_policy::Policy;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{Error, Result};
@@ -86,6 +87,19 @@ impl Host {
 
     pub(crate) fn var(&self, name: &str) -> Option<&str> {
         self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    /// What agents, checks and probes inherit. They have no use for the webhook's secret, and git's
+    /// own variables would lead them out of a lane.
+    pub(crate) fn inherited(&self, policy: &Policy) -> BTreeMap<String, String> {
+        let mut env = self.env.clone();
+        let gits = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+        for name in gits.into_iter().chain(policy.notify.webhook_env.as_deref()) {
+            env.remove(name);
+        }
+        let (name, value) = automator_git::REFLOG_ACTION;
+        env.insert(name.to_owned(), value.to_owned());
+        env
     }
 
     pub(crate) fn home(&self) -> Option<&Utf8Path> {

@@ -148,14 +148,15 @@ impl Context {
         if let [launcher, words @ ..] = &self.policy.agents.launcher[..] {
             // Work that commits nothing may have no repository, and an empty path would be refused.
             let git = self.repo.as_ref().map_or(call.folder.as_path(), Repo::common_dir);
-            let places = [
-                ("{{tree}}", call.folder.as_str()),
-                ("{{git}}", git.as_str()),
-                ("{{files}}", options.folder.as_str()),
-            ];
+            let place = |name: &str| match name {
+                "tree" => Some(call.folder.to_string()),
+                "git" => Some(git.to_string()),
+                "files" => Some(options.folder.to_string()),
+                _ => None,
+            };
             let launcher = self.reachable(launcher, &call.folder);
             let program = std::mem::replace(&mut command.program, launcher);
-            let words = words.iter().map(|word| filled(word, &places));
+            let words = words.iter().map(|word| automator_text::fill(word, place));
             command.args.splice(0..0, words.chain([program]));
         }
         command
@@ -176,10 +177,4 @@ pub(crate) fn git_folders(repo: Option<&Repo>, brief: &Brief) -> Vec<Utf8PathBuf
         repo.flat_map(|repo| [repo.common_dir().to_owned(), repo.git_dir().to_owned()]).collect();
     folders.dedup();
     folders
-}
-
-/// Replaces each name in `word`, and never looks into what it has put in.
-fn filled(word: &str, places: &[(&str, &str)]) -> String {
-    let [(name, path), others @ ..] = places else { return word.to_owned() };
-    word.split(name).map(|part| filled(part, others)).collect::<Vec<_>>().join(path)
 }

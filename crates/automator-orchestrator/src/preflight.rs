@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use automator_core::{AgentName, StepName};
-use automator_git::Version;
+use automator_git::{Repo, Version};
 use automator_workflows::bmad::Pipeline;
 use camino::Utf8PathBuf;
 
@@ -14,6 +14,30 @@ use crate::{Error, Result};
 
 /// From BMAD 6.11, the build skill runs this through `uv` before anything else.
 pub(crate) const RENDER_SCRIPT: &str = "_bmad/scripts/render_skill.py";
+
+pub(crate) fn not_installed(program: &str) -> Error {
+    Error::refused(
+        format!("the agent's program `{program}` is not installed, or not on PATH"),
+        "install it, or choose another with `--agent` or `--ai-command`",
+    )
+}
+
+pub(crate) fn check_identity(repo: &Repo) -> Result<()> {
+    let hint = "set `git config user.name` and `git config user.email`";
+    repo.has_identity()?
+        .then_some(())
+        .ok_or_else(|| Error::refused("git has no identity to commit with", hint))
+}
+
+/// A key that cannot sign would otherwise be found out only once an item has been paid for.
+pub(crate) fn check_signing(repo: &Repo) -> Result<()> {
+    repo.try_signing().map_err(|error| {
+        Error::refused(
+            format!("git is set to sign commits, and cannot: {error}"),
+            "unlock the key so that it needs no prompt, or set `git config commit.gpgSign false`",
+        )
+    })
+}
 
 impl Context {
     /// Each step that an agent will do, with each agent that may do it.
@@ -50,10 +74,7 @@ impl Context {
             // Behind a launcher, the agent may well be installed somewhere else.
             let program = launcher.map_or(self.staff.agent(name)?.program(), String::as_str);
             if host.which(program, root).is_none() {
-                return Err(Error::refused(
-                    format!("the agent's program `{program}` is not installed, or not on PATH"),
-                    "install it, or choose another with `--agent` or `--ai-command`",
-                ));
+                return Err(not_installed(program));
             }
         }
         self.duties().iter().try_for_each(|(step, agent)| self.check_skill(agent, step))?;
@@ -77,12 +98,7 @@ impl Context {
         } else {
             Version::MINIMUM
         })?;
-        if !repo.has_identity()? {
-            return Err(Error::refused(
-                "git has no identity to commit with",
-                "set `git config user.name` and `git config user.email`",
-            ));
-        }
+        check_identity(repo)?;
         match repo.operation_in_progress() {
             Some(operation) => Err(Error::refused(
                 format!("git is in the middle of a {operation}"),
@@ -95,24 +111,10 @@ impl Context {
         }
     }
 
-    /// A key that cannot sign would otherwise be found out only once an item has been paid for.
-    pub(crate) fn check_signing(&self) -> Result<()> {
-        self.repo.as_ref().map_or(Ok(()), automator_git::Repo::try_signing).map_err(|error| {
-            Error::refused(
-                format!("git is set to sign commits, and cannot: {error}"),
-                "unlock the key so that it needs no prompt, or set `git config commit.gpgSign false`",
-            )
-        })
-    }
-
     /// The paths with uncommitted changes, ours aside.
     pub(crate) fn dirty_paths(&self) -> Result<Vec<Utf8PathBuf>> {
-        let mut paths = self
-            .repo
-            .as_ref()
-            .map(automator_git::Repo::changed_paths)
-            .transpose()?
-            .unwrap_or_default();
+        let mut paths =
+            self.repo.as_ref().map(Repo::changed_paths).transpose()?.unwrap_or_default();
         paths.retain(|path| !self.records.holds(path));
         Ok(paths)
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use automator_git::Repo;
 use automator_runs::{Marker, RunFolder, Store};
 use automator_text::Diagnostic;
 use automator_truth::bmad::Config;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::records::Records;
-use crate::{Host, Result};
+use crate::{Error, Host, Result};
 
 /// Any of these marks a project's root.
 const ROOT_MARKS: [&str; 7] = [
@@ -106,6 +107,15 @@ impl Project {
             return Err(problem.with_hint("put a real file or folder in the link's place").into());
         }
         Ok(automator_fs::write_atomic(path, bytes)?)
+    }
+
+    pub(crate) fn repo(&self, git: &automator_git::Settings) -> Result<Repo> {
+        Repo::open(self.root(), git)?.ok_or_else(|| {
+            Error::refused(
+                format!("{} is not in a git repository", self.root()),
+                "run `git init` and commit what is there",
+            )
+        })
     }
 
     /// A run is named after its state document.

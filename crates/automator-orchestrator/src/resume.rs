@@ -12,6 +12,7 @@ use crate::good_board::offer_good_board;
 use crate::keeper::Keeper;
 use crate::ledger::{Entry, Ledger};
 use crate::pinned::Pinned;
+use crate::preflight::check_signing;
 use crate::put_away::put_away;
 use crate::work::Work;
 use crate::{Edit, Error, Options, Result, Runner, StoredRun};
@@ -56,7 +57,7 @@ impl StoredRun {
         if self.was_killed_while_closing(&keeper.ledger, &document, &context) {
             return self.finish_closing(keeper, &context).map(|()| Resumed::Complete);
         }
-        context.check_signing()?;
+        context.repo.iter().try_for_each(check_signing)?;
         context.hide_records()?;
         for patch in [options.policy_patch(), options.private_patch()]
             .into_iter()

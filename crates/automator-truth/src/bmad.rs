@@ -7,6 +7,7 @@
 //! learnt in one git worktree serves in another. Writers take no lock: a run has one writer.
 
 mod board;
+mod board_cache;
 mod complexity;
 mod config;
 mod disk;
@@ -26,6 +27,7 @@ mod status;
 mod story_file;
 
 pub use board::{Board, Row};
+pub use board_cache::BoardCache;
 pub use complexity::{Complexity, ComplexityRules, Level};
 pub use config::{Config, Folders};
 pub use epics::{Epic, EpicStory, Epics};

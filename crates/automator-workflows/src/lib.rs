@@ -4,6 +4,7 @@
 
 pub mod bmad;
 mod error;
+mod file_copy;
 pub mod flows;
 mod prompts;
 pub mod steps;

@@ -86,20 +86,11 @@ fn render_jinja(text: &str, values: &Value) -> std::result::Result<String, minij
 
 /// Replaces each `{{name}}` that `values` knows, in one pass, and leaves any other as it is.
 pub(crate) fn fill(template: &str, values: &Value) -> String {
-    let mut filled = String::new();
-    let mut rest = template;
-    while let Some((before, after)) = rest.split_once("{{") {
-        filled.push_str(before);
-        // A name ends at any brace, so that a text full of `{{` is still read once.
-        let (name, tail) = after.split_at(after.find(['{', '}']).unwrap_or(after.len()));
-        let known = values.get(name.trim()).zip(tail.strip_prefix("}}"));
-        rest = known.map_or(after, |(_, tail)| tail);
-        match known {
-            Some((Value::String(text), _)) => filled.push_str(text),
-            Some((Value::Null, _)) => {}
-            Some((other, _)) => filled.push_str(&other.to_string()),
-            None => filled.push_str("{{"),
-        }
-    }
-    filled + rest
+    automator_text::fill(template, |name| {
+        Some(match values.get(name.trim())? {
+            Value::String(text) => text.clone(),
+            Value::Null => String::new(),
+            other => other.to_string(),
+        })
+    })
 }

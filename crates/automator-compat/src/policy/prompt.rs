@@ -1,11 +1,10 @@
 //! The prompt of a step that a chat starts.
 
-use automator_text::Diagnostic;
+use automator_text::{Diagnostic, fill};
 
 use super::{Rules, assets, defaults, pinned_file};
 use crate::call::Call;
 use crate::stories::{USUAL_ARTIFACTS, artifacts};
-use crate::text::fill;
 
 const EXTRA: &str = "{{extra_instruction}}";
 

@@ -2,7 +2,7 @@
 
 use automator_state::{StateDocument, key, state_file_name, timestamp};
 use automator_text::markdown::{self, escape_cell};
-use automator_text::{Diagnostic, Text, lines, yaml};
+use automator_text::{Diagnostic, Text, fill, lines, yaml};
 use camino::Utf8Path;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -15,7 +15,6 @@ use crate::files::{lock_beside, read_text};
 use crate::json::ok;
 use crate::policy::Rules;
 use crate::reply::{Answer, Reply, error, words};
-use crate::text::fill;
 
 pub(crate) fn build(call: &Call, args: Args) -> Answer {
     const MISSING: &str = "missing_template_or_output";

@@ -9,6 +9,7 @@ use automator_policy::{Level, Policy, Step};
 use super::Diagnosis;
 use crate::Project;
 use crate::context::Context;
+use crate::preflight::not_installed;
 use crate::staff::Staff;
 
 /// Sets of agents that can stand in for each other at some step.
@@ -57,11 +58,7 @@ impl Project {
         let (name, launcher) = (agent.name(), policy.agents.launcher.first());
         let program = launcher.map_or(agent.program(), String::as_str);
         let Some(path) = self.host().which(program, self.root()) else {
-            return Diagnosis::fail(
-                "agent",
-                format!("the agent's program `{program}` is not installed, or not on PATH"),
-                "install it, or choose another with `--agent` or `--ai-command`",
-            );
+            return Diagnosis::of_error("agent", &not_installed(program));
         };
         if launcher.is_some() || agent.version_probe().is_none() {
             return Diagnosis::pass("agent", format!("{name}, by {path}"));

@@ -1,6 +1,6 @@
 //! git, tmux, the disk, hooks that the old tool left, and the notice channel.
 
-use automator_git::{Repo, Version};
+use automator_git::Version;
 use automator_policy::Policy;
 use automator_text::Text;
 use camino::Utf8Path;
@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::Diagnosis;
 use super::versions::{OLDEST_TMUX, diagnose_version};
-use crate::{Project, Result};
+use crate::Project;
+use crate::preflight::{check_identity, check_signing};
 
 const MIB: u64 = 1 << 20;
 /// Logs, worktrees and a project's own builds soon take this much.
@@ -19,34 +20,21 @@ const HOOK_FILES: [&str; 3] =
 impl Project {
     pub(super) fn diagnose_git(&self) -> Diagnosis {
         let needed = format!("install git {} or later", Version::MINIMUM_FOR_MERGES);
-        match self.git().version() {
-            Err(error) => Diagnosis::fail("git", error, needed),
-            Ok(found) if found < Version::MINIMUM => {
+        let found = match self.git().version() {
+            Ok(found) => found,
+            Err(error) => return Diagnosis::fail("git", error, needed),
+        };
+        let can_commit = |repo| check_identity(&repo).and_then(|()| check_signing(&repo));
+        match self.repo(&self.git()).and_then(can_commit) {
+            Err(error) => Diagnosis::of_error("git", &error),
+            Ok(()) if found < Version::MINIMUM => {
                 Diagnosis::fail("git", format!("git {found} is too old"), needed)
             }
-            Ok(found) => self
-                .diagnose_repository(found, needed)
-                .unwrap_or_else(|error| Diagnosis::of_error("git", &error)),
-        }
-    }
-
-    fn diagnose_repository(&self, found: Version, needed: String) -> Result<Diagnosis> {
-        Ok(match Repo::open(self.root(), &self.git())? {
-            None => Diagnosis::fail(
-                "git",
-                format!("{} is not in a git repository", self.root()),
-                "run `git init` and commit what is there",
-            ),
-            Some(repo) if !repo.has_identity()? => Diagnosis::fail(
-                "git",
-                "git has no identity to commit with",
-                "set `git config user.name` and `git config user.email`",
-            ),
-            Some(_) if found < Version::MINIMUM_FOR_MERGES => {
+            Ok(()) if found < Version::MINIMUM_FOR_MERGES => {
                 Diagnosis::warn("git", format!("git {found} cannot run lanes"), needed)
             }
-            Some(_) => Diagnosis::pass("git", format!("git {found}, with an identity")),
-        })
+            Ok(()) => Diagnosis::pass("git", format!("git {found}, with an identity")),
+        }
     }
 
     pub(super) fn diagnose_tmux(&self) -> Diagnosis {

@@ -1,6 +1,5 @@
 //! Runs a short command to its end, under a supervisor, which ends all that it leaves behind.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use automator_agents::{CommandLine, Dialect};
@@ -22,23 +21,13 @@ impl Project {
         session.wait().map_err(Error::failed)
     }
 
-    /// What a check inherits, as in a run: no webhook's secret, and none of git's own variables.
-    pub(super) fn probe_environment(&self, policy: &Policy) -> BTreeMap<String, String> {
-        let mut env = self.host().env.clone();
-        let gits = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
-        for name in gits.into_iter().chain(policy.notify.webhook_env.as_deref()) {
-            env.remove(name);
-        }
-        env
-    }
-
     /// Puts a question to an agent's program. Behind a launcher, the one that counts is elsewhere.
     pub(super) fn ask(&self, policy: &Policy, mut question: CommandLine) -> Option<Outcome> {
         if !policy.agents.launcher.is_empty() {
             return None;
         }
         question.dialect = Dialect::Plain;
-        let env = self.probe_environment(policy);
+        let env = self.host().inherited(policy);
         self.probe(&Launch::agent(question, &env, self.root(), PATIENCE)).ok()
     }
 

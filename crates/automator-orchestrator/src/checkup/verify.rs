@@ -50,7 +50,7 @@ impl Project {
     }
 
     fn try_check(&self, policy: &Policy, command: &str) -> Diagnosis {
-        let (env, deadline) = (self.probe_environment(policy), policy.timeouts.verify.duration());
+        let (env, deadline) = (self.host().inherited(policy), policy.timeouts.verify.duration());
         let mut launch = Launch::shell(WHILE_WE_LIVE, &env, self.root(), deadline);
         launch.args.extend(["sh".to_owned(), std::process::id().to_string(), command.to_owned()]);
         match self.failure_of(&launch) {

@@ -37,7 +37,7 @@ impl Runner {
             Ok(())
         });
         for state in self.keeper.ledger.run.items().filter(|it| it.phase == Phase::Skipped) {
-            self.context.workflow.skipped(&state.item)?;
+            self.context.workflow().skipped(&state.item)?;
         }
         self.keeper.record(Event::RunEnded { ending: Ending::Complete, reason });
         Ok(())

@@ -47,9 +47,9 @@ fn edit(document: &mut StateDocument, kind: u8, text: &str) {
         4 => document.set_pending_decisions(&[Decision::new("4.1", text)]),
         5 => document.add_learning(text),
         6 => {
-document.add_session("sa-1", "4.1", "dev", noon());
-document.finish_session("sa-1", text, noon());
-}
+            document.add_session("sa-1", "4.1", "dev", noon());
+            document.finish_session("sa-1", text, noon());
+        }
         7 => document.set_pending_decisions(&[]),
         _ => _ = document.set_story_range(&["4.10", "5.1"]),
     }

@@ -94,7 +94,7 @@ impl StorySearch {
     /// Every file that claims to be this story's, with the one named by its key first.
     pub fn story_files(&self, root: &Utf8Path, key: &str) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
         for folder in &self.folders {
-            if let Some(files) = self.story_files_in(root, folder)?.remove(key) {
+            if let Some(files) = self.story_files_in(root, folder, Some(key))?.remove(key) {
                 return Ok(files);
             }
         }
@@ -121,14 +121,24 @@ impl StorySearch {
     pub(super) fn all_story_files(&self, root: &Utf8Path) -> Result<Claims<'_>, Diagnostic> {
         let mut all = Claims::new();
         for folder in self.folders.iter().rev() {
-            all.extend(self.story_files_in(root, folder)?);
+            all.extend(self.story_files_in(root, folder, None)?);
         }
         Ok(all)
     }
 
-    fn story_files_in(&self, root: &Utf8Path, folder: &Utf8Path) -> Result<Claims<'_>, Diagnostic> {
+    /// With `only`, other stories' files may be left out.
+    fn story_files_in(
+        &self,
+        root: &Utf8Path,
+        folder: &Utf8Path,
+        only: Option<&str>,
+    ) -> Result<Claims<'_>, Diagnostic> {
+        let is_anothers = |name: &str| {
+            let named = disk::stem(name).and_then(|stem| self.keys.get(stem));
+            only.zip(named).is_some_and(|(only, named)| only != named)
+        };
         let mut claims = Claims::new();
-        for file in self.markdown_below(root, folder)? {
+        for file in self.markdown_below(root, folder, is_anothers)? {
             let Some(stem) = disk::lower_stem(&file) else { continue };
             // Far from the artifacts, a number in a name is too weak a claim.
             let is_near = *folder == self.folders[0] || file.iter().any(|part| part == "stories");
@@ -150,6 +160,7 @@ impl StorySearch {
         &self,
         root: &Utf8Path,
         folder: &Utf8Path,
+        is_unwanted: impl Fn(&str) -> bool,
     ) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
         let (start, planning) = (root.join(folder), root.join(&self.config.classic.planning));
         if !start.is_dir() {
@@ -161,7 +172,7 @@ impl StorySearch {
                 && (entry.path() == planning
                     || SKIPPED_FOLDERS
                         .contains(&name.trim_start_matches('_').to_lowercase().as_str()));
-            entry.depth() == 0 || !(name.starts_with('.') || is_skipped)
+            entry.depth() == 0 || !(name.starts_with('.') || is_skipped || is_unwanted(&name))
         };
         let mut files = Vec::new();
         for entry in WalkDir::new(&start).max_depth(MAX_DEPTH).into_iter().filter_entry(is_wanted) {

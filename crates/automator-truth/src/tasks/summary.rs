@@ -53,6 +53,19 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
+impl Summary {
+    /// `done`, `cannot run`, `blocked`, `begun` or `pending`.
+    pub fn state(&self) -> &'static str {
+        match () {
+            () if self.done => "done",
+            () if !self.errors.is_empty() => "cannot run",
+            () if !self.blockers.is_empty() => "blocked",
+            () if self.iteration > 0 || self.steps.iter().any(|step| step.checked > 0) => "begun",
+            () => "pending",
+        }
+    }
+}
+
 /// One step of a [`Summary`].
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

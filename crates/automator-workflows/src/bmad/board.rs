@@ -1,33 +1,18 @@
 //! Keeps the board honest around an attempt: an agent may move its own row and no other story's.
 
+use std::sync::Arc;
+
 use automator_text::Text;
 use automator_truth::bmad::{Board, Row, Status, StoryFile};
 use camino::Utf8Path;
-use serde::{Deserialize, Serialize};
 
 use super::Sprint;
+use crate::file_copy::FileCopy;
 use crate::{End, Result};
 
-/// The board's exact bytes before an attempt.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(untagged)]
-pub(super) enum BoardCopy {
-    Utf8(String),
-    Other(Vec<u8>),
-}
-
-impl BoardCopy {
-    fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Utf8(text) => text.as_bytes(),
-            Self::Other(bytes) => bytes,
-        }
-    }
-}
-
 impl Sprint {
-    pub(super) fn board(&self, root: &Utf8Path) -> Result<Board> {
-        Ok(Board::read(root, &self.project.board_file)?)
+    pub(super) fn board(&self, root: &Utf8Path) -> Result<Arc<Board>> {
+        Ok(self.boards.read(root, &self.project.board_file)?)
     }
 
     /// Sets a row, unless it says so already.
@@ -38,10 +23,8 @@ impl Sprint {
         Ok(())
     }
 
-    pub(super) fn copy_board(&self, root: &Utf8Path) -> Result<BoardCopy> {
-        let bytes = automator_fs::read(&root.join(&self.project.board_file))?;
-        Ok(String::from_utf8(bytes)
-            .map_or_else(|error| BoardCopy::Other(error.into_bytes()), BoardCopy::Utf8))
+    pub(super) fn copy_board(&self, root: &Utf8Path) -> Result<FileCopy> {
+        Ok(automator_fs::read(&root.join(&self.project.board_file))?.into())
     }
 
     /// Undoes what an attempt had no business doing, and returns the board as it then is.
@@ -49,11 +32,11 @@ impl Sprint {
         &self,
         root: &Utf8Path,
         own: &str,
-        copy: &BoardCopy,
+        copy: &FileCopy,
         end: &End<'_>,
-    ) -> Result<Board> {
+    ) -> Result<Arc<Board>> {
         let file = &self.project.board_file;
-        let before = Board::parse(file, Text::decode(copy.bytes()).as_str())?;
+        let before = self.boards.parse(file, Text::decode(copy.bytes()))?;
         let Some(after) =
             self.board(root).ok().filter(|after| !self.is_wrecked(&before, after, own))
         else {
@@ -68,41 +51,25 @@ impl Sprint {
         let mut has_changed = false;
         for row in after.stories().iter().filter(|row| row.key != own) {
             let Some(was) = before.story(&row.key) else { continue };
-            if let Some(objection) = self.objection(root, was, row)? {
-                self.set_row(root, row, &was.written)?;
-                end.remark(objection);
+            let (key, old, new) = (&row.key, &was.written, &row.written);
+            if claims_work(was, row) && !self.is_borne_out(root, row)? {
+                self.set_row(root, row, old)?;
+                end.remark(format!(
+                    "{key} went to `{new}` with nothing to show for it, and is back at `{old}`"
+                ));
                 has_changed = true;
+            } else if self.keys.contains(key)
+                && was.status.is_runnable()
+                && !row.status.has_reached(Status::Backlog)
+            {
+                // It may be a person's wish, and undoing that would spend their money against it.
+                end.remark(format!(
+                    "{key} went from `{old}` to `{new}` during this step, so it will not run; \
+                     if that was the agent's doing, put its status back"
+                ));
             }
         }
         if has_changed { self.board(root) } else { Ok(after) }
-    }
-
-    /// What to tell the user, if another story's row may not go from `was` to `now`.
-    fn objection(&self, root: &Utf8Path, was: &Row, now: &Row) -> Result<Option<String>> {
-        let (key, old, new) = (&now.key, &was.written, &now.written);
-        let claims_work = match now.status {
-            Status::Done => was.status != Status::Done,
-            Status::InProgress | Status::Review => {
-                was.status.is_runnable() && !was.status.has_reached(now.status)
-            }
-            _ => false,
-        };
-        // Nothing tells a person's edit from the agent's, and only a person may take work away.
-        let leaves_the_run = self.keys.contains(key)
-            && was.status.is_runnable()
-            && !now.status.has_reached(Status::Backlog);
-        Ok(if leaves_the_run {
-            Some(format!(
-                "{key} went to `{new}` during another story's step, and is back at `{old}`; \
-                 `edit --range` takes a story out of the run"
-            ))
-        } else if claims_work && !self.is_borne_out(root, now)? {
-            Some(format!(
-                "{key} went to `{new}` with nothing to show for it, and is back at `{old}`"
-            ))
-        } else {
-            None
-        })
     }
 
     fn is_wrecked(&self, before: &Board, after: &Board, own: &str) -> bool {
@@ -132,5 +99,15 @@ impl Sprint {
             file.status.has_reached(row.status) && file.unfinished().next().is_none()
         };
         Ok(row.status.has_reached(Status::Review) && file.is_some_and(agrees))
+    }
+}
+
+fn claims_work(was: &Row, now: &Row) -> bool {
+    match now.status {
+        Status::Done => was.status != Status::Done,
+        Status::InProgress | Status::Review => {
+            was.status.is_runnable() && !was.status.has_reached(now.status)
+        }
+        _ => false,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use automator_core::{Actor, Item, ItemId, Step};
 use automator_text::Diagnostic;
-use automator_truth::bmad::{Board, Project, Row, Status, Story};
+use automator_truth::bmad::{Board, BoardCache, Project, Row, Status, Story};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,7 @@ use crate::{Result, Site};
 /// The selected stories of a board, and their epics' retrospectives.
 pub struct Sprint {
     pub(super) project: Project,
+    pub(super) boards: BoardCache,
     pub(super) settings: Settings,
     /// The board keys of the run's stories.
     pub(super) keys: BTreeSet<String>,
@@ -62,6 +63,7 @@ impl Sprint {
                 .map(|(place, story)| (story.item.clone(), place))
                 .collect(),
             items: Vec::new(),
+            boards: BoardCache::default(),
             warnings: graph.warnings,
             project,
             settings,
@@ -200,7 +202,7 @@ impl Sprint {
     /// Brings the board, the story file and the epic's row to one status.
     pub(super) fn settle(&self, site: &Site<'_>, story: &Story, word: &str) -> Result<()> {
         let root = site.tree.root();
-        self.set_row(root, self.row(&self.board(root)?, story)?, word)?;
+        self.set_row(root, self.row(&*self.board(root)?, story)?, word)?;
         if self.pipeline == Pipeline::Classic {
             self.set_story_file(root, story, word)?;
         }

@@ -6,17 +6,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::board::BoardCopy;
 use super::settings::Names;
 use super::sprint::{Notes, Part, names};
 use super::{Pipeline, Sprint, joins};
+use crate::file_copy::FileCopy;
 use crate::{
     Assignment, Brief, Copies, End, Files, Message, Opening, Result, Site, Subject, Workflow,
 };
 
 #[derive(Serialize, Deserialize)]
 struct Before {
-    board: BoardCopy,
+    board: FileCopy,
     step: Value,
 }
 
@@ -67,7 +67,7 @@ impl Workflow for Sprint {
 
     fn position(&self, site: &Site<'_>) -> Result<String> {
         let Part::Story(story) = self.part(site.item)? else { return Ok(String::new()) };
-        Ok(format!("`{}` on the board", self.row(&self.board(site.tree.root())?, story)?.written))
+        Ok(format!("`{}` on the board", self.row(&*self.board(site.tree.root())?, story)?.written))
     }
 
     fn has_work_left(&self, item: &Item) -> bool {
@@ -116,7 +116,7 @@ impl Workflow for Sprint {
                 return self.judge_retrospective(
                     root,
                     epic,
-                    &self.guard_board(root, "", &before.board, end)?,
+                    &*self.guard_board(root, "", &before.board, end)?,
                     end,
                 );
             }
@@ -138,7 +138,7 @@ impl Workflow for Sprint {
         self.guard_board(
             site.tree.root(),
             &self.subject(site)?.name,
-            &BoardCopy::deserialize(end.before)?,
+            &FileCopy::deserialize(end.before)?,
             end,
         )?;
         self.retract(site)

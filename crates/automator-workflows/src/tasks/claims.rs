@@ -1,11 +1,11 @@
-//! Takes back what only the runner may write: `.DONE`, and the verdicts of reviews.
+//! Takes back what only the runner may write: `.DONE`, the verdicts of reviews, and other tasks' progress.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use automator_fs::FsError;
 use automator_text::Text;
 use automator_truth::tasks::{
-    DONE_FILE, Field, PROMPT_FILE, REVIEWS_FOLDER, Review, STATUS_FILE, TaskId, Verdict,
+    DONE_FILE, Field, PROMPT_FILE, REVIEWS_FOLDER, Review, STATUS_FILE, StatusFile, TaskId, Verdict,
 };
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Session;
 use super::folder::mark_under_way;
 use super::schedule::State;
+use crate::file_copy::FileCopy;
 use crate::{End, Result};
 
 /// What Taskplane's runner and its agents signal with.
@@ -34,6 +35,8 @@ pub(super) struct Before {
     objections: Vec<(Review, String)>,
     /// The run's other tasks that were done.
     done: BTreeSet<TaskId>,
+    /// The `STATUS.md` of each of the rest that had one.
+    statuses: BTreeMap<TaskId, FileCopy>,
 }
 
 impl Session<'_> {
@@ -45,7 +48,14 @@ impl Session<'_> {
         let objections = state.reviews.iter().filter(|review| review.verdict != Verdict::Approve);
         let root = self.site.tree.root();
         let others = self.tasks.list.folders().filter(|(id, _)| **id != self.folder.entry.id);
-        let done = others.filter(|(_, folder)| exists(&root.join(folder).join(DONE_FILE)));
+        let (done, pending): (Vec<_>, Vec<_>) =
+            others.partition(|(_, folder)| exists(&root.join(folder).join(DONE_FILE)));
+        let status = |(id, folder): (&TaskId, &Utf8Path)| {
+            Some((
+                id.clone(),
+                automator_fs::read(&root.join(folder).join(STATUS_FILE)).ok()?.into(),
+            ))
+        };
         Ok(serde_json::to_value(Before {
             ticks: state.ticks(),
             fingerprint: self.fingerprint()?,
@@ -60,7 +70,8 @@ impl Session<'_> {
             review_counter: state.status.number(Field::ReviewCounter),
             reviews: state.reviews.clone(),
             objections: objections.map(|review| (*review, self.text_of(review))).collect(),
-            done: done.map(|(id, _)| id.clone()).collect(),
+            done: done.into_iter().map(|(id, _)| id.clone()).collect(),
+            statuses: pending.into_iter().filter_map(status).collect(),
         })?)
     }
 
@@ -89,6 +100,9 @@ impl Session<'_> {
             if exists(&marker) {
                 withdraw(&marker, &end.folder.join(format!("{id}{DONE_FILE}")))?;
                 end.remark(format!("removed the {DONE_FILE} that an agent wrote for {id}"));
+            }
+            if *id != self.folder.entry.id {
+                restore_status(id, &marker.with_file_name(STATUS_FILE), &before, end)?;
             }
         }
         self.restore_reviews(&before, end)?;
@@ -120,6 +134,28 @@ impl Session<'_> {
         }
         Ok(())
     }
+}
+
+/// Ticked boxes need no worker, so a task would be called done on the word of another's agent.
+fn restore_status(id: &TaskId, path: &Utf8Path, before: &Before, end: &End<'_>) -> Result<()> {
+    let progress = |bytes: &[u8]| -> usize {
+        let status = StatusFile::parse(Text::decode(bytes));
+        status.steps().iter().map(|step| step.checked() + usize::from(step.is_finished())).sum()
+    };
+    let was = before.statuses.get(id).map(FileCopy::bytes);
+    let has_grown = |now: Vec<u8>| Some(&*now) != was && progress(&now) > was.map_or(0, progress);
+    if automator_fs::read(path).is_ok_and(has_grown) {
+        let kept = end.folder.join(format!("{id}-{STATUS_FILE}"));
+        automator_fs::write_private(&kept, &automator_fs::read(path)?)?;
+        match was {
+            Some(bytes) => automator_fs::write_atomic(path, bytes)?,
+            None => drop(automator_fs::remove_if_present(path)?),
+        }
+        end.remark(format!(
+            "took back the ticks that {id} got during this step; they are in {kept}"
+        ));
+    }
+    Ok(())
 }
 
 fn exists(path: &Utf8Path) -> bool {

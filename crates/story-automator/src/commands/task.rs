@@ -131,16 +131,6 @@ fn id(task: &Summary) -> String {
     task.id.as_ref().map_or_else(|| "-".to_owned(), ToString::to_string)
 }
 
-fn state(task: &Summary) -> &'static str {
-    match () {
-        () if task.done => "done",
-        () if !task.errors.is_empty() => "cannot run",
-        () if !task.blockers.is_empty() => "blocked",
-        () if task.iteration > 0 || task.steps.iter().any(|step| step.checked > 0) => "begun",
-        () => "pending",
-    }
-}
-
 fn list(app: &App, listing: &Listing) {
     let row = |task: &Summary| {
         let finished = task.steps.iter().filter(|step| step.finished).count();
@@ -148,7 +138,7 @@ fn list(app: &App, listing: &Listing) {
             if task.dependencies.is_empty() { "-".to_owned() } else { task.dependencies.join(" ") };
         [
             id(task),
-            state(task).to_owned(),
+            task.state().to_owned(),
             format!("{finished}/{}", task.steps.len()),
             after,
             task.name.clone(),
@@ -177,7 +167,7 @@ fn status(app: &App, listing: &Listing) {
 
 fn show(app: &App, task: &Summary) {
     let output = &app.output;
-    output.styled(&[(BOLD, &format!("{} {}: {}", id(task), task.name, state(task)))]);
+    output.styled(&[(BOLD, &format!("{} {}: {}", id(task), task.name, task.state()))]);
     output.say(format!(
         "{}; size {}, review level {}, iteration {}",
         task.folder,

@@ -108,6 +108,16 @@ fn a_task_that_is_set_aside_keeps_its_history_and_comes_back_with_an_answer() {
 }
 
 #[test]
+fn a_worker_cannot_tick_off_another_task() {
+    let project = project();
+    let [_, other] = ["AB-1", "AB-2"].map(|id| project.add_task(Task::new(id)));
+    let meddle = format!("work; cp \"$FILE/STATUS.md\" {other}/STATUS.md");
+    project.script([Rule::on("task", &meddle).item("AB-1")]);
+    project.run(RUN).success().says("took back the ticks that AB-2 got");
+    assert!(project.exists("src/AB-2-0.txt"));
+}
+
+#[test]
 fn taskplanes_time_limits_rank_below_the_flags() {
     for (flags, step) in [(&[][..], "7m"), (&["--step-timeout", "2h"], "2h")] {
         let (project, _) = one_task(1);
