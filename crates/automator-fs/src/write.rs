@@ -22,18 +22,11 @@ pub fn write_private(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
     replace(path, bytes, Some(Permissions::from_mode(0o600))).map_err(FsError::on("write", path))
 }
 
-/// Like [`write_private`], but a power cut may lose or empty the file until it is given to [`sync`].
+/// Like [`write_private`], without a sync: a power cut may lose or empty the file.
 pub fn write_transient(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
     let write =
         || Ok(staged(path, bytes, Some(Permissions::from_mode(0o600)))?.persist(path).map(drop)?);
     write().map_err(FsError::on("write", path))
-}
-
-/// Makes a file that was written without a sync outlast a power cut.
-pub fn sync(path: &Utf8Path) -> Result<(), FsError> {
-    let synced =
-        [path, folder_of(path)].into_iter().try_for_each(|path| File::open(path)?.sync_all());
-    synced.map_err(FsError::on("write", path))
 }
 
 fn replace(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Result<()> {

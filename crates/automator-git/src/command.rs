@@ -178,6 +178,9 @@ impl Output {
 /// Gives `None` if the deadline passed, and then has ended the child's whole group.
 fn wait(mut child: Child, deadline: Duration) -> io::Result<Option<ExitStatus>> {
     let group = Pid::from_child(&child);
+    if ends_at_once(group) {
+        return child.wait().map(Some);
+    }
     let (sender, ended) = mpsc::channel();
     thread::Builder::new().spawn(move || sender.send(child.wait()))?;
     if let Ok(status) = ended.recv_timeout(deadline) {
@@ -189,6 +192,20 @@ fn wait(mut child: Child, deadline: Duration) -> io::Result<Option<ExitStatus>> 
         let _ = ended.recv_timeout(GRACE);
     }
     Ok(None)
+}
+
+/// Most commands take so little time that a thread to wait for them would add a tenth.
+#[cfg(target_os = "linux")]
+fn ends_at_once(child: Pid) -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let moment = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+    rustix::process::pidfd_open(child, rustix::process::PidfdFlags::empty())
+        .is_ok_and(|end| poll(&mut [PollFd::new(&end, PollFlags::IN)], Some(&moment)) == Ok(1))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ends_at_once(_child: Pid) -> bool {
+    false
 }
 
 /// In memory where the system can, since making a file on disk may take as long as git itself.

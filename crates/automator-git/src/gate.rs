@@ -4,7 +4,8 @@
 //! orphaned git. While a command runs, the file holds its process id. A free gate that is not
 //! empty therefore shows that a command of ours was killed, and when it had started.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
@@ -20,7 +21,7 @@ use crate::{GitError, Repo, Result};
 /// The shell keeps the record because it outlives us. Its arguments: gate, input file, git's own.
 const WRAPPER: &str = r#"gate=$1 input=$2; shift 2
 trap : TERM
-echo $$ >"$gate"
+echo $$ >>"$gate"
 if [ -n "$input" ]; then git "$@" 9<&0 <"$input"; else git "$@"; fi
 code=$?
 [ $code -gt 128 ] || : >"$gate"
@@ -124,7 +125,12 @@ impl<'a> Gate<'a> {
 
     pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<Utf8PathBuf> {
         let path = self.scratch(name);
-        fs::write(&path, bytes).map_err(FsError::on("write", &path))?;
+        // Emptying a file first would make ext4 send it to the disk when it is closed.
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        file.and_then(|mut file| {
+            file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64))
+        })
+        .map_err(FsError::on("write", &path))?;
         Ok(path)
     }
 }

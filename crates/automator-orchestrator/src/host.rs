@@ -25,7 +25,7 @@ pub struct Host {
     pub(crate) checks: Vec<(String, Arc<OwnCheck>)>,
 }
 
-type OwnAgent = dyn Fn(&AgentCall) -> std::result::Result<String, String> + Send + Sync;
+pub(crate) type OwnAgent = dyn Fn(&AgentCall) -> std::result::Result<String, String> + Send + Sync;
 type OwnCheck = dyn Fn(&Utf8Path) -> std::result::Result<(), String> + Send + Sync;
 
 /// What an agent of the host's own is asked. The fields are those of the `STORY_AUTOMATOR_*` variables.

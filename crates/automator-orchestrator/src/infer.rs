@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::dependencies::Dependencies;
 use crate::jobs::{listed, remove_folder};
-use crate::launch::{Call, Commission};
+use crate::launch::Commission;
 use crate::{AgentCall, Error, Preview, Result};
 
 const STEP: &str = "infer";
@@ -175,12 +175,13 @@ impl Context {
                 prompt,
             },
         };
-        let reply = match self.commission(commission, &folder)? {
-            Call::Own(work) => work().map(|reply| (reply, Usage::default())),
-            Call::Process(launch) => {
+        let reply = match self.own_agent(&worker) {
+            Some(own) => own(&commission.call).map(|reply| (reply, Usage::default())),
+            None => {
+                let launch = self.launch(commission, &folder)?;
                 let session = Session::at(&folder);
                 let name = format!("sa-{}-{STEP}-{key}", project.store().slug());
-                project.start_session(&session, &name, &launch, || true)?;
+                project.start_session(&session, &name, || Ok(launch.clone()))?;
                 let end = session.wait().map_err(Error::failed)?;
                 match end.report.ended_well {
                     true => Ok((end.report.text, end.report.usage)),

@@ -9,6 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
 use crate::context::Context;
+use crate::host::OwnAgent;
 use crate::jobs::Workspace;
 use crate::{AgentCall, Result};
 
@@ -32,24 +33,21 @@ pub(crate) struct Commission<'a> {
     pub git_folders: Vec<Utf8PathBuf>,
 }
 
-pub(crate) enum Call {
-    Process(Box<Launch>),
-    /// An agent of the host's own.
-    Own(Box<dyn FnOnce() -> std::result::Result<String, String>>),
-}
-
 impl Context {
-    /// `folder` is the attempt's private one.
-    pub fn call(
+    /// The host's own agent, if the worker is one.
+    pub fn own_agent(&self, worker: &Worker) -> Option<&OwnAgent> {
+        self.project.host().agents.get(worker.agent.as_str()).map(|own| &**own)
+    }
+
+    pub fn commission<'a>(
         &self,
-        order: &Order<'_>,
+        order: &Order<'a>,
         brief: Brief,
         workspace: &Workspace<'_>,
-        folder: &Utf8Path,
-    ) -> Result<Call> {
+    ) -> Result<Commission<'a>> {
         let (root, Order { state, current, worker, .. }) = (workspace.root(), order);
         let (feedback, comeback) = (current.feedback.as_deref(), state.comeback.as_ref());
-        let commission = Commission {
+        Ok(Commission {
             worker,
             title: format!("{}: {}", state.item.id, state.item.title),
             allowance: order.allowance,
@@ -62,16 +60,13 @@ impl Context {
                 folder: root.to_owned(),
                 prompt: self.prompt(worker, &brief, root, feedback, comeback)?,
             },
-        };
-        self.commission(commission, folder)
+        })
     }
 
-    pub fn commission(&self, commission: Commission<'_>, folder: &Utf8Path) -> Result<Call> {
+    /// `folder` is the attempt's private one.
+    pub fn launch(&self, commission: Commission<'_>, folder: &Utf8Path) -> Result<Launch> {
         let Commission { worker, call, title, allowance, git_folders } = commission;
         let agent = self.staff.agent(&worker.agent)?;
-        if let Some(own) = self.project.host().agents.get(worker.agent.as_str()).cloned() {
-            return Ok(Call::Own(Box::new(move || own(&call))));
-        }
         let mut options = Options::new(folder);
         options.model.clone_from(&worker.model);
         options.permissions = self.permissions();
@@ -86,7 +81,7 @@ impl Context {
         launch.prompt = call.prompt;
         launch.idle_timeout = Some(self.policy.timeouts.idle.duration());
         launch.cap = allowance;
-        Ok(Call::Process(Box::new(launch)))
+        Ok(launch)
     }
 
     pub fn permissions(&self) -> Permissions {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::context::Context;
-use crate::launch::{Call, Commission};
+use crate::launch::Commission;
 use crate::work::Work;
 use crate::{AgentCall, Error, Preview, Result};
 
@@ -156,7 +156,8 @@ impl Context {
             },
         };
         let folder = self.folder.path().join("attempts/ATTEMPT");
-        if let Call::Process(launch) = self.commission(commission, &folder)? {
+        if self.own_agent(commission.worker).is_none() {
+            let launch = self.launch(commission, &folder)?;
             planned.command = [launch.program].into_iter().chain(launch.args).collect();
             (planned.environment, planned.files) = (launch.env, launch.files);
             planned

@@ -25,7 +25,7 @@ pub enum SessionError {
         /// How long it was waited for.
         waited: Duration,
     },
-    /// The caller did not clear the start. Nothing runs.
+    /// The caller had no launch after all. Nothing runs.
     #[error("the launch was withdrawn")]
     Withdrawn,
     /// There is nothing to wait for.

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::process::Process;
-use crate::{Host, Launch, Outcome, SessionError, State};
+use crate::{Launch, Outcome, SessionError, State};
 
 const VERSION: u64 = 1;
 
@@ -34,7 +34,6 @@ pub(crate) trait Record: Serialize + DeserializeOwned {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Request {
-    pub host: Host,
     pub launch: Launch,
 }
 
@@ -144,8 +143,9 @@ impl Folder {
     }
 
     /// Makes a record outlast a power cut.
-    pub fn sync<R: Record>(&self) -> Result<(), FsError> {
-        automator_fs::sync(&self.0.join(R::FILE))
+    pub fn sync<R: Record>(&self) -> io::Result<()> {
+        File::open(self.0.join(R::FILE))?.sync_all()?;
+        File::open(&self.0)?.sync_all()
     }
 
     fn draft<R: Record>(&self) -> Utf8PathBuf {

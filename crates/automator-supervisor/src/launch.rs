@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// A command that passes its last argument, a folder, to [`supervise`](crate::supervise).
 ///
 /// It runs with a minimal environment, in the root folder, and must print nothing itself.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Host {
     program: Utf8PathBuf,
     args: Vec<String>,

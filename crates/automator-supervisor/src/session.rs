@@ -79,38 +79,39 @@ impl Session {
         name: &str,
         launch: &Launch,
     ) -> Result<(), SessionError> {
-        self.start_when(host, tmux, name, launch, || true)
+        self.start_with(host, tmux, name, || Some(launch))
     }
 
-    /// Like [`Session::start`], but the process waits for `is_cleared`, which is called while the
-    /// supervisor is on its way. If that says no, the request is withdrawn.
-    pub fn start_when(
+    /// Like [`Session::start`], with a launch that is prepared while tmux brings the supervisor.
+    /// If there is none after all, nothing runs.
+    pub fn start_with<'a>(
         &self,
         host: &Host,
         tmux: Option<&Server>,
         name: &str,
-        launch: &Launch,
-        is_cleared: impl FnOnce() -> bool,
+        prepare: impl FnOnce() -> Option<&'a Launch>,
     ) -> Result<(), SessionError> {
         create_private_dir(self.folder())?;
         let path = self.folder().canonicalize_utf8().map_err(FsError::on("find", self.folder()))?;
-        let bell = Bell::listen(&self.folder);
+        // A supervisor that comes early waits for this lock.
         let claim = self.folder.claim_lock()?;
         if self.has_begun() {
             return Ok(());
         }
-        self.request(host, launch)?;
-        let began = Instant::now();
         let host_failed = Arc::new(AtomicBool::new(false));
-        let spawned = match tmux {
-            Some(server) => self.spawn_in_tmux(server, name, host, &path),
-            None => spawn_detached(host, launch, path, Arc::clone(&host_failed)),
-        };
-        if !is_cleared() {
-            self.folder.remove::<Request>()?;
-            return Err(SessionError::Withdrawn);
-        }
-        drop(claim);
+        let (bell, spawned) = thread::scope(|scope| {
+            let in_tmux =
+                tmux.map(|server| scope.spawn(|| self.spawn_in_tmux(server, name, host, &path)));
+            let bell = Bell::listen(&self.folder);
+            let launch = self.request(prepare())?;
+            drop(claim);
+            let spawned = match in_tmux {
+                Some(call) => call.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                None => spawn_detached(host, launch, path.clone(), Arc::clone(&host_failed)),
+            };
+            Ok::<_, SessionError>((bell, spawned))
+        })?;
+        let began = Instant::now();
         if spawned.is_ok() {
             bell.wait_for_claim(&self.folder, CLAIM_LIMIT, || host_failed.load(Ordering::SeqCst));
         }
@@ -186,7 +187,11 @@ impl Session {
         !matches!(self.state(), State::Nothing | State::Requested)
     }
 
-    fn request(&self, host: &Host, launch: &Launch) -> Result<(), SessionError> {
+    fn request<'a>(&self, launch: Option<&'a Launch>) -> Result<&'a Launch, SessionError> {
+        let Some(launch) = launch else {
+            self.folder.remove::<Request>()?;
+            return Err(SessionError::Withdrawn);
+        };
         let prompt = self.folder.prompt();
         create_private(&prompt)
             .and_then(|mut file| file.write_all(launch.prompt.as_bytes()))
@@ -194,8 +199,9 @@ impl Session {
         for (path, text) in &launch.files {
             write_private(path, text.as_bytes())?;
         }
-        let launch = Launch { prompt: String::new(), ..launch.clone() };
-        Ok(self.folder.write(&Request { host: host.clone(), launch })?)
+        self.folder
+            .write(&Request { launch: Launch { prompt: String::new(), ..launch.clone() } })?;
+        Ok(launch)
     }
 
     fn spawn_in_tmux(

@@ -165,13 +165,12 @@ impl Runner {
                 self.close(ending, listener)?;
                 return Ok((ending, reason));
             }
-            // The marker first, so that whoever sees an agent at work also finds its owner.
-            presence.show(&self.keeper.ledger)?;
             if *self.keeper.ledger.run.status() == Status::WrappingUp {
+                presence.show(&self.keeper.ledger)?;
                 self.save(listener)?;
                 self.wrap_up()?;
             } else {
-                self.save_and_act(listener)?;
+                self.save_and_act(&mut presence, listener)?;
                 self.sleep(&inbox)?;
             }
         }
@@ -203,11 +202,17 @@ impl Runner {
         }
     }
 
-    /// Jobs get ready while the document is written, but no agent or check runs until it is.
-    fn save_and_act(&mut self, listener: &mut dyn FnMut(&Record)) -> Result<()> {
+    /// Jobs get ready while the marker and the document are written, but no agent or check runs
+    /// until they are.
+    fn save_and_act(
+        &mut self,
+        presence: &mut Presence,
+        listener: &mut dyn FnMut(&Record),
+    ) -> Result<()> {
         let go_ahead = GoAhead::default();
         let saved = self.keeper.save_around(|ledger| {
-            self.jobs.dispatch(ledger, &self.context, &self.rules, &go_ahead)
+            self.jobs.dispatch(ledger, &self.context, &self.rules, &go_ahead)?;
+            presence.show(ledger)
         });
         go_ahead.get_or_init(|| saved.is_ok());
         self.news.extend(saved?);

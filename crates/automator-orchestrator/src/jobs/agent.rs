@@ -8,10 +8,10 @@ use automator_supervisor::{Ending, Session, State};
 use automator_workflows::{Assignment, Brief, End, Tree, steps};
 use serde_json::{Value, json};
 
-use super::file_set::recall;
+use super::file_set::once;
 use super::session::wait;
 use super::{Errand, Workspace, bounded};
-use crate::launch::{Call, Order};
+use crate::launch::Order;
 use crate::{Error, Result};
 
 pub(crate) const BRIEF: &str = "brief.json";
@@ -29,55 +29,33 @@ impl Errand<'_> {
         let mut assignment = Assignment::new(&current.step, attempt.number, &key);
         assignment.note =
             self.state.comeback.as_ref().and_then(|comeback| comeback.note.as_deref());
-        let is_new = matches!(session.state(), State::Nothing | State::Requested);
-        let mut brief = self.kept_brief(&workspace, &assignment, is_new)?;
-        let (before, mut own_end) = (brief.before.take(), None);
-        if is_new {
-            let worker =
-                attempt.worker.as_ref().ok_or_else(|| Error::failed("the attempt has no agent"))?;
-            let order = Order {
-                state: self.state,
-                current,
-                worker,
-                number: attempt.number,
-                allowance: self.allowance,
-            };
-            let clear = || {
-                automator_fs::sync(&self.folder().join(BRIEF))?;
-                self.wait_for_go_ahead()
-            };
-            match self.context.call(&order, brief, &workspace, &self.folder())? {
-                Call::Process(launch) => self.start(&session, "", &launch, clear)?,
-                Call::Own(work) => own_end = Some(clear().map(|()| own_report(work()))?),
+        // Kept before the launch: afterwards nobody could tell what this attempt did, and briefing
+        // again could undo the agent's first edits.
+        let brief = || once(&self.folder().join(BRIEF), || self.brief(&workspace, &assignment));
+        let worker =
+            attempt.worker.as_ref().ok_or_else(|| Error::failed("the attempt has no agent"))?;
+        let order = Order {
+            state: self.state,
+            current,
+            worker,
+            number: attempt.number,
+            allowance: self.allowance,
+        };
+        let commission = || self.context.commission(&order, brief()?, &workspace);
+        let (ending, report) = match self.context.own_agent(worker) {
+            Some(own) if session.state() == State::Nothing => {
+                let call = commission()?.call;
+                self.wait_for_go_ahead()?;
+                own_report(own(&call))
             }
-        }
-        let (ending, report) = match own_end {
-            Some(end) => end,
-            None => wait(&session).map(|end| (end.ending, end.report))?,
+            _ => {
+                self.start(&session, "", || self.context.launch(commission()?, &self.folder()))?;
+                wait(&session).map(|end| (end.ending, end.report))?
+            }
         };
         *usage = report.usage;
-        let verdict = self.judge(&workspace, &assignment, &before, &report)?;
+        let verdict = self.judge(&workspace, &assignment, &brief()?.before, &report)?;
         Ok(explained(verdict, &ending, &report))
-    }
-
-    /// Kept before the launch: afterwards nobody could tell what this attempt did, and briefing
-    /// again could undo the agent's first edits.
-    fn kept_brief(
-        &self,
-        workspace: &Workspace<'_>,
-        assignment: &Assignment<'_>,
-        is_new: bool,
-    ) -> Result<Brief> {
-        let file = self.folder().join(BRIEF);
-        // It is synced while the session starts, so until then a power cut may tear it.
-        if let Some(brief) =
-            recall(&file).or_else(|error| if is_new { Ok(None) } else { Err(error) })?
-        {
-            return Ok(brief);
-        }
-        let brief = self.brief(workspace, assignment)?;
-        automator_fs::write_transient(&file, &serde_json::to_vec(&brief)?)?;
-        Ok(brief)
     }
 
     fn brief(&self, workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<Brief> {

@@ -81,7 +81,7 @@ impl Errand<'_> {
         let mut launch = Launch::shell(command, &self.context.environment(), tree, deadline);
         launch.title = format!("{}: {command}", self.state.item.id);
         let suffix = format!("-{}", folder.file_name().unwrap_or_default());
-        self.start(&session, &suffix, &launch, || self.wait_for_go_ahead())?;
+        self.start(&session, &suffix, || Ok(launch.clone()))?;
         let end = wait(&session)?;
         let output =
             &end.tail[end.tail.ceil_char_boundary(end.tail.len().saturating_sub(OUTPUT_SHOWN))..];

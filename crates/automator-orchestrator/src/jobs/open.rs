@@ -7,6 +7,7 @@ use camino::Utf8PathBuf;
 
 use super::file_set::once;
 use super::{Errand, Footing, Workspace, listed};
+use crate::work::Work;
 use crate::{Error, Result};
 
 impl Errand<'_> {
@@ -25,8 +26,9 @@ impl Errand<'_> {
         if let Some(repo) = lane.as_ref().or(self.context.repo.as_ref()) {
             footing.git = match lane {
                 Some(_) => self.lane_baseline(repo)?,
-                // Opening may write, and a second look would take those files for the user's.
-                None => once(&file, || self.take_baseline(repo))?,
+                // A second look would take what the opening wrote for the user's.
+                None if self.opening_may_write() => once(&file, || self.take_baseline(repo))?,
+                None => self.take_baseline(repo)?,
             };
         }
         let opened = self.settle_steps(footing);
@@ -46,6 +48,10 @@ impl Errand<'_> {
             self.context.keep_good_board()?;
         }
         Ok(Event::ItemOpened { item, steps, baseline: serde_json::to_value(footing)? })
+    }
+
+    fn opening_may_write(&self) -> bool {
+        self.state.comeback.is_some() || !matches!(self.context.work, Work::Stories(_))
     }
 
     fn take_baseline(&self, repo: &Repo) -> Result<Baseline> {

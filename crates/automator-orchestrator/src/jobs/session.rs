@@ -1,8 +1,8 @@
 //! Runs one process under a supervisor, or takes up one that an earlier owner started.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 
-use automator_core::{AttemptId, Phase};
+use automator_core::AttemptId;
 use automator_runs::{RunFolder, safe_name};
 use automator_supervisor::{Launch, Outcome, Session, SessionError};
 use camino::Utf8Path;
@@ -49,44 +49,41 @@ impl Project {
         &self,
         session: &Session,
         name: &str,
-        launch: &Launch,
-        is_cleared: impl Fn() -> bool,
+        prepare: impl Fn() -> Result<Launch>,
     ) -> Result<Option<SessionError>> {
         let session = session.clone().tagged(self.root().as_str());
-        let (host, tmux) = (self.host().supervisor(), self.host().tmux());
-        let start = |tmux| session.start_when(&host, tmux, name, launch, &is_cleared);
-        match start(tmux.as_ref()) {
+        let (host, tmux, prepared) =
+            (self.host().supervisor(), self.host().tmux(), OnceCell::new());
+        let start = |tmux| {
+            session.start_with(&host, tmux, name, || prepared.get_or_init(&prepare).as_ref().ok())
+        };
+        let started = match start(tmux.as_ref()) {
             Err(error @ (SessionError::Tmux(_) | SessionError::NeverAppeared { .. }))
                 if tmux.is_some() =>
             {
                 start(None).map(|()| Some(error))
             }
             other => other.map(|()| None),
-        }
-        .map_err(Error::failed)
+        };
+        prepared.into_inner().transpose()?;
+        started.map_err(Error::failed)
     }
 }
 
 impl Errand<'_> {
-    /// Starts the session unless it has begun. Its process runs only once `clear` has succeeded.
+    /// Starts the session unless it has begun.
     pub(super) fn start(
         &self,
         session: &Session,
         suffix: &str,
-        launch: &Launch,
-        clear: impl Fn() -> Result<()>,
+        prepare: impl Fn() -> Result<Launch>,
     ) -> Result<()> {
         let (project, item) = (&self.context.project, self.state.item.id.as_str());
-        let attempt = match &self.state.phase {
-            Phase::Running(attempt) => attempt.id,
-            _ => AttemptId::default(),
-        };
+        let attempt = self.state.running().map(|(attempt, _)| attempt.id).unwrap_or_default();
         let name =
             session_name(project, &self.context.folder, attempt, item, self.step_name()) + suffix;
-        let refusal = Cell::new(None);
-        let is_cleared = || clear().map_err(|error| refusal.set(Some(error))).is_ok();
-        let started = project.start_session(session, &name, launch, is_cleared);
-        if let Some(error) = started.map_err(|error| refusal.take().unwrap_or(error))? {
+        let prepare = || prepare().and_then(|launch| self.wait_for_go_ahead().map(|()| launch));
+        if let Some(error) = project.start_session(session, &name, prepare)? {
             self.remark(format!("this step runs without tmux: {error}"));
         }
         Ok(())

@@ -6,6 +6,8 @@ mod signals;
 mod spawn;
 mod watch;
 
+use std::io;
+
 use automator_fs::Lock;
 use camino::Utf8Path;
 use jiff::Timestamp;
@@ -13,12 +15,13 @@ use rustix::process::{getpid, setsid};
 
 use self::output::Output;
 use self::signals::Signals;
+use self::spawn::Standby;
 use self::watch::Watch;
 use crate::bell::Bell;
 use crate::folder::{Folder, Request, Started};
 use crate::log::{Log, READABLE};
 use crate::process::Process;
-use crate::{Ending, Outcome, SessionError, State};
+use crate::{Ending, Launch, Outcome, SessionError, State};
 
 /// Runs the session that is requested in `folder` to its end. If there is none, or another
 /// supervisor has taken it, this does nothing.
@@ -35,9 +38,11 @@ pub fn supervise(folder: &Utf8Path) -> Result<(), SessionError> {
     let folder = Folder(folder.to_owned());
     // Handlers come before the claim, which tells others that they may signal us.
     let signals = Signals::install().map_err(SessionError::on("handle signals"))?;
+    // First, so that it is ready by the time that the claim is made.
+    let standby = Standby::spawn(&folder);
     let Some((_lock, request, started)) = claim(&folder)? else { return Ok(()) };
     Bell::ring(&folder);
-    let outcome = run(&folder, &request, &started, signals);
+    let outcome = run(&folder, &request.launch, &started, signals, standby);
     Ok(folder.write(&outcome)?)
 }
 
@@ -60,10 +65,16 @@ fn claim(folder: &Folder) -> Result<Option<(Lock, Request, Started)>, SessionErr
     Ok(Some((lock, request, started)))
 }
 
-fn run(folder: &Folder, request: &Request, started: &Started, signals: Signals) -> Outcome {
-    let launch = &request.launch;
+fn run(
+    folder: &Folder,
+    launch: &Launch,
+    started: &Started,
+    signals: Signals,
+    standby: io::Result<Standby>,
+) -> Outcome {
+    let agent = spawn::start(standby, folder, launch);
     let mut output = Output::new(folder, launch);
-    let agent = match spawn::spawn(folder, request) {
+    let agent = match agent {
         Ok(agent) => agent,
         Err(reason) => {
             output.note(&reason);

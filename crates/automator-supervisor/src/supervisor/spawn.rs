@@ -10,13 +10,13 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use rustix::process::Pid;
 
-use crate::folder::{Family, Folder, Request};
+use crate::folder::{Family, Folder};
 use crate::process::Process;
 use crate::{Launch, SessionError};
 
@@ -31,41 +31,66 @@ pub(super) struct Agent {
     pub pipes: [PipeReader; 2],
 }
 
+/// A copy of the host that waits for its orders, and ends if this is dropped without any.
+pub(super) struct Standby {
+    child: Child,
+    orders: UnixStream,
+    pipes: [PipeReader; 2],
+}
+
+impl Standby {
+    /// Runs this process's own command line again, with another last argument.
+    pub fn spawn(folder: &Folder) -> io::Result<Self> {
+        // Orphans then come to us and not to init, so the sweep finds them.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+        let words: Vec<_> = std::env::args_os().collect();
+        let [program, args @ .., _] = &words[..] else {
+            return Err(io::ErrorKind::InvalidInput.into());
+        };
+        let (orders, their_orders) = UnixStream::pair()?;
+        let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
+        for pipe in [&stdout, &stderr] {
+            rustix::io::ioctl_fionbio(pipe, true)?;
+        }
+        let child = Command::new(program)
+            .args(args)
+            .arg(folder.0.join(AGENT_ROLE))
+            .stdin(OwnedFd::from(their_orders))
+            .stdout(their_stdout)
+            .stderr(their_stderr)
+            .spawn()
+            .map_err(|cause| io::Error::other(format!("`{}`: {cause}", program.display())))?;
+        Ok(Self { child, orders, pipes: [stdout, stderr] })
+    }
+
+    fn order(self, folder: &Folder, launch: &Launch) -> io::Result<Agent> {
+        let Self { mut child, orders, pipes } = self;
+        let pid = Pid::from_child(&child);
+        let process = Process::of(pid);
+        let recorded = folder.write(&Family { members: vec![process.clone()] });
+        let sent = recorded.map_err(io::Error::other).and_then(|()| send(orders, folder, launch));
+        if let Err(error) = sent {
+            child.kill()?;
+            child.wait()?;
+            return Err(error);
+        }
+        Ok(Agent { pid, process, pipes })
+    }
+}
+
 /// The error is a reason for people to read.
-pub(super) fn spawn(folder: &Folder, request: &Request) -> Result<Agent, String> {
-    let Launch { program, cwd, .. } = &request.launch;
+pub(super) fn start(
+    standby: io::Result<Standby>,
+    folder: &Folder,
+    launch: &Launch,
+) -> Result<Agent, String> {
+    let Launch { program, cwd, .. } = launch;
     if !cwd.is_dir() {
         return Err(format!("cannot run `{program}` in `{cwd}`: it is not a folder"));
     }
-    // Orphans then come to us and not to init, so the sweep finds them.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    try_spawn(folder, request).map_err(|cause| format!("cannot run `{program}`: {cause}"))
-}
-
-fn try_spawn(folder: &Folder, Request { host, launch }: &Request) -> io::Result<Agent> {
-    let (orders, their_orders) = UnixStream::pair()?;
-    let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
-    let mut child = Command::new(host.program())
-        .args(host.args(&folder.0.join(AGENT_ROLE)))
-        .stdin(OwnedFd::from(their_orders))
-        .stdout(their_stdout)
-        .stderr(their_stderr)
-        .spawn()
-        .map_err(|cause| io::Error::other(format!("`{}`: {cause}", host.program())))?;
-    let pid = Pid::from_child(&child);
-    let process = Process::of(pid);
-    let recorded = folder.write(&Family { members: vec![process.clone()] });
-    let sent = recorded.map_err(io::Error::other).and_then(|()| send(orders, folder, launch));
-    if let Err(error) = sent {
-        child.kill()?;
-        child.wait()?;
-        return Err(error);
-    }
-    for pipe in [&stdout, &stderr] {
-        rustix::io::ioctl_fionbio(pipe, true)?;
-    }
-    Ok(Agent { pid, process, pipes: [stdout, stderr] })
+    let agent = standby.and_then(|standby| standby.order(folder, launch));
+    agent.map_err(|cause| format!("cannot run `{program}`: {cause}"))
 }
 
 /// A successful exec closes the socket without a word.

@@ -50,8 +50,9 @@ fn a_failed_start_leaves_nothing_and_can_be_repeated() {
     let failed = lab.session.start(&Host::new("/bin/sh", ["-c", "exit 1"]), None, "sa-1", &launch);
     assert!(matches!(failed, Err(SessionError::NeverAppeared { .. })));
     let has_arrived = || !until(|| lab.tmux.list().ok().filter(|all| !all.is_empty())).is_empty();
-    let failed =
-        lab.session.start_when(&host(), Some(&lab.tmux), "sa-1", &launch, || !has_arrived());
+    let failed = lab
+        .session
+        .start_with(&host(), Some(&lab.tmux), "sa-1", || (!has_arrived()).then_some(&launch));
     assert!(matches!(failed, Err(SessionError::Withdrawn)));
     until(|| lab.tmux.list().ok().filter(Vec::is_empty));
     assert_eq!((lab.session.state(), lab.record("launch.json")), (State::Nothing, String::new()));
