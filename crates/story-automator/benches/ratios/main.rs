@@ -71,6 +71,11 @@ fn timed(command: &mut Command) -> Duration {
     started.elapsed()
 }
 
-fn fastest(times: usize, measure: impl FnMut() -> Duration) -> Duration {
-    std::iter::repeat_with(measure).take(times).min().expect("a measurement")
+/// The best time of each side. They take turns, so that both meet the same machine.
+fn fastest_in_turns(
+    times: usize,
+    measure: impl FnMut() -> (Duration, Duration),
+) -> (Duration, Duration) {
+    let pairs = std::iter::repeat_with(measure).take(times);
+    pairs.reduce(|best, pair| (best.0.min(pair.0), best.1.min(pair.1))).expect("a measurement")
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use automator_testkit::{Rule, TestProject};
 
-use crate::{BINARY, Figure, RUN, fastest, sprint, timed};
+use crate::{BINARY, Figure, RUN, fastest_in_turns, sprint, timed};
 
 /// The agent ends at each of these seconds, so that no one moment flatters a polling loop.
 const AGENT_SECONDS: [u64; 3] = [7, 19, 31];
@@ -24,8 +24,8 @@ pub fn one_call() -> Vec<Figure> {
     let (project, _) = sprint(40, 10);
     let old = install(&project);
     let call = ["orchestrator-helper", "sprint-status", "get", "2-5-work"];
-    let [ours, old] =
-        [BINARY, &old].map(|program| fastest(40, || timed(project.sealed(program).args(call))));
+    let time = |program: &str| timed(project.sealed(program).args(call));
+    let (ours, old) = fastest_in_turns(40, || (time(BINARY), time(&old)));
     let ratio = old.div_duration_f64(ours);
     vec![Figure {
         text: format!("{ratio:.0} x faster than the old helper ({ours:.1?} against {old:.1?})"),

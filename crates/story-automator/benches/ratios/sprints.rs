@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use automator_testkit::Rule;
 
 use crate::resources::{cpu_seconds, peak_megabytes};
-use crate::{BINARY, Figure, RUN, sprint, timed};
+use crate::{BINARY, Figure, RUN, fastest_in_turns, sprint, timed};
 
 /// The same launches in tmux and the same commits, with no proof, state or journal.
 const BARE_LOOP: &str = r#"
@@ -42,11 +42,7 @@ pub fn overhead(size: usize, rounds: usize, most: f64) -> Vec<Figure> {
         );
         time
     };
-    // In turns, so that both meet the same machine.
-    let pairs = (0..rounds).map(|_| (measure(BINARY), measure("sh")));
-    let (ours, bare) = pairs.fold((Duration::MAX, Duration::MAX), |best, pair| {
-        (best.0.min(pair.0), best.1.min(pair.1))
-    });
+    let (ours, bare) = fastest_in_turns(rounds, || (measure(BINARY), measure("sh")));
     let ratio = ours.div_duration_f64(bare);
     vec![Figure {
         text: format!("{ratio:.2} x a bare loop at {size} stories ({ours:.1?} against {bare:.1?})"),
