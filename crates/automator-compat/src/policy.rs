@@ -72,7 +72,7 @@ impl Rules {
                 let snapshot = Snapshot::load(&call.root, &file, &hash)?;
                 Ok(Some((call.root.join(file.replace('\\', "/")), snapshot)))
             }
-            Pin::Legacy => Ok(None),
+            _ => Ok(None),
         }
     }
 

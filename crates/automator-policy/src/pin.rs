@@ -2,6 +2,7 @@ use automator_text::Diagnostic;
 
 /// Which policy a state document asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Pin {
     /// That of a snapshot. A missing or changed one is an error, never a fallback.
     Snapshot {

@@ -24,7 +24,6 @@ impl StateDocument {
         current_step: CURRENT_STEP,
         ai_command: AI_COMMAND,
         agents_file: AGENTS_FILE,
-        complexity_file: COMPLEXITY_FILE,
         policy_version: POLICY_VERSION,
         policy_snapshot_file: POLICY_SNAPSHOT_FILE,
         policy_snapshot_hash: POLICY_SNAPSHOT_HASH,
@@ -126,11 +125,6 @@ impl StateDocument {
     /// The paths of documents for the prompts by name, or null.
     pub fn project_context(&self) -> Value {
         self.json(key::PROJECT_CONTEXT)
-    }
-
-    /// The outcome of each epic's retrospective by `epic-N`, or null.
-    pub fn retrospectives(&self) -> Value {
-        self.json(key::RETROSPECTIVES)
     }
 }
 

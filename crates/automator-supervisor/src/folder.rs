@@ -2,7 +2,7 @@
 //!
 //! | File | Meaning |
 //! |---|---|
-//! | `claim.lock` | Held for a moment by whoever requests, claims or settles the session |
+//! | `claim.lock` | Held by whoever prepares, requests, claims or settles the session |
 //! | `launch.json` | Requested. It holds secrets, and goes as soon as it is read |
 //! | `started.json` | Claimed, once and for ever |
 //! | `lock` | Held by the supervisor from before its claim until it ends |

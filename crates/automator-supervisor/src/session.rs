@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use automator_fs::{FsError, Lock, create_private_dir, write_private};
+use automator_fs::{FsError, Lock, create_private_dir, write_private, write_transient};
 use automator_tmux::{NewSession, Server, SessionName, TmuxError, minimal_environment};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::process::Signal;
 
 use crate::bell::Bell;
-use crate::folder::{Folder, Request, Started, create_private};
+use crate::folder::{Folder, Request, Started};
 use crate::log::{Cursor, Log, READABLE};
 use crate::{Ending, Host, Launch, Outcome, SessionError, lost};
 
@@ -103,7 +103,12 @@ impl Session {
             let in_tmux =
                 tmux.map(|server| scope.spawn(|| self.spawn_in_tmux(server, name, host, &path)));
             let bell = Bell::listen(&self.folder);
-            let launch = self.request(prepare())?;
+            let requested =
+                prepare().ok_or(SessionError::Withdrawn).and_then(|launch| self.request(launch));
+            // A request that a killed caller left would start an agent that nobody waits for.
+            let launch = requested.or_else(|error| {
+                self.folder.remove::<Request>().map_err(Into::into).and(Err(error))
+            })?;
             drop(claim);
             let spawned = match in_tmux {
                 Some(call) => call.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -187,15 +192,8 @@ impl Session {
         !matches!(self.state(), State::Nothing | State::Requested)
     }
 
-    fn request<'a>(&self, launch: Option<&'a Launch>) -> Result<&'a Launch, SessionError> {
-        let Some(launch) = launch else {
-            self.folder.remove::<Request>()?;
-            return Err(SessionError::Withdrawn);
-        };
-        let prompt = self.folder.prompt();
-        create_private(&prompt)
-            .and_then(|mut file| file.write_all(launch.prompt.as_bytes()))
-            .map_err(FsError::on("write", &prompt))?;
+    fn request<'a>(&self, launch: &'a Launch) -> Result<&'a Launch, SessionError> {
+        write_transient(&self.folder.prompt(), launch.prompt.as_bytes())?;
         for (path, text) in &launch.files {
             write_private(path, text.as_bytes())?;
         }

@@ -58,7 +58,7 @@ pub(crate) fn write_companions(
         )
     };
     let assign = |story: &Scored| {
-        let mut agents = StoryAgents::new(&story.item, &story.title, &level(story).to_lowercase());
+        let mut agents = StoryAgents::new(&story.item, &story.title, level(story));
         for step in STEPS {
             let crew = context.staff.crew(&story.item.as_str().into(), &step.into());
             let fallback = crew.fallback.as_ref().map(|worker| worker.agent.as_str());

@@ -113,10 +113,6 @@ impl Errand<'_> {
             false => Outcome::Proven(Proof::new("it made changes; the checks decide")),
         })
     }
-
-    fn was_stopped(&self) -> bool {
-        self.folder().join(super::session::STOPPED).exists()
-    }
 }
 
 /// Reads the words of an agent in this process as those of a command.

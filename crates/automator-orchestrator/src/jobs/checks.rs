@@ -5,7 +5,7 @@ use automator_supervisor::{Ending, Launch, Session};
 use automator_workflows::Tree;
 use camino::Utf8Path;
 
-use super::session::{CHECKS, STOPPED, wait};
+use super::session::{CHECKS, wait};
 use super::{Errand, Workspace, bounded};
 use crate::Result;
 
@@ -71,12 +71,7 @@ impl Errand<'_> {
         tree: &Utf8Path,
         folder: &Utf8Path,
     ) -> Result<Checked> {
-        // The folder first: a stop that comes later than this look then finds it.
-        automator_fs::create_private_dir(folder)?;
         let session = Session::at(folder);
-        if self.folder().join(STOPPED).exists() {
-            session.stop().map_err(crate::Error::failed)?;
-        }
         let deadline = self.context.policy.timeouts.verify.duration();
         let mut launch = Launch::shell(command, &self.context.environment(), tree, deadline);
         launch.title = format!("{}: {command}", self.state.item.id);

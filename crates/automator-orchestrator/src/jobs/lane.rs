@@ -5,14 +5,14 @@ use std::io::ErrorKind;
 use automator_core::{Actor, Phase, Step, Tries, WhenSpent};
 use automator_fs::FsError;
 use automator_git::{Baseline, Repo};
-use automator_runs::{RunFolder, safe_name};
+use automator_runs::RunFolder;
 use automator_workflows::{Tree, steps};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::checks::Checked;
 use super::file_set::{FileSet, keep, once, recall};
 use super::lane_record::{Edited, LaneRecord};
-use super::{Errand, Footing, Workspace};
+use super::{Errand, Footing, Workspace, turn_name};
 use crate::{Error, Result};
 
 /// Holds what a turn that was set aside had done to the shared files.
@@ -114,7 +114,7 @@ impl Errand<'_> {
     }
 
     fn shared_left(&self) -> Utf8PathBuf {
-        let name = format!("{}-try{}", safe_name(self.state.item.id.as_str()), self.state.turns);
+        let name = turn_name(&self.state.item.id, self.state.turns);
         self.turn_folder().with_file_name(name).join(SHARED_LEFT)
     }
 

@@ -9,6 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::file_set::recall;
 use super::lane::lane_branch;
 use super::lane_record::LaneRecord;
+use super::turn_name;
 use crate::context::Context;
 use crate::keeper::Keeper;
 use crate::{Error, Result, StoredRun};
@@ -67,8 +68,7 @@ impl StoredRun {
 fn open_lanes(run: &Run) -> Vec<(ItemId, String)> {
     let open =
         run.open_items().filter(|state| state.lane.is_some() && state.phase != Phase::Opening);
-    let name = |id: &ItemId, turn| format!("{}-try{turn}", automator_runs::safe_name(id.as_str()));
-    open.map(|state| (state.item.id.clone(), name(&state.item.id, state.turns))).collect()
+    open.map(|state| (state.item.id.clone(), turn_name(&state.item.id, state.turns))).collect()
 }
 
 impl Keeper {

@@ -19,7 +19,7 @@ mod workspace;
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
-use automator_core::{Actor, Cap, Event, ItemState, Job, Outcome, Phase, Usage};
+use automator_core::{Actor, Cap, Event, ItemId, ItemState, Job, Outcome, Phase, Usage};
 use automator_text::{printable, shortened};
 use camino::Utf8PathBuf;
 
@@ -135,7 +135,7 @@ impl<'a> Errand<'a> {
 
     fn turn_name(&self) -> String {
         let turn = self.state.turns + u32::from(self.state.phase == Phase::Opening);
-        format!("{}-try{turn}", automator_runs::safe_name(self.state.item.id.as_str()))
+        turn_name(&self.state.item.id, turn)
     }
 
     fn tell(&self, event: Event) {
@@ -153,6 +153,11 @@ impl<'a> Errand<'a> {
             offer_good_board(&self.context.folder, error)
         ))
     }
+}
+
+/// Names an item's turn: its folder, its worktree and its refs.
+fn turn_name(item: &ItemId, turn: u32) -> String {
+    format!("{}-try{turn}", automator_runs::safe_name(item.as_str()))
 }
 
 /// A job that panicked, perhaps in the host's own agent, would never answer, and the run would wait for ever.

@@ -13,7 +13,7 @@ use crate::{Error, Project, Result};
 /// Holds one folder for each check that an attempt runs.
 pub(super) const CHECKS: &str = "checks";
 /// Tells an attempt with several sessions to start no more.
-pub(super) const STOPPED: &str = "stop-requested";
+const STOPPED: &str = "stop-requested";
 
 /// Unique for the project, the run and the attempt.
 pub(crate) fn session_name(
@@ -82,11 +82,22 @@ impl Errand<'_> {
         let attempt = self.state.running().map(|(attempt, _)| attempt.id).unwrap_or_default();
         let name =
             session_name(project, &self.context.folder, attempt, item, self.step_name()) + suffix;
-        let prepare = || prepare().and_then(|launch| self.wait_for_go_ahead().map(|()| launch));
-        if let Some(error) = project.start_session(session, &name, prepare)? {
-            self.remark(format!("this step runs without tmux: {error}"));
+        let prepare = || {
+            let launch = prepare()?;
+            self.wait_for_go_ahead()?;
+            if self.was_stopped() { Err(Error::failed("it was stopped")) } else { Ok(launch) }
+        };
+        match project.start_session(session, &name, prepare) {
+            Ok(None) => {}
+            Ok(Some(error)) => self.remark(format!("this step runs without tmux: {error}")),
+            Err(_) if self.was_stopped() => session.stop().map_err(Error::failed)?,
+            Err(error) => return Err(error),
         }
         Ok(())
+    }
+
+    pub(super) fn was_stopped(&self) -> bool {
+        self.folder().join(STOPPED).exists()
     }
 }
 

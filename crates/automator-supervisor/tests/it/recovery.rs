@@ -49,6 +49,7 @@ fn a_failed_start_leaves_nothing_and_can_be_repeated() {
     assert!(matches!(failed, Err(SessionError::Tmux(_))));
     let failed = lab.session.start(&Host::new("/bin/sh", ["-c", "exit 1"]), None, "sa-1", &launch);
     assert!(matches!(failed, Err(SessionError::NeverAppeared { .. })));
+    fs::write(lab.session.folder().join("launch.json"), "left by a kill").unwrap();
     let has_arrived = || !until(|| lab.tmux.list().ok().filter(|all| !all.is_empty())).is_empty();
     let failed = lab
         .session

@@ -1,6 +1,6 @@
 //! Taskplane tasks, through the engine.
 
-use automator_testkit::{Rule, Task, TestProject};
+use automator_testkit::{Rule, Task, TestProject, wait_for};
 use serde_json::json;
 
 use crate::project;
@@ -115,6 +115,25 @@ fn a_worker_cannot_tick_off_another_task() {
     project.script([Rule::on("task", &meddle).item("AB-1")]);
     project.run(RUN).success().says("took back the ticks that AB-2 got");
     assert!(project.exists("src/AB-2-0.txt"));
+}
+
+#[test]
+fn a_stop_that_comes_during_the_briefing_launches_nothing() {
+    let (project, _) = one_task(1);
+    let git = project.sh("command -v git");
+    let slow_while_briefing = format!(
+        r#"for attempt in "$HOME"/.local/state/*/*/runs/*/attempts/*; do
+            while [ -d "$attempt" ] && [ ! -e "$attempt/stop-requested" ]; do : >"$HOME/briefing"; sleep 0.02; done
+        done
+        exec {} "$@""#,
+        git.trim()
+    );
+    project.program("git", &slow_while_briefing);
+    let run = project.start(RUN);
+    wait_for("the briefing", || project.home().join("briefing").exists());
+    run.terminate();
+    run.wait().exits(3);
+    assert!(project.launches().is_empty());
 }
 
 #[test]
