@@ -38,7 +38,7 @@ fn names_and_commands() {
         w build-cmd dev 1.2 --agent codex | grep -c CODEX_HOME => 0 => Codex configuration
         w build-cmd dev 1.2 --agent clod => unknown agent => unknown agent
         w agent-cli --model m => --model m => --model
-        w build-cmd dev 1.2 | grep SKILL => Read and follow => own words
+        w build-cmd dev 1.2 | grep SKILL => Read and follow => worded differently
         w kill 'a b' => invalid_session_name => JSON error
         "#,
     );
