@@ -9,6 +9,6 @@ pub use error::FsError;
 pub use lock::Lock;
 pub use read::{MAX_TEXT_BYTES, is_inside, list, read, read_if_present};
 pub use write::{
-    create_private_dir, remove_if_abandoned, remove_if_present, write_atomic, write_private,
-    write_transient,
+    TEMPORARY_NAME, create_private_dir, is_temporary, remove_if_abandoned, remove_if_present,
+    write_atomic, write_private, write_transient,
 };

@@ -7,6 +7,9 @@ use tempfile::NamedTempFile;
 
 use crate::FsError;
 
+/// The start and end of the name that a file has while it is being written.
+pub const TEMPORARY_NAME: (&str, &str) = (".sa-", ".tmp");
+
 /// Replaces a file whole: after a crash it holds the old bytes or the new ones.
 ///
 /// It follows a link, keeps the file's mode, and makes missing folders. A kill can leave a
@@ -45,8 +48,8 @@ fn staged(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Resul
     let folder = folder_of(path);
     fs::create_dir_all(folder)?;
     let mut temporary = tempfile::Builder::new()
-        .prefix(".sa-")
-        .suffix(".tmp")
+        .prefix(TEMPORARY_NAME.0)
+        .suffix(TEMPORARY_NAME.1)
         .permissions(mode.clone().unwrap_or(Permissions::from_mode(0o666)))
         .tempfile_in(folder)?;
     // So that a sweep can tell a write under way from one that was killed.
@@ -59,11 +62,19 @@ fn staged(path: &Utf8Path, bytes: &[u8], mode: Option<Permissions>) -> io::Resul
     Ok(temporary)
 }
 
+/// Whether `path` is the temporary file of a write, under way or killed. It is nobody's work.
+pub fn is_temporary(path: &Utf8Path) -> bool {
+    let (start, end) = TEMPORARY_NAME;
+    path.file_name().is_some_and(|name| name.starts_with(start) && name.ends_with(end))
+}
+
 /// Removes `path` if it is the temporary file of a write that was killed.
 pub fn remove_if_abandoned(path: &Utf8Path) -> Result<bool, FsError> {
-    let is_temporary =
-        path.file_name().is_some_and(|name| name.starts_with(".sa-") && name.ends_with(".tmp"));
-    if is_temporary && !crate::Lock::is_held(path) { remove_if_present(path) } else { Ok(false) }
+    if is_temporary(path) && !crate::Lock::is_held(path) {
+        remove_if_present(path)
+    } else {
+        Ok(false)
+    }
 }
 
 /// Makes a folder and its parents, open to the owner alone.

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::{fs, io};
 
-use automator_fs::FsError;
+use automator_fs::{FsError, TEMPORARY_NAME, is_temporary};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::paths::{Names, pathspec, records};
@@ -34,7 +34,8 @@ impl Repo {
         let git =
             self.git(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"]);
         let listing = git.args(names.iter().map(pathspec)).run()?;
-        Ok(records(&listing).map(|name| name.trim_end_matches('/').to_owned()).collect())
+        let found = records(&listing).filter(|name| !is_temporary(Utf8Path::new(name)));
+        Ok(found.map(|name| name.trim_end_matches('/').to_owned()).collect())
     }
 
     fn copy_missing<'a>(&self, names: impl Iterator<Item = &'a str>, to: &Self) -> Result<()> {
@@ -113,7 +114,7 @@ fn copy_file(from: &Path, to: &Path, top: &Utf8Path) -> io::Result<()> {
         let outside = from.canonicalize().ok().filter(|target| !target.starts_with(top));
         return symlink(outside.map_or_else(|| from.read_link(), Ok)?, to);
     }
-    let partial = folder.join(".sa-copy.tmp");
+    let partial = folder.join([TEMPORARY_NAME.0, "copy", TEMPORARY_NAME.1].concat());
     // One left by a kill may be read-only.
     let _ = fs::remove_file(&partial);
     fs::copy(from, &partial)?;

@@ -122,7 +122,7 @@ impl Repo {
             && parents(name).all(|parent| kind(parent).is_ok_and(|kind| kind.is_dir()))
     }
 
-    /// The file of this name, or all files in the folder of this name.
+    /// The file of this name, or all files in the folder of this name, without half-written ones.
     pub(crate) fn files_under(&self, name: &str) -> Vec<String> {
         let (mut files, mut open) = (Vec::new(), vec![name.to_owned()]);
         while let Some(name) = open.pop() {
@@ -136,6 +136,7 @@ impl Repo {
                 }
             }
         }
+        files.retain(|name| !automator_fs::is_temporary(Utf8Path::new(name)));
         files
     }
 }

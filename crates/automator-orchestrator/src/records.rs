@@ -16,8 +16,6 @@ const NAMES: [(&str, &str); 8] = [
     ("init-log-", ".md"),
     ("preflight-", ".md"),
 ];
-/// What an atomic write leaves behind when it is killed.
-const TEMPORARY: (&str, &str) = (".sa-", ".tmp");
 
 #[derive(Clone, Debug)]
 pub(crate) struct Records {
@@ -45,10 +43,10 @@ impl Records {
 
     /// Whether a path is ours at all.
     pub fn holds(&self, path: &Utf8Path) -> bool {
-        let is_passing = |name| name == Marker::FILE_NAME || has_ends(name, TEMPORARY);
         self.is_kept(path)
             || self.markers.iter().any(|marker| marker == path)
-            || path.file_name().is_some_and(is_passing)
+            || path.file_name() == Some(Marker::FILE_NAME)
+            || automator_fs::is_temporary(path)
     }
 
     pub fn hidden(&self) -> Vec<Hidden> {
@@ -56,7 +54,7 @@ impl Records {
         let named = NAMES.map(|ends| Hidden::new(&self.folder, glob(ends)));
         let others = [
             Hidden::new(&self.snapshots, "[0-9]*.json"),
-            Hidden::new("", format!("**/{}", glob(TEMPORARY))),
+            Hidden::new("", format!("**/{}", glob(automator_fs::TEMPORARY_NAME))),
         ];
         let markers = self.markers.iter().filter(|path| path.is_relative()).map(Hidden::file);
         named.into_iter().chain(others).chain(markers).collect()

@@ -47,6 +47,17 @@ fn work_leaves_and_returns_and_the_users_files_stay() {
 }
 
 #[test]
+fn the_remains_of_a_killed_write_are_not_saved_as_work() {
+    let scratch = Scratch::with("echo out/ > .gitignore");
+    let baseline = scratch.baseline();
+    scratch.agent("mkdir out; touch out/story out/.sa-Ab3xYz.tmp");
+    let saved = save(&scratch.repo, &baseline, &["out"], "x");
+    let listing = scratch.sh(&format!("git ls-tree -r --name-only {}", saved.reference));
+    assert_eq!(listing, ".gitignore\nout/story\n");
+    assert_eq!(scratch.repo.ignored_files(&paths(&["out"])).unwrap(), paths(&["out/story"]));
+}
+
+#[test]
 fn a_first_commit_can_be_rolled_back() {
     let scratch = Scratch::empty("app");
     let baseline = scratch.baseline();

@@ -21,7 +21,7 @@ impl FileSet {
             if metadata.is_dir() {
                 let entries = automator_fs::list(&root.join(&path))?;
                 open.extend(entries.iter().filter_map(|entry| Some(path.join(entry.file_name()?))));
-            } else if metadata.is_file() {
+            } else if metadata.is_file() && !automator_fs::is_temporary(&path) {
                 files.insert(path.clone(), automator_fs::read(&root.join(&path))?);
             }
         }
