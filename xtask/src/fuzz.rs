@@ -1,4 +1,4 @@
-//! Runs the crates' `tests/it/fuzz.rs` for longer, and from a new seed.
+//! Runs the crates' `fuzz.rs` tests for longer, and from a new seed.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -19,7 +19,7 @@ pub(crate) fn run(args: &Args) -> Result {
     let now = SystemTime::now().duration_since(UNIX_EPOCH)?;
     let seed = args.seed.unwrap_or(now.as_secs() * 1_000_000);
     eprintln!("{} rounds from seed {seed}", args.rounds);
-    let mut test = cargo(&["test", "--no-fail-fast", "--test", "it"]);
+    let mut test = cargo(&["test", "--no-fail-fast", "--lib", "--test", "it"]);
     for entry in workspace().join("crates").read_dir_utf8()? {
         let entry = entry?;
         if entry.path().join("tests/it/fuzz.rs").exists() {

@@ -87,7 +87,7 @@ impl Snapshot {
     pub fn to_text(&self) -> String {
         let Self { policy, prompts, .. } = Self::new(self.policy.clone(), self.prompts.clone());
         let stored = Stored { format_version: FORMAT_VERSION, policy, prompts };
-        format!("{:#}\n", serde_json::json!(stored))
+        automator_text::json::with_stand_ins_escaped(&format!("{:#}\n", serde_json::json!(stored)))
     }
 
     /// The hash of [`Snapshot::to_text`], for the state document.

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 
 const ROUNDS: u64 = 300;
+const FINDINGS_SHOWN: usize = 5;
 /// What means something to YAML, JSON, markdown or a decoder.
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -15,19 +16,21 @@ const PIECES: &[&str] = &[
     "\n- [ ] ", "[x]", "{{", "}}", "\n<<<<<<< ours\n", "0", "-1", "1.10", "99999999999999999999",
 ];
 
-/// Calls `check` with damaged copies of the samples, and shows the copy that makes it panic.
+/// Calls `check` with damaged copies of the samples, and shows the first that make it panic.
 ///
 /// `FUZZ_ROUNDS` says how many copies, and `FUZZ_SEED` is the number of the first.
 pub fn fuzz(samples: &[&str], mut check: impl FnMut(&[u8])) {
     let number = |name| std::env::var(name).ok().map(|it| it.parse::<u64>().expect("a number"));
     let first = number("FUZZ_SEED").unwrap_or(0);
-    for seed in first..first + number("FUZZ_ROUNDS").unwrap_or(ROUNDS) {
+    let finding = |seed| {
         let bytes = damaged(samples, &mut Rng::with_seed(seed));
-        if catch_unwind(AssertUnwindSafe(|| check(&bytes))).is_err() {
-            let shown = String::from_utf8_lossy(&bytes);
-            panic!("FUZZ_SEED={seed} FUZZ_ROUNDS=1 gives this input:\n{shown:?}");
-        }
-    }
+        catch_unwind(AssertUnwindSafe(|| check(&bytes))).err()?;
+        let shown = String::from_utf8_lossy(&bytes);
+        Some(format!("FUZZ_SEED={seed} FUZZ_ROUNDS=1 gives this input:\n{shown:?}"))
+    };
+    let seeds = first..first + number("FUZZ_ROUNDS").unwrap_or(ROUNDS);
+    let findings: Vec<String> = seeds.filter_map(finding).take(FINDINGS_SHOWN).collect();
+    assert!(findings.is_empty(), "{}", findings.join("\n"));
 }
 
 /// The part of `before` from the first to the last byte that `after` has changed.

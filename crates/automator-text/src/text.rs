@@ -47,7 +47,7 @@ impl Text {
     /// The bytes to save, in the form that was read.
     pub fn encode(&self) -> Vec<u8> {
         let mark = self.byte_order_mark.then_some(0xFEFF);
-        let restored = with_each_replaced(&self.content, &self.lone_returns, '\r');
+        let restored = self.with_lone_returns();
         let content = restored.as_ref().unwrap_or(&self.content);
         let units = || mark.into_iter().chain(content.encode_utf16());
         match self.encoding {
@@ -55,6 +55,21 @@ impl Text {
             Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
             Encoding::Utf8 => to_utf8(content, self.byte_order_mark),
         }
+    }
+
+    /// The content with its lone CRs back. One that an edit would turn into text, or into half of
+    /// a CRLF, stays an LF, so that the saved file has the same lines.
+    fn with_lone_returns(&self) -> Option<String> {
+        let mut wanted = self.lone_returns.clone();
+        for _ in 0..2 {
+            let restored = with_each_replaced(&self.content, &wanted, '\r')?;
+            let read_back = lone_returns(&restored);
+            if read_back == wanted {
+                return Some(restored);
+            }
+            wanted.retain(|at| read_back.binary_search(at).is_ok());
+        }
+        None
     }
 
     /// The content, without a byte-order mark. Every offset in this crate counts its bytes.
@@ -140,7 +155,7 @@ fn stray(byte: u8) -> char {
     char::from_u32(STRAY_BYTE_BASE + u32::from(byte)).unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
-fn stray_byte(held: char) -> Option<u8> {
+pub(crate) fn stray_byte(held: char) -> Option<u8> {
     u8::try_from(u32::from(held).checked_sub(STRAY_BYTE_BASE)?).ok().filter(|byte| *byte >= 0x80)
 }
 

@@ -106,3 +106,15 @@ fn the_frontmatter_says_which_policy_applies() {
         assert!(format!("{pin:?}").contains(wanted), "{pin:?}");
     }
 }
+
+#[test]
+fn a_prompt_in_a_windows_code_page_is_pinned_and_read_back() {
+    let project =
+        Project::with_policy(r#"{"steps": {"dev": {"prompt": {"templateFile": "dev.md"}}}}"#);
+    std::fs::write(project.root().join("dev.md"), b"Caf\xe9 {{story_id}}").unwrap();
+    let policy = project.load().unwrap().policy;
+    let snapshot = Snapshot::capture(project.root(), &policy, &built_in()).unwrap();
+    project.write("s.json", &snapshot.to_text());
+    let hash = snapshot.digest().to_string();
+    assert_eq!(Snapshot::load(project.root(), "s.json", &hash), Ok(snapshot));
+}

@@ -39,8 +39,12 @@ impl Entry {
     fn decoded(&self, text: &str) -> Result<Option<Value>, (Diagnostic, usize)> {
         let before = text.get(self.range.start..self.key_range.start).unwrap_or_default();
         let is_item = self.key.is_empty() && text.get(self.key_range.clone()) == Some("-");
-        let head = " ".repeat(before.len()) + if is_item { "-" } else { "k:" };
-        let rest = text.get(self.after_colon..self.range.end).unwrap_or_default();
+        // A quoted key's value may follow its colon at once, as in JSON.
+        let head = " ".repeat(before.len()) + if is_item { "-" } else { "k: " };
+        // The decoder would end a comment at a character such as NEL, and read on.
+        let is_quoted = self.children.is_empty() && self.raw(text).starts_with(['"', '\'']);
+        let end = if is_quoted { self.value_range.end } else { self.range.end };
+        let rest = text.get(self.after_colon..end).unwrap_or_default();
         match decode_source(&format!("{head}{rest}")) {
             Ok(Some(Value::Map(mut pairs))) => Ok(pairs.pop().map(|(_, value)| value)),
             Ok(Some(Value::List(mut items))) => Ok(items.pop()),

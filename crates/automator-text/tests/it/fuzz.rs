@@ -30,7 +30,10 @@ fn text_comes_back_and_changes_only_in_its_range() {
         let at = text.as_str().floor_char_boundary(text.as_str().len() / 2);
         let length = text.as_str().len();
         text.replace(at..at, "new\nlines");
-        assert!(changed_span(bytes, &text.encode()).is_empty());
+        let any_line_end = |bytes: &[u8]| -> Vec<u8> {
+            bytes.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }).collect()
+        };
+        assert!(changed_span(&any_line_end(bytes), &any_line_end(&text.encode())).is_empty());
         text.replace(at..at + text.as_str().len() - length, "");
         assert_eq!(text.encode(), bytes);
     });

@@ -66,3 +66,13 @@ fn mixed_line_ends_each_stay_as_they_were() {
     assert_eq!(Text::decode(b"a\nb:\rc\n").as_str(), "a\nb:\nc\n");
     assert_eq!(Text::decode(b"a \rb \rc\n").as_str(), "a \nb \nc\n");
 }
+
+#[test]
+fn an_edit_after_a_lone_return_keeps_its_line() {
+    for (added, saved) in [("key\n", "a\n- \nkey\nB\rC\n"), ("\nKey\n", "a\n- \n\nKey\nB\rC\n")] {
+        let mut text = Text::decode(b"a\n- \rB\rC\n");
+        text.replace(5..5, added);
+        assert_eq!(text.encode(), saved.as_bytes());
+        assert_eq!(Text::decode(&text.encode()).as_str(), text.as_str());
+    }
+}

@@ -99,19 +99,14 @@ impl Board {
         key: &str,
         word: &str,
     ) -> Result<(), Diagnostic> {
-        let change = |text: &mut Text| Self::set_status_in(text, key, word);
-        disk::edit(root, path, change, |text| {
-            row_named(text, key).is_ok_and(|entry| entry.scalar(text).as_deref() == Some(word))
-        })
+        let change = |text: &mut Text| replace_status(text, key, word);
+        disk::edit(root, path, change, |text| has_status(text, key, word))
     }
 
     /// Like [`Board::set_status`], on a text that is not saved.
     pub fn set_status_in(text: &mut Text, key: &str, word: &str) -> Result<(), Diagnostic> {
-        let entry = row_named(text.as_str(), key)?;
-        let value = styled_like(entry.raw(text.as_str()), word)?;
-        let gap = if entry.value_range.is_empty() { " " } else { "" };
-        let ending = if text.as_str()[entry.value_range.end..].starts_with('#') { " " } else { "" };
-        text.replace(entry.value_range, &format!("{gap}{value}{ending}"));
+        let change = |text: &mut Text| replace_status(text, key, word);
+        *text = disk::edited(text, change, |text| has_status(text, key, word))?;
         Ok(())
     }
 
@@ -275,6 +270,19 @@ fn row_named(text: &str, key: &str) -> Result<Entry, Diagnostic> {
     row.map(|(_, entry)| entry).filter(|entry| entry.children.is_empty()).cloned().ok_or_else(
         || Diagnostic::new(format!("the board has no row `{key}`")).with_hint("put the row back"),
     )
+}
+
+fn replace_status(text: &mut Text, key: &str, word: &str) -> Result<(), Diagnostic> {
+    let entry = row_named(text.as_str(), key)?;
+    let value = styled_like(entry.raw(text.as_str()), word)?;
+    let gap = if text.as_str()[..entry.value_range.start].ends_with(':') { " " } else { "" };
+    let ending = if text.as_str()[entry.value_range.end..].starts_with('#') { " " } else { "" };
+    text.replace(entry.value_range, &format!("{gap}{value}{ending}"));
+    Ok(())
+}
+
+fn has_status(text: &str, key: &str, word: &str) -> bool {
+    row_named(text, key).is_ok_and(|entry| entry.scalar(text).as_deref() == Some(word))
 }
 
 /// Where the section has lines that are no row, such as `1-2-cart:done`.

@@ -6,6 +6,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::id::natural_order;
 
+const BY_HAND: &str = "set the status by hand";
+
 pub(super) fn read_if_present(
     root: &Utf8Path,
     path: &Utf8Path,
@@ -22,6 +24,22 @@ pub(super) fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Text, Diagnostic>
     })
 }
 
+/// `before` with `change` applied, as it would be read once saved.
+pub(super) fn edited(
+    before: &Text,
+    change: impl FnOnce(&mut Text) -> Result<(), Diagnostic>,
+    has_taken: impl FnOnce(&str) -> bool,
+) -> Result<Text, Diagnostic> {
+    let mut text = before.clone();
+    change(&mut text)?;
+    let text = Text::decode(&text.encode());
+    if !has_taken(text.as_str()) {
+        let cause = "the status is written in a form that cannot be changed safely";
+        return Err(Diagnostic::new(cause).with_hint(BY_HAND));
+    }
+    Ok(text)
+}
+
 /// Applies `change`, saves the file if that altered it, and reads it back.
 pub(super) fn edit(
     root: &Utf8Path,
@@ -30,12 +48,8 @@ pub(super) fn edit(
     has_taken: impl FnOnce(&str) -> bool,
 ) -> Result<(), Diagnostic> {
     let before = read(root, path)?;
-    let mut text = before.clone();
-    change(&mut text).map_err(|problem| problem.in_file(path))?;
-    let refusal = |cause| Diagnostic::new(cause).in_file(path).with_hint("set the status by hand");
-    if !has_taken(text.as_str()) {
-        return Err(refusal("the status is written in a form that cannot be changed safely"));
-    }
+    let text = edited(&before, change, has_taken).map_err(|problem| problem.in_file(path))?;
+    let refusal = |cause| Diagnostic::new(cause).in_file(path).with_hint(BY_HAND);
     if text == before {
         return Ok(());
     }

@@ -46,6 +46,11 @@ pub(super) fn set_in_frontmatter(text: &mut Text, word: &str) -> Result<(), Diag
         return Ok(());
     };
     let entry = Header::of(content).entry("status")?.cloned();
+    if let Some(block) = entry.as_ref().filter(|it| it.children.len() + it.items.len() > 0) {
+        return Err(Diagnostic::new("`status` holds a list or further keys, which would be lost")
+            .at(content, block.key_range.start)
+            .with_hint("make it one word"));
+    }
     let value = styled_like(entry.as_ref().map_or("", |entry| entry.raw(content)), word)?;
     let key = entry.map_or("status", |entry| content[entry.key_range].trim_matches(['"', '\'']));
     let key = key.to_owned();

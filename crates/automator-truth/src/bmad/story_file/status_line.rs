@@ -24,7 +24,10 @@ pub(super) fn set_in_body(text: &mut Text, word: &str, add_if_missing: bool) {
             let title = document.headings().into_iter().next().filter(|first| first.level == 1);
             let at = title.map_or(body, |title| title.range.end);
             let gap = if at == 0 { "" } else { "\n" };
-            (at..at, format!("{gap}Status: {word}\n"))
+            // A rule right below would make a heading of the line.
+            let next = content[at..].trim_start_matches([' ', '\t']);
+            let below = if next.starts_with("---") || next.starts_with("===") { "\n" } else { "" };
+            (at..at, format!("{gap}Status: {word}\n{below}"))
         }
         None => return,
     };

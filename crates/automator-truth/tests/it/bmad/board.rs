@@ -102,3 +102,25 @@ fn a_comment_in_place_of_a_status_stays_a_comment() {
     Board::set_status_in(&mut text, "1-1-a", "done").unwrap();
     assert_eq!(text.as_str(), "development_status:\n  \"1-1-a\": done #why\n");
 }
+
+#[test]
+fn a_status_may_follow_a_quoted_key_at_once() {
+    let mut text: automator_text::Text = "development_status:\n  \"1-1-a\":\"review\"\n".into();
+    assert_eq!(Board::parse(BOARD.into(), text.as_str()).unwrap().stories()[0].written, "review");
+    Board::set_status_in(&mut text, "1-1-a", "done").unwrap();
+    assert_eq!(text.as_str(), "development_status:\n  \"1-1-a\": \"done\"\n");
+}
+
+#[test]
+fn a_status_that_would_not_read_back_is_refused() {
+    let before = "development_status:\n  1-1-a: !backlog\n";
+    let mut text = before.into();
+    let problem = Board::set_status_in(&mut text, "1-1-a", "done").unwrap_err();
+    assert_eq!((problem.hint(), text.as_str()), (Some("set the status by hand"), before));
+}
+
+#[test]
+fn a_comment_has_no_say_in_a_quoted_status() {
+    let text = "development_status:\n  1-1-a: 'review' # why\u{85}size: [1]\n";
+    assert_eq!(Board::parse(BOARD.into(), text).unwrap().stories()[0].written, "review");
+}

@@ -2,6 +2,7 @@
 
 use automator_testkit::{changed_span, fuzz};
 use automator_text::Text;
+use automator_text::markdown::frontmatter;
 use automator_truth::bmad::{
     Board, ComplexityRules, GraphOptions, Project, Selection, Spec, SpecFolder, StoryFile,
 };
@@ -99,7 +100,10 @@ fn a_status_is_set_and_the_boxes_stay() {
             (std::fs::read(root.join(path)).unwrap(), StoryFile::read(root, path).unwrap());
         assert!(if is_set { after.written.as_deref() == Some("done") } else { saved == bytes });
         assert_eq!(after.unfinished().count(), before.unfinished().count());
-        if !Text::decode(bytes).as_str().to_lowercase().contains("blocked") {
+        // A value in the frontmatter is replaced whole, with any bracket in it.
+        let text = Text::decode(bytes);
+        let header = frontmatter(text.as_str()).map_or("", |found| &text.as_str()[found.yaml]);
+        if !header.to_lowercase().contains("status") {
             assert!(!bytes[changed_span(bytes, &saved)].contains(&b'['));
         }
         if Spec::set_status(root, path, "draft").is_ok() {

@@ -29,6 +29,7 @@ fn a_missing_status_is_unknown_and_can_be_added() {
     for (before, after) in [
         ("# T\n## Review 2\n  - Status: ok", "# T\n\nStatus: review\n## Review 2\n  - Status: ok"),
         ("- A\n  - Status: It works.", "Status: review\n- A\n  - Status: It works."),
+        ("# T\n---\n", "# T\n\nStatus: review\n\n---\n"),
         ("# T\nStatus:\n", "# T\nStatus: review\n"),
         ("# T\n## Review\nStatus: done\n", "# T\n\nStatus: review\n## Review\nStatus: done\n"),
     ] {
@@ -108,4 +109,12 @@ fn damaged_markdown_hides_no_open_box() {
     }
     let spec = "---\nstatus: done\n---\n```\n## Auto Run Result\nStatus: blocked\n";
     assert!(!Spec::parse(spec).unwrap().is_done());
+}
+
+#[test]
+fn a_list_in_place_of_the_status_is_not_overwritten() {
+    let before = "---\nstatus:\n- [ ] ask first\n---\n# T\n";
+    let sample = Sample::new(&[("s.md", before)]);
+    let problem = StoryFile::set_status(sample.root(), "s.md".into(), "done").unwrap_err();
+    assert_eq!((problem.position().unwrap().line, sample.read("s.md").as_str()), (2, before));
 }
