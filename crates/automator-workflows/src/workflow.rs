@@ -25,6 +25,12 @@ pub trait Workflow: Send + Sync {
     /// On another try after a set-aside, this comes before the saved work is brought back.
     fn open(&self, tree: &Utf8Path, item: &Item) -> Result<Opening>;
 
+    /// The steps that restored work shows to be left, for a run whose journal is elsewhere. With
+    /// `None`, the item begins where [`Workflow::open`] said.
+    fn steps_left(&self, _site: &Site<'_>) -> Result<Option<Vec<Step>>> {
+        Ok(None)
+    }
+
     /// The steps for another try, once the saved work is back. `left` are those not yet proven.
     fn reopen(&self, _site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {
         Ok(left)

@@ -112,10 +112,12 @@ impl Errand<'_> {
                 Ok(conflicts.into_iter().map(|conflict| conflict.path).collect())
             })?;
         }
-        // A run that was adopted from its document does not know which steps were left.
-        let left = Some(self.state.remaining().cloned().collect::<Vec<_>>())
-            .filter(|left| !left.is_empty());
-        let mut steps = workflow.reopen(&workspace.site(), left.unwrap_or(afresh))?;
+        let mut left: Vec<Step> = self.state.remaining().cloned().collect();
+        if left.is_empty() {
+            // The run was adopted from its document, which names no steps.
+            left = workflow.steps_left(&workspace.site())?.unwrap_or(afresh);
+        }
+        let mut steps = workflow.reopen(&workspace.site(), left)?;
         if let Some(first) = steps.first_mut() {
             first.feedback.get_or_insert_with(|| comeback.reason.clone());
         }

@@ -67,6 +67,16 @@ impl Sprint {
         Ok(())
     }
 
+    /// How far the story's file has come past `create`. Each attempt leaves it at no more than was
+    /// proven, but only a review's own attempt can show a `done`.
+    pub(super) fn proven_status(&self, root: &Utf8Path, story: &Story) -> Result<Option<Status>> {
+        let [path] = &self.story_files(root, story)?[..] else { return Ok(None) };
+        let status = StoryFile::read(root, path).ok().map(|file| file.status);
+        Ok([Status::Review, Status::ReadyForDev]
+            .into_iter()
+            .find(|stage| status.is_some_and(|status| status.has_reached(*stage))))
+    }
+
     fn set_both(&self, root: &Utf8Path, story: &Story, row: &Row, word: &str) -> Result<()> {
         self.set_row(root, row, word)?;
         self.set_story_file(root, story, word)

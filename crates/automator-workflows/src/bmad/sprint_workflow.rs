@@ -52,6 +52,14 @@ impl Workflow for Sprint {
         Ok(Opening { steps, notes, skipped, remark: None })
     }
 
+    fn steps_left(&self, site: &Site<'_>) -> Result<Option<Vec<Step>>> {
+        let (Part::Story(story), Pipeline::Classic) = (self.part(site.item)?, self.pipeline) else {
+            return Ok(None);
+        };
+        let status = self.proven_status(site.tree.root(), story)?;
+        Ok(status.map(|status| self.steps(story, status, true, false)))
+    }
+
     fn reopen(&self, site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {
         let (Part::Story(story), Pipeline::Classic) = (self.part(site.item)?, self.pipeline) else {
             return Ok(left);

@@ -351,3 +351,26 @@ fn a_document_that_claims_to_be_complete_is_not_believed() {
     project.run(["resume", "--yes"]).success().says("says COMPLETE");
     assert_each_step_ran_once(&project, &["1.1", "1.2"]);
 }
+
+#[test]
+fn a_story_that_was_set_aside_goes_on_at_its_step_after_the_project_is_moved() {
+    for (step, steps) in [
+        ("create", ["create", "create", "dev", "review"]),
+        ("dev", ["create", "dev", "dev", "review"]),
+        ("review", ["create", "dev", "review", "review"]),
+    ] {
+        let mut project = sprint(&["1-1-cart", "1-2-pay"]);
+        let asks = r#"printf '# Cart\n\nStatus: backlog\n' >"$FILE"; say 'NEEDS_INPUT: Euros?'"#;
+        let asks = if step == "create" { asks } else { "say 'NEEDS_INPUT: Euros?'" };
+        project.script([Rule::on(step, asks).times(1)]);
+        project.run(run_with(&["1.1"])).exits(3);
+        let moved = project.dir().join("moved");
+        std::fs::rename(project.root(), &moved).unwrap();
+        project.set_root(moved);
+
+        project.run(["decide", "1.1", "retry"]).success();
+        project.run(["resume", "--yes"]).success();
+        assert_eq!(project.steps(), steps.map(|step| format!("{step} 1-1-cart")));
+        assert_eq!(project.commits(), ["1.1"]);
+    }
+}
