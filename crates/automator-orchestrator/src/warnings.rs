@@ -1,6 +1,7 @@
 //! What would not stop a run, and may still surprise whoever leaves it alone for a night.
 
 use automator_agents::Reported;
+use automator_git::Repo;
 
 use crate::context::{Context, OPTIONAL_STEPS};
 use crate::work::Work;
@@ -22,6 +23,10 @@ impl Context {
         );
         if self.project.host().tmux().is_none() {
             warnings.push("tmux is not installed, so agents run detached; `story-automator logs` shows their work".to_owned());
+        }
+        let is_detached = |repo: &Repo| matches!(repo.branch(), Ok(None));
+        if self.work.commits() && self.repo.as_ref().is_some_and(is_detached) {
+            warnings.push("HEAD is detached, so the commits will be on no branch; `git switch -c NAME` makes one".to_owned());
         }
         if let Some(name) = self
             .policy

@@ -306,3 +306,13 @@ fn a_link_leads_no_write_out_of_the_project() {
     project.run(RUN).exits(2).says("out of the project");
     assert_eq!(outside.read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn a_run_on_no_branch_says_so_first() {
+    let project = sprint(&["1-1-cart: review"]);
+    let plan = project.run(["plan", "--ai-command", "scripted"]).success();
+    assert!(!plan.text().contains("HEAD is detached"), "{plan}");
+    project.git(["switch", "--detach"]);
+    project.run(RUN).success().says("HEAD is detached");
+    assert_eq!(project.commits(), ["1.1"]);
+}
