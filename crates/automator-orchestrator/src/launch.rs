@@ -114,7 +114,7 @@ impl Context {
             "note": comeback.and_then(|comeback| comeback.note.as_ref()),
             "stopped_because": comeback.map(|comeback| &comeback.reason),
         });
-        let body = self.prompts.render("frame", &values)?;
+        let body = automator_text::legible(&self.prompts.render("frame", &values)?);
         Ok(match &brief.skill {
             Some(skill) => format!("{}\n\n{body}\n", self.skill_opening(agent, skill, root)?),
             None => format!("{body}\n"),

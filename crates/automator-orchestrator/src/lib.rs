@@ -85,7 +85,7 @@ pub use automator_core::{
     Stop, Usage, Worker,
 };
 pub use automator_policy::{Effective, Origin, Presets, Setting, TimeLimit};
-pub use automator_text::{Diagnostic, Position, one_line, printable, shortened};
+pub use automator_text::{Diagnostic, Position, legible, one_line, printable, shortened};
 pub use backlog::{BoardStory, StoryList};
 pub use checkup::{Checkup, Diagnosis, Grade};
 pub use clean::{Cleaning, Leftover, LeftoverKind};

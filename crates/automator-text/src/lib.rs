@@ -16,7 +16,7 @@ mod text;
 
 pub use conflict::merge_conflict;
 pub use diagnostic::{Diagnostic, Position};
-pub use printable::{one_line, printable, shortened};
+pub use printable::{legible, one_line, printable, shortened};
 pub use readable::check_readable;
 pub use template::fill;
 pub use text::{Line, Text, lines};

@@ -1,7 +1,24 @@
 //! Makes other people's text safe to show.
 
+use crate::text::stray_byte;
+
+/// The bytes 0x80 to 0x9F of Windows-1252. From 0xA0 on, a byte is its own code point.
+const WINDOWS_LETTERS: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u{fffd}\u{fffd}‘’“”•–—˜™š›œ\u{fffd}žŸ";
+
+/// Reads each byte that was not UTF-8 in a [`Text`](crate::Text) as Windows-1252, the commonest
+/// code page. It is for text that is never written back to its file.
+pub fn legible(text: &str) -> String {
+    text.chars().map(letter).collect()
+}
+
+fn letter(held: char) -> char {
+    stray_byte(held).map_or(held, |byte| {
+        WINDOWS_LETTERS.chars().nth(usize::from(byte - 0x80)).unwrap_or(char::from(byte))
+    })
+}
+
 /// Removes what a terminal would obey: escape sequences, control characters other than line feed
-/// and tab, and marks that reverse the direction of writing.
+/// and tab, and marks that reverse the direction of writing. The rest is made [`legible`].
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
@@ -14,7 +31,7 @@ pub fn printable(text: &str) -> String {
             '\n' | '\t' => shown.push(next),
             '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
             _ if next.is_control() => {}
-            _ => shown.push(next),
+            _ => shown.push(letter(next)),
         }
     }
     shown

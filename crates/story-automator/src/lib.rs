@@ -32,7 +32,8 @@ pub fn main() -> ExitCode {
     let cli = cli::Cli::parse_from(forward::gather(std::env::args_os()));
     start_tracing(cli.verbose);
     let app = app::App::new(cli.directory, cli.json);
-    cli.command.run(&app).unwrap_or_else(|error| app.output.error(&error)).into()
+    let exit = cli.command.run(&app).unwrap_or_else(|error| app.output.error(&error));
+    app.output.finish(exit).into()
 }
 
 fn start_tracing(verbosity: u8) {

@@ -1,11 +1,12 @@
 //! Everything that is printed goes through here: control characters are removed, colour follows
 //! the terminal and `NO_COLOR`, and a closed pipe or terminal ends nothing.
 
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
+use std::sync::OnceLock;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
-use automator_orchestrator::{Diagnostic, Error, printable};
+use automator_orchestrator::{Diagnostic, Error, legible, printable};
 use serde::Serialize;
 use serde_json::json;
 
@@ -19,11 +20,13 @@ pub const RED: Style = AnsiColor::Red.on_default();
 
 pub struct Output {
     pub is_json: bool,
+    /// Why stdout is cut short, if its reader still expects the rest.
+    lost: OnceLock<io::Error>,
 }
 
 impl Output {
     pub fn new(is_json: bool) -> Self {
-        Self { is_json }
+        Self { is_json, lost: OnceLock::new() }
     }
 
     /// Words for people. With `--json` they go to stderr.
@@ -37,11 +40,34 @@ impl Output {
             .iter()
             .map(|(style, text)| format!("{style}{}{style:#}", printable(text)))
             .collect();
-        let _ = if self.is_json {
-            writeln!(anstream::stderr(), "{line}")
+        if self.is_json {
+            let _ = writeln!(anstream::stderr(), "{line}");
         } else {
-            writeln!(anstream::stdout(), "{line}")
-        };
+            self.note_loss(writeln!(anstream::stdout(), "{line}"));
+        }
+    }
+
+    /// Text of our own, exactly as it is.
+    pub fn verbatim(&self, text: &str) {
+        self.note_loss(io::stdout().write_all(text.as_bytes()));
+    }
+
+    fn note_loss(&self, written: io::Result<()>) {
+        use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        if let Err(error) = written
+            && matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge)
+        {
+            let _ = self.lost.set(error);
+        }
+    }
+
+    /// The last word: a command whose output found no room has not succeeded.
+    pub fn finish(&self, exit: Exit) -> Exit {
+        let Some(cause) = self.lost.get() else { return exit };
+        let problem = Diagnostic::new(format!("cannot write the output: {cause}"))
+            .with_hint("make room, or send it elsewhere; the command's other work stands");
+        let _ = writeln!(anstream::stderr(), "{}", render(&problem));
+        if exit == Exit::Done { Exit::Failed } else { exit }
     }
 
     pub fn warn(&self, text: &str) {
@@ -63,7 +89,7 @@ impl Output {
             .unwrap_or_else(|error| json!({"error": {"message": error.to_string()}}).to_string());
         let text =
             if text.contains(char::is_control) { text.chars().map(escape).collect() } else { text };
-        let _ = writeln!(std::io::stdout(), "{text}");
+        self.note_loss(writeln!(io::stdout(), "{}", legible(&text)));
     }
 
     /// Prints `value` with `--json`, and otherwise lets `show` print it.

@@ -1,7 +1,7 @@
 //! Completions and manual pages, made from the same definitions as `--help`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 
 use automator_orchestrator::{Diagnostic, Result};
 use camino::Utf8PathBuf;
@@ -31,9 +31,7 @@ impl CompletionsArgs {
         // For bash it spells a hyphenated name in two ways, and then no flag is completed.
         let script = String::from_utf8_lossy(&script)
             .replace("story__subcmd__automator", "story__automator");
-        app.output.either(&json!({"script": script}), |_| {
-            let _ = io::stdout().write_all(script.as_bytes());
-        });
+        app.output.either(&json!({"script": script}), |_| app.output.verbatim(&script));
         Ok(Exit::Done)
     }
 }

@@ -105,6 +105,17 @@ fn a_run_goes_on_when_its_reader_closes_the_pipe() {
     assert_eq!(project.commits(), ["1.1", "1.2"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_finds_no_room_is_a_failure_and_stops_no_run() {
+    let project = sprint(&["1-1-cart: review"]);
+    let full = ["-c", r#""$@" >/dev/full"#, "sh", env!("CARGO_BIN_EXE_story-automator")];
+    for args in [&run_with(&[])[..], &["report"], &["status", "--json"], &["completions", "zsh"]] {
+        project.invoke("sh", full).args(args).run().exits(1).says("cannot write the output");
+    }
+    assert_eq!(project.commits(), ["1.1"]);
+}
+
 #[test]
 fn the_manuals_nightly_script_starts_a_run_and_goes_on_with_it() {
     let manual = include_str!("../../../../docs/automation.md");

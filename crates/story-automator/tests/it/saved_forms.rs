@@ -91,3 +91,20 @@ fn a_run_leaves_the_board_and_the_story_files_in_their_form() {
         assert_eq!(project.git_status(), "", "{name}");
     }
 }
+
+#[test]
+fn letters_from_a_windows_code_page_reach_prompts_commits_and_output() {
+    let project = sprint(&["1-1-cart"]);
+    let epics = b"## Epic 1: Shop\r\n\r\n### Story 1.1: Caf\xe9 \x96 5 \x80\r\n";
+    project.write("_bmad-output/planning-artifacts/epics.md", epics);
+    project.write("dev.md", b"Na\xefve \x93{{title}}\x94\r\n");
+    let policy = r#"{"steps": {"dev": {"prompt": {"templateFile": "dev.md"}}}}"#;
+    project.write("story-automator.policy.json", policy);
+    project.commit_all();
+
+    project.run(["stories"]).success().says("Café – 5 €");
+    project.run(["stories", "--json"]).success().says("Café – 5 €");
+    project.run(RUN).success();
+    assert!(project.launches_of("dev")[0].prompt.contains("Naïve “Café – 5 €”"));
+    assert!(project.subjects().contains(&"feat(story-1.1): Café – 5 €".to_owned()));
+}
