@@ -1,7 +1,8 @@
 //! Takes in a run that has a state document and no journal: the old tool's, or one from another clone.
 
+use automator_git::{Repo, Worktree};
 use automator_state::{Column, Mark, StateDocument, key};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
 use crate::controls::Controls;
@@ -10,6 +11,9 @@ use crate::ledger::{Entry, Setup};
 use crate::pinned::Pinned;
 use crate::work::{Stories, Work};
 use crate::{Error, Result, StoredRun};
+
+/// A run's private files are found by these two.
+const AS_IT_BEGAN: &str = "resume it with the project's path and XDG_STATE_HOME as they were";
 
 impl StoredRun {
     /// The first entry of a journal for a document that has none.
@@ -78,6 +82,24 @@ impl StoredRun {
         Ok(())
     }
 
+    /// Only the journal knows what a lane holds, so adoption would pay for its steps again.
+    pub(crate) fn check_no_lane_elsewhere(&self, repo: &Repo) -> Result<()> {
+        let own = self.folder.worktrees().canonicalize_utf8().ok();
+        let lanes = Utf8Path::new(self.folder.name()).join("worktrees");
+        let is_elsewhere = |lane: &Worktree| {
+            let folder = lane.path.parent().filter(|folder| Some(*folder) != own.as_deref());
+            folder.is_some_and(|folder| folder.ends_with(&lanes)) && lane.path.exists()
+        };
+        // A git that is too old to list them is too old for lanes.
+        let Some(lane) = repo.worktrees().unwrap_or_default().into_iter().find(is_elsewhere) else {
+            return Ok(());
+        };
+        Err(Error::refused(
+            format!("this run's journal is not here, and it has unfinished work in {}", lane.path),
+            format!("{AS_IT_BEGAN}, or remove that folder to have its story done again"),
+        ))
+    }
+
     /// The old tool's agents run on the user's own tmux server, and cannot be adopted.
     pub(crate) fn old_sessions(&self, document: &StateDocument) -> Vec<String> {
         let (host, prefix) = (self.project.host(), format!("sa-{}-", self.project.store().slug()));
@@ -103,6 +125,13 @@ pub(crate) fn offer_to_current(error: Error, document: &StateDocument) -> Error 
         return error;
     };
     dirty.clone().with_hint(format!("`--adopt-changes {story}` counts them as the current story's work, and `--allow-dirty` leaves them alone")).into()
+}
+
+/// What a run of ours goes without, once it is adopted.
+pub(crate) fn lost_journal(document: &StateDocument) -> Option<String> {
+    document.scalar(key::FORMAT_VERSION).map(|_| {
+        format!("this run's journal is not here, so its spend, its attempts and answers that were not yet used are forgotten; if it began on this machine, {AS_IT_BEGAN}")
+    })
 }
 
 /// A document and its snapshot come with the repository, so their commands are shown before they run.

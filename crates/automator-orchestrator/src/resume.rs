@@ -4,7 +4,7 @@ use automator_core::{Ending, Phase, Status};
 use automator_policy::AgentConfig;
 use automator_state::{AgentsFile, StateDocument};
 
-use crate::adoption::{foreign_commands, offer_to_current};
+use crate::adoption::{foreign_commands, lost_journal, offer_to_current};
 use crate::context::{Context, Sources};
 use crate::controls::Controls;
 use crate::document::read_agents_file;
@@ -129,6 +129,7 @@ impl StoredRun {
                 &mut controls,
                 options.adopt_changes.as_deref(),
             )?;
+            notices.extend(lost_journal(document));
             notices.extend(foreign_commands(&pinned, &controls));
             notices.extend(self.old_sessions(document));
         }
@@ -141,6 +142,9 @@ impl StoredRun {
         let context = self.context(pinned, work, controls, agents_file.as_ref())?;
         context.check_staff()?;
         context.check_git()?;
+        if let Some(repo) = context.repo.as_ref().filter(|_| is_adopted) {
+            self.check_no_lane_elsewhere(repo)?;
+        }
         Ok(Intent { context, notices, reshapes })
     }
 

@@ -314,3 +314,20 @@ fn ignored_task_folders_go_to_their_lanes_and_come_back() {
         (4, 5)
     );
 }
+
+#[test]
+fn work_in_a_lane_is_not_done_again_by_a_resume_that_lacks_the_journal() {
+    let project = sprint(&STORIES);
+    project.script([Rule::on("dev", "gate go; work")]);
+    let run = project.start(in_two_lanes(&[]));
+    wait_for("both lanes", || project.launches_of("dev").len() == 2);
+    project.run(["pause"]).success();
+    project.open_gate("go");
+    run.wait().exits(3);
+
+    let elsewhere = project.dir().join("other state");
+    let resume = project.command(["resume", "--yes"]).env("XDG_STATE_HOME", elsewhere.as_str());
+    resume.run().exits(2).says("unfinished work in").says("XDG_STATE_HOME");
+    project.run(["resume", "--yes"]).success();
+    assert_eq!((project.launches_of("dev").len(), project.commits().len()), (2, 2));
+}
