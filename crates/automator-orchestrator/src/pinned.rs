@@ -5,8 +5,13 @@ use automator_state::{StateDocument, key};
 use automator_text::Diagnostic;
 use automator_workflows::Prompts;
 
-use crate::ledger::Ledger;
+use crate::context::Context;
+use crate::ledger::{Ledger, Setup};
 use crate::{Result, StoredRun};
+
+/// In the run's private folder. Git ignores an unfinished run's snapshot, so `git clean -x` takes it
+/// and no commit has it.
+const SPARE_SNAPSHOT: &str = "spare-policy-snapshot.json";
 
 /// The rules that a run began with.
 pub(crate) struct Pinned {
@@ -26,7 +31,26 @@ pub(crate) fn prompts_of(snapshot: &Snapshot) -> Prompts {
     prompts
 }
 
+impl Context {
+    /// Copies the snapshot, which has just been written or verified, if it lies in the project.
+    pub(crate) fn keep_spare_snapshot(&self, setup: &Setup) -> Result<()> {
+        let spare = self.folder.path().join(SPARE_SNAPSHOT);
+        let Some((file, _)) = setup.snapshot.as_ref().filter(|_| !spare.exists()) else {
+            return Ok(());
+        };
+        let bytes = automator_fs::read_if_present(&self.project.root().join(file))?;
+        Ok(bytes.map_or(Ok(()), |bytes| automator_fs::write_private(&spare, &bytes))?)
+    }
+}
+
 impl StoredRun {
+    fn offer_spare_snapshot(&self, problem: Diagnostic, hash: &str) -> Diagnostic {
+        if Snapshot::load(self.folder.path(), SPARE_SNAPSHOT, hash).is_err() {
+            return problem;
+        }
+        problem.with_hint(format!("copy {} to its place", self.folder.path().join(SPARE_SNAPSHOT)))
+    }
+
     pub(crate) fn pin(&self, document: &StateDocument) -> Result<Option<(String, String)>> {
         let [file, hash, version] =
             [key::POLICY_SNAPSHOT_FILE, key::POLICY_SNAPSHOT_HASH, key::POLICY_VERSION]
@@ -60,6 +84,7 @@ impl StoredRun {
         let load = |(file, hash): &(String, String)| {
             Snapshot::load(base, file, hash)
                 .map(|snapshot| snapshot.with_built_in(&Prompts::built_in()))
+                .map_err(|problem| self.offer_spare_snapshot(problem, hash))
         };
         let snapshot = match (&named, began) {
             (Some(named), Some(began)) if named != began => {

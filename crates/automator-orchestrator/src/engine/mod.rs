@@ -84,6 +84,7 @@ impl Runner {
     ) -> Result<Self> {
         let (sender, receiver) = mpsc::channel();
         let (news, rules) = (keeper.save()?, context.rules());
+        context.keep_spare_snapshot(&keeper.ledger.setup)?;
         let (jobs, spares) =
             (Dispatcher::new(sender.clone()), Spares::take(&context, &keeper.ledger.setup));
         Ok(Self {

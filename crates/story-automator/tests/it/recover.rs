@@ -172,6 +172,19 @@ fn the_snapshot_rules_and_is_never_replaced_by_a_fallback() {
 }
 
 #[test]
+fn a_run_whose_files_were_cleaned_away_names_its_spare_snapshot() {
+    let project = paused();
+    let snapshot = project.sh("ls _bmad-output/story-automator/policy-snapshots/*");
+    project.git(["clean", "-fdX"]);
+    let refusal = project.run(["resume", "--yes", "--json"]).exits(2).json();
+    let hint = refusal["error"]["hint"].as_str().unwrap();
+    let spare = hint.strip_prefix("copy ").unwrap().strip_suffix(" to its place").unwrap();
+    project.write(snapshot.trim(), project.read(spare));
+    project.run(["resume", "--yes"]).success();
+    assert_each_step_ran_once(&project, &["1.1", "1.2"]);
+}
+
+#[test]
 fn either_record_can_be_lost() {
     let losses = [
         "rm _bmad-output/story-automator/orchestration-*",
@@ -369,7 +382,7 @@ fn a_story_that_was_set_aside_goes_on_at_its_step_after_the_project_is_moved() {
         project.set_root(moved);
 
         project.run(["decide", "1.1", "retry"]).success();
-        project.run(["resume", "--yes"]).success();
+        project.run(["resume", "--yes"]).success().says("journal is not here");
         assert_eq!(project.steps(), steps.map(|step| format!("{step} 1-1-cart")));
         assert_eq!(project.commits(), ["1.1"]);
     }
