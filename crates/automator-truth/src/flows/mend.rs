@@ -10,7 +10,7 @@ use super::{Definition, DefinitionError, Location, Part, StepFile};
 impl Location {
     /// Adds the fields and sections that `flow.md` lacks. Nothing is moved or removed.
     pub fn add_missing_parts(&self) -> Result<(), DefinitionError> {
-        self.edit(|definition, text| {
+        let add = |definition: &Definition, text: &mut Text| {
             // Steps first, so that Parameters has a heading to stand before.
             let (steps, others): (Vec<Part>, _) =
                 definition.missing.iter().partition(|part| **part == Part::Steps);
@@ -20,17 +20,19 @@ impl Location {
                 let gap = if is_line_start { "" } else { "\n" };
                 text.replace(at..at, &format!("{gap}{addition}"));
             }
-        })
+        };
+        self.edit(add, |edited| edited.missing.is_empty())
     }
 
     /// Sets the Status field to `Complete`.
     pub fn mark_complete(&self) -> Result<(), DefinitionError> {
-        self.edit(|_, text| {
+        let mark = |_: &Definition, text: &mut Text| {
             let status = Outline::of(text.as_str()).field(Part::Status).map(|f| f.value_range);
             if let Some(range) = status {
                 text.replace(range, "Complete");
             }
-        })
+        };
+        self.edit(mark, |edited| edited.missing.is_empty() && edited.is_complete())
     }
 
     /// Writes the file of step `number` from the template, unless the step has one.
@@ -45,15 +47,19 @@ impl Location {
         Ok(())
     }
 
-    fn edit(&self, change: impl FnOnce(&Definition, &mut Text)) -> Result<(), DefinitionError> {
+    fn edit(
+        &self,
+        change: impl FnOnce(&Definition, &mut Text),
+        has_taken: impl FnOnce(&Definition) -> bool,
+    ) -> Result<(), DefinitionError> {
         let definition = Definition::read(self.clone())?;
         if let Some(problem) = definition.problem() {
             return Err(problem.clone().into());
         }
         let mut text = definition.text.clone();
         change(&definition, &mut text);
-        let edited = Definition::parse(self.clone(), text);
-        if edited.steps() != definition.steps() || !edited.missing.is_empty() {
+        let edited = Definition::parse(self.clone(), Text::decode(&text.encode()));
+        if edited.steps() != definition.steps() || !has_taken(&edited) {
             let problem = automator_text::Diagnostic::new("an edit would not read back as meant");
             let hint = "close any open code fence or comment, or make the change by hand";
             return Err(problem.in_file(self.flow_file()).with_hint(hint).into());

@@ -141,6 +141,16 @@ fn mending_keeps_the_form_of_the_file() {
 }
 
 #[test]
+fn a_status_that_would_not_read_back_once_saved_is_not_written() {
+    let (_folder, store) = store();
+    let mangled = SAMPLE.replace("Active", "\running");
+    let definition = written(&store, &mangled);
+    let refusal = definition.location().mark_complete().unwrap_err();
+    assert!(refusal.to_string().contains("would not read back"), "{refusal}");
+    assert_eq!(fs::read_to_string(definition.location().flow_file()).unwrap(), mangled);
+}
+
+#[test]
 fn values_and_flags_are_put_in_once() {
     let values = parameters(&[("input", "--env {{env}}"), ("env", "stage")]);
     let cases: [(&str, &[&str], &str, usize); 8] = [
