@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::limits::{self, MAX_PATTERN_BYTES, MAX_PATTERNS};
+use super::limits::{self, MAX_PATTERN_BYTES, MAX_PATTERN_DEPTH, MAX_PATTERNS};
 use super::{Project, Story, disk};
 
 const NEWEST_VERSION: u32 = 2;
@@ -214,7 +214,8 @@ fn compile(pattern: &str) -> Result<Regex, Diagnostic> {
     let translated =
         pattern.split(r"\\").map(|part| part.replace(r"\Z", r"\z")).collect::<Vec<_>>();
     let mut builder = RegexBuilder::new(&translated.join(r"\\"));
-    builder.case_insensitive(true).size_limit(MAX_PATTERN_BYTES).build().map_err(|error| {
+    builder.case_insensitive(true).size_limit(MAX_PATTERN_BYTES).nest_limit(MAX_PATTERN_DEPTH);
+    builder.build().map_err(|error| {
         let pattern = automator_text::shortened(pattern, 200);
         if matches!(error, regex::Error::CompiledTooBig(_)) {
             let limit = MAX_PATTERN_BYTES >> 20;
@@ -223,6 +224,11 @@ fn compile(pattern: &str) -> Result<Regex, Diagnostic> {
         }
         let words = error.to_string();
         let cause = words.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        if cause.contains("number of nested") {
+            let limit = format!("the limit of {MAX_PATTERN_DEPTH} levels");
+            return Diagnostic::new(format!("the pattern `{pattern}` is nested beyond {limit}"))
+                .with_hint("use fewer groups and repeats inside one another");
+        }
         Diagnostic::new(format!("the pattern `{pattern}` cannot be used: {cause}"))
             .with_hint("write a regular expression without look-around or back-references")
     })

@@ -12,6 +12,8 @@ pub(super) const MAX_DEPENDENCIES: usize = 1_000_000;
 pub(super) const MAX_PATTERNS: usize = 200;
 /// The memory of one such pattern, once compiled.
 pub(super) const MAX_PATTERN_BYTES: usize = 2 << 20;
+/// The nesting of one such pattern. Compiling recurses, and the library's 250 can overflow a stack.
+pub(super) const MAX_PATTERN_DEPTH: u32 = 64;
 
 /// Refuses a `count` of `things` that is over `limit`.
 pub(super) fn within(

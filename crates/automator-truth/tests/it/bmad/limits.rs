@@ -41,6 +41,24 @@ fn each_limit_is_refused_by_name() {
 }
 
 #[test]
+fn a_pattern_of_any_depth_is_used_or_refused_within_a_threads_stack() {
+    for (open, close) in [("", "*"), ("(", ")"), ("(?:b|", ")+"), ("(b", "){1,}"), ("[b", "]")] {
+        let rules = |depth| {
+            let pattern = format!("{}a{}", open.repeat(depth), close.repeat(depth));
+            ComplexityRules::parse(&format!(
+                r#"{{"rules": [{{"pattern": "{pattern}", "score": 1}}]}}"#
+            ))
+        };
+        let problems: Vec<_> = (1..300).map(|depth| rules(depth).err()).collect();
+        assert!(problems[..15].iter().all(Option::is_none), "{open}");
+        assert!(problems[64..].iter().all(Option::is_some), "{open}");
+        for problem in problems.iter().flatten() {
+            assert!(problem.message().contains("limit of 64 levels"), "{problem}");
+        }
+    }
+}
+
+#[test]
 fn the_chain_steps_over_each_story_that_waits_for_a_later_one() {
     let later = |number| if number % 2 == 1 { format!("1.{}", number + 1) } else { "taste".into() };
     assert_eq!(graph_of(400, later), Ok(399));
