@@ -23,6 +23,17 @@ fn each_refusal_names_its_cause() {
 }
 
 #[test]
+fn any_depth_is_read_or_refused_within_a_threads_stack() {
+    for (open, close) in [("[", "]"), (r#"{"a": "#, "}")] {
+        for depth in 1..300 {
+            let text = format!("{}1{}", open.repeat(depth), close.repeat(depth));
+            assert_eq!(yaml::decode(&text).is_ok(), depth <= 128, "{text}");
+            assert_eq!(json::parse::<serde_json::Value>(&text).is_ok(), depth < 128, "{text}");
+        }
+    }
+}
+
+#[test]
 fn deep_lists_hide_nothing_after_them() {
     let text = format!("<!-- -->\n{}a\n{}# End\n", "- ".repeat(100_000), "\n".repeat(1000));
     assert_eq!(Document::parse(&text).headings()[0].title, "End");

@@ -1,4 +1,4 @@
-use automator_truth::bmad::{Board, ComplexityRules, GraphOptions, Selection};
+use automator_truth::bmad::{Board, ComplexityRules, Config, GraphOptions, Selection};
 
 use super::{BOARD, Sample};
 
@@ -54,6 +54,18 @@ fn a_pattern_of_any_depth_is_used_or_refused_within_a_threads_stack() {
         assert!(problems[64..].iter().all(Option::is_some), "{open}");
         for problem in problems.iter().flatten() {
             assert!(problem.message().contains("limit of 64 levels"), "{problem}");
+        }
+    }
+}
+
+#[test]
+fn toml_of_any_depth_is_read_or_refused_within_a_threads_stack() {
+    let sample = Sample::new(&[]);
+    for (open, close) in [("[", "]"), ("{a = ", "}")] {
+        for depth in 1..300 {
+            let text = format!("a = {}1{}", open.repeat(depth), close.repeat(depth));
+            sample.write("_bmad/config.toml", &text);
+            assert_eq!(Config::load(sample.root()).is_ok(), depth <= 80, "{text}");
         }
     }
 }
