@@ -2,6 +2,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::FileExt;
 
 use automator_fs::FsError;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Ownership;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -62,13 +63,17 @@ impl Journal {
         scan(path, visit).map(drop)
     }
 
-    /// Like [`Journal::read`], and then drops a line that was cut short, ready to append.
+    /// Like [`Journal::read`], and then drops a line that was cut short, ready to append. An
+    /// older journal gets this version's header, so that the release that wrote it now refuses it.
     pub fn open<T: DeserializeOwned>(
         owner: &Ownership,
         visit: impl FnMut(T),
     ) -> Result<Self, JournalError> {
         let path = owner.folder().journal();
-        let mut length = scan(&path, visit)?;
+        let Scanned { mut length, old_header_length } = scan(&path, visit)?;
+        if let Some(old_length) = old_header_length {
+            upgrade_header(&path, old_length)?;
+        }
         if length == 0 {
             let header = line(&Header { journal_version: VERSION }, &path)?;
             automator_fs::write_private(&path, &header)?;
@@ -103,16 +108,37 @@ fn line(entry: &impl Serialize, path: &Utf8Path) -> Result<Vec<u8>, FsError> {
     Ok(bytes)
 }
 
-/// Returns the length of the part that is whole.
+/// Overwrites the header where it stands, padded to its old length. Of a header that we wrote this
+/// changes one byte, so a crash cannot tear it, and a reader beside us sees a whole journal.
+fn upgrade_header(path: &Utf8Path, old_length: usize) -> Result<(), FsError> {
+    let mut header = line(&Header { journal_version: VERSION }, path)?;
+    header.pop();
+    header.resize(old_length - 1, b' ');
+    let write = || {
+        let file = OpenOptions::new().write(true).open(path)?;
+        file.write_all_at(&header, 0)?;
+        file.sync_data()
+    };
+    write().map_err(FsError::on("write", path))
+}
+
+#[derive(Default)]
+struct Scanned {
+    /// The length of the part that is whole.
+    length: u64,
+    /// The length of the first line, if it names an older version.
+    old_header_length: Option<usize>,
+}
+
 fn scan<T: DeserializeOwned>(
     path: &Utf8Path,
     mut visit: impl FnMut(T),
-) -> Result<u64, JournalError> {
+) -> Result<Scanned, JournalError> {
     let mut reader = match File::open(path).map_err(FsError::on("read", path)) {
-        Err(error) if error.is_not_found() => return Ok(0),
+        Err(error) if error.is_not_found() => return Ok(Scanned::default()),
         other => BufReader::new(other?),
     };
-    let (mut length, mut bytes) = (0, Vec::new());
+    let (mut scanned, mut bytes) = (Scanned::default(), Vec::new());
     for number in 1.. {
         bytes.clear();
         reader.read_until(b'\n', &mut bytes).map_err(FsError::on("read", path))?;
@@ -128,10 +154,11 @@ fn scan<T: DeserializeOwned>(
             if found > VERSION {
                 return Err(JournalError::Newer { path: path.to_owned(), found });
             }
+            scanned.old_header_length = (found < VERSION).then_some(bytes.len());
         } else {
             visit(serde_json::from_slice(&bytes).map_err(damaged)?);
         }
-        length += bytes.len() as u64;
+        scanned.length += bytes.len() as u64;
     }
-    Ok(length)
+    Ok(scanned)
 }

@@ -43,7 +43,7 @@ fn damage_and_newer_formats_are_named() {
     let (_home, run) = folder();
     fs::create_dir_all(run.path()).unwrap();
     for (text, cause) in [
-        ("{\"journal_version\":2}\n", "journal format 2"),
+        ("{\"journal_version\":3}\n", "journal format 3"),
         ("{\"journal_version\":1}\n{oops\n\"fine\"\n", "journal.jsonl:2: the journal is damaged"),
     ] {
         fs::write(run.journal(), text).unwrap();
@@ -51,6 +51,24 @@ fn damage_and_newer_formats_are_named() {
     }
     fs::write(run.journal(), "{\"journal_version\":1}\n\"fine\"\n\0\0\0\"\n").unwrap();
     assert_eq!(entries(&run).unwrap(), ["fine"]);
+}
+
+#[test]
+fn an_old_journal_is_read_as_it_is_and_upgraded_for_appending() {
+    let (_home, run) = folder();
+    let owner = run.own().unwrap().unwrap();
+    for (old, new) in [
+        ("{\"journal_version\":1}\n", "{\"journal_version\":2}\n"),
+        ("{ \"journal_version\": 1 }\r\n", "{\"journal_version\":2}    \n"),
+    ] {
+        let stored = format!("{old}\"one\"\n\"cut");
+        fs::write(run.journal(), &stored).unwrap();
+        assert_eq!(entries(&run).unwrap(), ["one"]);
+        assert_eq!(fs::read_to_string(run.journal()).unwrap(), stored);
+        Journal::open(&owner, |_: String| {}).unwrap().append(&["two"]).unwrap();
+        assert_eq!(fs::read_to_string(run.journal()).unwrap(), format!("{new}\"one\"\n\"two\"\n"));
+        assert_eq!(entries(&run).unwrap(), ["one", "two"]);
+    }
 }
 
 #[test]
