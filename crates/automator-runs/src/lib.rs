@@ -1,7 +1,9 @@
 //! Storage of run instances: ownership, journal, inbox and marker. Nothing here writes in a
 //! definition.
 
+mod checkout;
 pub mod flow;
+mod identity;
 mod inbox;
 mod journal;
 mod marker;

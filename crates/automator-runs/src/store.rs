@@ -7,6 +7,12 @@ use automator_fs::{FsError, Lock};
 use camino::{Utf8Path, Utf8PathBuf};
 use sha2::{Digest, Sha256};
 
+use crate::checkout::Checkout;
+use crate::identity;
+
+/// The folder of all stores, in the state directory.
+const STORES: &str = "story-automator";
+
 /// A child between fork and exec holds its dead parent's lock for a moment.
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
 
@@ -18,17 +24,42 @@ pub struct Store {
 }
 
 impl Store {
-    /// The store of the project at `root`, under the user's state directory. It creates nothing.
+    /// The store that the path `root` names, under the user's state directory, whichever project
+    /// has claimed it. It creates nothing.
     pub fn new(state_home: &Utf8Path, root: &Utf8Path) -> Self {
         let name = root.file_name().unwrap_or_default().to_ascii_lowercase();
         let slug: String = name.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
         let slug = if slug.is_empty() { "project".to_owned() } else { slug };
-        let folder =
-            state_home.join("story-automator").join(format!("{slug}-{}", tag(root.as_str())));
+        let folder = state_home.join(STORES).join(format!("{slug}-{}", tag(root.as_str())));
         Self { folder, slug }
     }
 
-    /// The project's name as it stands in session names.
+    /// The store of the project at `root`: the one that it has [claimed](Store::claim), here or at
+    /// an earlier path, or else the first that its path names and no other project has claimed.
+    /// It writes nothing and starts no process.
+    pub fn find(state_home: &Utf8Path, root: &Utf8Path) -> Self {
+        let stores = state_home.join(STORES);
+        let project = Checkout::around(root);
+        if let Some(folder) = project.and_then(|it| identity::claimed_store(&stores, &it)) {
+            let slug = folder.file_name().and_then(|name| name.split('-').next());
+            return Self { slug: slug.unwrap_or_default().to_owned(), folder };
+        }
+        let Self { folder: by_path, slug } = Self::new(state_home, root);
+        let (mut folder, mut number) = (by_path.clone(), 1);
+        while identity::is_claimed(&folder) {
+            number += 1;
+            folder = format!("{by_path}-{number}").into();
+        }
+        Self { folder, slug }
+    }
+
+    /// Ties this store to the project at `root`, so that it follows the project when that moves,
+    /// and no copy gets it. Call it whenever a run starts or resumes. Outside git it does nothing.
+    pub fn claim(&self, root: &Utf8Path) -> Result<(), FsError> {
+        Checkout::around(root).map_or(Ok(()), |project| identity::claim(&self.folder, &project))
+    }
+
+    /// The project's name as it stands in session names. Renaming the project does not change it.
     pub fn slug(&self) -> &str {
         &self.slug
     }

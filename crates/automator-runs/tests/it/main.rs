@@ -1,4 +1,5 @@
 //! The tests of this crate.
 
 mod flow;
+mod identity;
 mod storage;
