@@ -7,6 +7,7 @@
 //! | `started.json` | Claimed, once and for ever |
 //! | `lock` | Held by the supervisor from before its claim until it ends |
 //! | `processes.json` | The agent and its descendants, in case the supervisor is lost |
+//! | `result.json.new` | Room for the result, reserved before the request |
 //! | `result.json` | Ended |
 
 use std::fs::{self, File, OpenOptions};
@@ -18,6 +19,7 @@ use automator_fs::{FsError, Lock};
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use rustix::fs::{FallocateFlags, fallocate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -26,6 +28,9 @@ use crate::process::Process;
 use crate::{Launch, Outcome, SessionError, State};
 
 const VERSION: u64 = 1;
+
+/// Room for an outcome's 64 KiB of closing words and 16 KiB of tail, even if JSON escapes each byte.
+const RESULT_ROOM: usize = 256 << 10;
 
 /// The content of one of the folder's files.
 pub(crate) trait Record: Serialize + DeserializeOwned {
@@ -131,10 +136,27 @@ impl Folder {
         let (path, draft) = (self.0.join(R::FILE), self.draft::<R>());
         let write = || -> io::Result<()> {
             let stored = json!({ "version": VERSION, "record": serde_json::to_value(record)? });
-            create_private(&draft)?.write_all(stored.to_string().as_bytes())?;
+            let text = stored.to_string();
+            // Truncating first would give up the room that is reserved in the draft.
+            let mut file = private_file().truncate(false).open(&draft)?;
+            file.write_all(text.as_bytes())?;
+            file.set_len(text.len() as u64)?;
             fs::rename(&draft, &path)
         };
         write().map_err(FsError::on("write", &path))
+    }
+
+    /// Takes the disk space for the result now. An agent may fill the disk, and a step whose result
+    /// is lost would be paid for again.
+    pub fn reserve_result(&self) -> Result<(), FsError> {
+        let draft = self.draft::<Outcome>();
+        let reserve = || {
+            let mut file = create_private(&draft)?;
+            // Not every file system can allocate without writing.
+            fallocate(&file, FallocateFlags::empty(), 0, RESULT_ROOM as u64)
+                .or_else(|_| file.write_all(&vec![b' '; RESULT_ROOM]))
+        };
+        reserve().map_err(FsError::on("reserve room for", &self.0.join(Outcome::FILE)))
     }
 
     pub fn remove<R: Record>(&self) -> Result<(), FsError> {
@@ -154,5 +176,11 @@ impl Folder {
 }
 
 pub(crate) fn create_private(path: &Utf8Path) -> io::Result<File> {
-    OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path)
+    private_file().truncate(true).open(path)
+}
+
+fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.write(true).create(true).mode(0o600);
+    options
 }

@@ -10,7 +10,7 @@ use camino::Utf8PathBuf;
 use crate::folder::{Folder, create_private};
 
 const PART_BYTES: u64 = 8 << 20;
-const TAIL_BYTES: usize = 16 << 10;
+pub(crate) const TAIL_BYTES: usize = 16 << 10;
 
 /// The most that is kept of a session's stdout, of its stderr, and of their readable form.
 pub const LOG_CAP_BYTES: u64 = 3 * PART_BYTES;

@@ -193,6 +193,7 @@ impl Session {
     }
 
     fn request<'a>(&self, launch: &'a Launch) -> Result<&'a Launch, SessionError> {
+        self.folder.reserve_result()?;
         write_transient(&self.folder.prompt(), launch.prompt.as_bytes())?;
         for (path, text) in &launch.files {
             write_private(path, text.as_bytes())?;

@@ -19,7 +19,6 @@ use self::spawn::Standby;
 use self::watch::Watch;
 use crate::bell::Bell;
 use crate::folder::{Folder, Request, Started};
-use crate::log::{Log, READABLE};
 use crate::process::Process;
 use crate::{Ending, Launch, Outcome, SessionError, State};
 
@@ -85,8 +84,7 @@ fn run(
     let ended_at = Timestamp::now().max(started.at);
     let report = output.take_reader().finish(ending.exit(), ended_at, || started.time_zone());
     let ending = if report.over_budget { Ending::OverBudget } else { ending };
-    let tail = Log::new(folder, READABLE).tail();
-    let tail = tail.strip_prefix(&output::heading(launch)).unwrap_or(&tail).to_owned();
+    let tail = output.tail().to_owned();
     output.note(&format!("The process {ending}."));
     Outcome { ending, report, started_at: started.at, ended_at, tail }
 }

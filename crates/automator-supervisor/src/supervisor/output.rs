@@ -11,7 +11,7 @@ use automator_text::one_line;
 
 use crate::Launch;
 use crate::folder::Folder;
-use crate::log::{Log, READABLE, STDERR, STDOUT, Writer};
+use crate::log::{Log, READABLE, STDERR, STDOUT, TAIL_BYTES, Writer};
 
 /// How many pieces of text may wait for the pane before more are dropped.
 const PANE_BACKLOG: usize = 32;
@@ -21,10 +21,12 @@ pub(super) struct Output {
     stdout: Writer,
     stderr: Writer,
     readable: Writer,
+    /// The end of the readable log. It is kept here too, because a full disk costs the log.
+    tail: String,
     pane: Option<SyncSender<String>>,
 }
 
-pub(super) fn heading(launch: &Launch) -> String {
+fn heading(launch: &Launch) -> String {
     match one_line(&launch.title) {
         title if title.is_empty() => title,
         title => format!("== {title}\n"),
@@ -36,8 +38,10 @@ impl Output {
         let [stdout, stderr, readable] =
             [STDOUT, STDERR, READABLE].map(|name| Writer::new(Log::new(folder, name)));
         let reader = Reader::new(launch.dialect);
-        let mut output = Self { reader, stdout, stderr, readable, pane: open_pane() };
+        let mut output =
+            Self { reader, stdout, stderr, readable, tail: String::new(), pane: open_pane() };
         output.show(heading(launch));
+        output.tail.clear();
         output
     }
 
@@ -59,6 +63,11 @@ impl Output {
         std::mem::take(&mut self.reader)
     }
 
+    /// The last lines that were shown after the heading.
+    pub fn tail(&self) -> &str {
+        &self.tail
+    }
+
     /// Shows a line of our own.
     pub fn note(&mut self, words: &str) {
         self.show(format!("== {}\n", one_line(words)));
@@ -66,6 +75,9 @@ impl Output {
 
     fn show(&mut self, text: String) {
         self.readable.append(text.as_bytes());
+        self.tail.push_str(&text);
+        let excess = self.tail.len().saturating_sub(TAIL_BYTES);
+        self.tail.drain(..self.tail.ceil_char_boundary(excess));
         if let Some(pane) = self.pane.as_ref().filter(|_| !text.is_empty()) {
             // A pane that is blocked or gone misses text, and holds up nobody.
             let _ = pane.try_send(text);

@@ -1,3 +1,4 @@
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 use std::{fs, thread};
 
@@ -18,6 +19,9 @@ crate::tests![
     a_lost_supervisors_agent_is_ended_and_its_usage_is_kept,
     a_reused_process_id_is_left_alone,
     a_newer_result_is_refused_and_a_torn_one_is_rebuilt,
+    the_largest_result_fits_the_room_that_was_reserved_for_it,
+    an_agent_without_room_for_its_result_is_not_started,
+    logs_that_cannot_be_written_cost_nothing_else,
 ];
 
 pub fn start_and_leave(path: &Utf8Path) {
@@ -129,4 +133,43 @@ fn a_newer_result_is_refused_and_a_torn_one_is_rebuilt() {
     fs::write(&result, "").unwrap();
     let outcome = lab.session.wait().unwrap();
     assert_eq!((outcome.ending, outcome.report.text.as_str()), (Ending::Lost, "words"));
+}
+
+/// Filling a disk takes the right to mount one, so this shows that no new room is asked for.
+fn the_largest_result_fits_the_room_that_was_reserved_for_it() {
+    let lab = Lab::new();
+    let quotes = r#"yes '""""""""' | head -n 20000"#;
+    lab.start(&lab.shell(&format!("until [ -e go ]; do sleep 0.05; done; {quotes}")));
+    let file = |name| fs::metadata(lab.session.folder().join(name)).unwrap();
+    // Held open, so that no later file can get its inode.
+    let held = fs::File::open(lab.session.folder().join("result.json.new")).unwrap();
+    let room = held.metadata().unwrap();
+    assert_eq!(lab.session.state(), State::Running);
+    fs::write(lab.path.join("go"), "").unwrap();
+    assert!(lab.session.wait().unwrap().report.text.len() > 60_000);
+    assert_eq!(file("result.json").ino(), room.ino());
+    assert!(file("result.json").len() <= room.blocks() * 512);
+}
+
+fn an_agent_without_room_for_its_result_is_not_started() {
+    let lab = Lab::new();
+    fs::create_dir_all(lab.session.folder().join("result.json.new")).unwrap();
+    let refusal = lab.session.start(&host(), None, "sa-1", &lab.shell("true")).unwrap_err();
+    assert!(refusal.to_string().contains("cannot reserve room for"), "{refusal}");
+    assert_eq!(lab.session.state(), State::Nothing);
+}
+
+fn logs_that_cannot_be_written_cost_nothing_else() {
+    let lab = Lab::new();
+    for log in ["stdout.log", "stderr.log", "readable.log"] {
+        fs::create_dir_all(lab.session.folder().join(log)).unwrap();
+    }
+    let words = r#"echo '{"type":"text","part":{"text":"all done"}}'"#;
+    let cost = r#"echo '{"type":"step_finish","part":{"cost":2}}'"#;
+    let mut launch = lab.shell(&format!("yes noise | head -n 50000 >&2; sleep 1; {words}; {cost}"));
+    launch.dialect = Dialect::OpenCode;
+    let outcome = lab.run(&launch);
+    assert_eq!((outcome.ending, outcome.report.usage.cost_usd), (Ending::Exited(0), Some(2.0)));
+    assert_eq!(outcome.report.text, "all done");
+    assert!(outcome.tail.contains("all done") && outcome.tail.len() <= 16 << 10);
 }
