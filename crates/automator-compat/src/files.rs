@@ -15,10 +15,14 @@ pub(crate) fn resolve(path: &Utf8Path) -> Utf8PathBuf {
     })
 }
 
+/// Reads a file whose lines we interpret.
 pub(crate) fn read_text(path: &Utf8Path) -> Result<Text, Diagnostic> {
-    Ok(Text::decode(&automator_fs::read(path).map_err(unusable)?))
+    let text = Text::decode(&automator_fs::read(path).map_err(unusable)?);
+    automator_text::check_readable(&text).map_err(|problem| problem.in_file(path))?;
+    Ok(text)
 }
 
+/// Reads a file in any form, such as a terminal's output or an ignore file, which may hold a CR.
 pub(crate) fn read_if_present(path: &Utf8Path) -> Result<Option<Text>, Diagnostic> {
     Ok(automator_fs::read_if_present(path).map_err(unusable)?.map(|bytes| Text::decode(&bytes)))
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::read_text;
+use crate::files::read_if_present;
 use crate::json::{Json, object};
 use crate::layout::Provider;
 use crate::policy::{self, Rules, pinned_file};
@@ -27,7 +27,8 @@ fn failure(reason: &str) -> Reply {
 pub(crate) fn command(call: &Call, args: Args) -> Answer {
     let no_output = || failure("output file not found or empty");
     let (file, step) = args.at(0).zip(args.at(1)).ok_or_else(no_output)?;
-    let output = read_text(&call.path(file)).ok().filter(|text| !text.as_str().trim().is_empty());
+    let output = read_if_present(&call.path(file)).ok().flatten();
+    let output = output.filter(|text| !text.as_str().trim().is_empty());
     let output = output.ok_or_else(no_output)?;
     let (rules, contract) =
         contract(call, args, step).map_err(|_| failure("parse_contract_invalid"))?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::read_text;
+use crate::files::read_if_present;
 use crate::json::{Json, object};
 use crate::policy::{Rules, pinned_file};
 use crate::reply::{Answer, Reply, words};
@@ -79,8 +79,9 @@ pub(crate) fn created(call: &Call, success: &Value, given: &str) -> Result<Json,
     let expected = count.as_u64().or_else(|| count.as_str()?.parse().ok());
     let expected = expected.ok_or_else(|| Diagnostic::new("`expectedMatches` must be a count"))?;
     let (pattern, matches) = matching(call, success["config"]["glob"].as_str(), &story)?;
-    let is_blank =
-        |file: &Utf8PathBuf| !read_text(file).is_ok_and(|it| !it.as_str().trim().is_empty());
+    let is_blank = |file: &Utf8PathBuf| {
+        read_if_present(file).ok().flatten().is_none_or(|it| it.as_str().trim().is_empty())
+    };
     let miscounted =
         (matches.len() as u64 != expected).then_some("unexpected_story_artifact_count");
     let reason = miscounted.or_else(|| matches.iter().any(is_blank).then_some(EMPTY_STORY));

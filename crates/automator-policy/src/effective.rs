@@ -134,6 +134,10 @@ impl Effective {
             if let Some(Err(problem)) =
                 settings.prompt.template_file.as_ref().map(|file| template::read(root, file))
             {
+                // A problem at a line of the prompt file keeps that place.
+                if problem.position().is_some() {
+                    return Err(problem);
+                }
                 return Err(locate(problem, &["steps", step.name(), "prompt", "templateFile"]));
             }
         }

@@ -87,7 +87,7 @@ impl Snapshot {
     pub fn to_text(&self) -> String {
         let Self { policy, prompts, .. } = Self::new(self.policy.clone(), self.prompts.clone());
         let stored = Stored { format_version: FORMAT_VERSION, policy, prompts };
-        automator_text::json::with_stand_ins_escaped(&format!("{:#}\n", serde_json::json!(stored)))
+        format!("{:#}\n", serde_json::json!(stored))
     }
 
     /// The hash of [`Snapshot::to_text`], for the state document.
@@ -117,6 +117,7 @@ impl Snapshot {
             Ok(None) => return Err(problem("is missing".into())),
             Err(error) => return Err(problem(format!("cannot be read: {}", error.cause))),
         };
+        automator_text::check_readable(&text).map_err(|unreadable| unreadable.in_file(&file))?;
         verify(text.as_str(), hash).map_err(problem)?;
         let unreadable = |error: serde_json::Error| problem(format!("cannot be read: {error}"));
         let value: Value = serde_json::from_str(text.as_str()).map_err(unreadable)?;

@@ -43,6 +43,7 @@ pub(crate) fn read_text(path: &Utf8Path) -> Result<Text, Diagnostic> {
         return Err(Diagnostic::new(cause).in_file(path).with_hint("shorten it"));
     }
     let text = Text::decode(&bytes);
-    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
-    Ok(text)
+    automator_text::check_readable(&text).map_err(|problem| problem.in_file(path))?;
+    // These files hold commands and prompts, which must reach a shell or an agent as they were meant.
+    text.undecoded().map_or(Ok(text), |problem| Err(problem.in_file(path)))
 }

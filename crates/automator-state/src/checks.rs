@@ -74,7 +74,10 @@ impl StateDocument {
             let is_escape = problem.message().contains("escape");
             if is_free_text && is_escape { Severity::Warning } else { Severity::Critical }
         };
-        self.problems().into_iter().map(|problem| (severity(&problem), problem)).collect()
+        let problems = self.problems().into_iter().map(|problem| (severity(&problem), problem));
+        problems
+            .chain(self.text().undecoded().map(|problem| (Severity::Warning, problem)))
+            .collect()
     }
 
     fn required_keys(&self) -> Findings {

@@ -30,7 +30,7 @@ impl StateDocument {
             return Err(Diagnostic::new("the state document is empty")
                 .with_hint("restore it from git, or delete it"));
         }
-        automator_text::check_readable(text.as_str())?;
+        automator_text::check_readable(&text)?;
         let document = Self::read(text);
         match document.scalar(key::FORMAT_VERSION) {
             Some(version) if !version.parse().is_ok_and(|known: u64| known <= FORMAT_VERSION) => {

@@ -27,20 +27,6 @@ pub fn offset_of(text: &str, path: &[&str]) -> Option<usize> {
     })
 }
 
-/// Escapes what stands for a byte that is not UTF-8 in a [`Text`](crate::Text), so that `json`
-/// is valid when it is saved and the same when it is read back.
-pub fn with_stand_ins_escaped(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for next in json.chars() {
-        match crate::text::stray_byte(next) {
-            Some(_) => escaped
-                .extend(next.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
-            None => escaped.push(next),
-        }
-    }
-    escaped
-}
-
 fn positioned(text: &str, error: &serde_json::Error) -> Diagnostic {
     let words = error.to_string();
     let cause = words.rsplit_once(" at line ").map_or(words.as_str(), |(cause, _)| cause);

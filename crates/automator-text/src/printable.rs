@@ -1,20 +1,17 @@
 //! Makes other people's text safe to show.
 
-use crate::text::stray_byte;
-
-/// The bytes 0x80 to 0x9F of Windows-1252. From 0xA0 on, a byte is its own code point.
-const WINDOWS_LETTERS: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u{fffd}\u{fffd}‘’“”•–—˜™š›œ\u{fffd}žŸ";
-
-/// Reads each byte that was not UTF-8 in a [`Text`](crate::Text) as Windows-1252, the commonest
-/// code page. It is for text that is never written back to its file.
+/// Turns into U+FFFD the private characters by which release 0.1.0 stood in for bytes that did not
+/// decode. The journals and snapshots of its runs still hold them.
 pub fn legible(text: &str) -> String {
     text.chars().map(letter).collect()
 }
 
-fn letter(held: char) -> char {
-    stray_byte(held).map_or(held, |byte| {
-        WINDOWS_LETTERS.chars().nth(usize::from(byte - 0x80)).unwrap_or(char::from(byte))
-    })
+fn letter(stored: char) -> char {
+    if ('\u{10fe80}'..='\u{10feff}').contains(&stored) {
+        char::REPLACEMENT_CHARACTER
+    } else {
+        stored
+    }
 }
 
 /// Removes what a terminal would obey: escape sequences, control characters other than line feed

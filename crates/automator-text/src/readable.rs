@@ -1,25 +1,41 @@
-use crate::Diagnostic;
+use crate::{Diagnostic, Text};
 
 /// Readers keep a record for each line, so this bounds their memory.
 const MAX_LINES: usize = 500_000;
 
-/// Refuses a text that no reader should be given: one with too many lines, or one whose encoding
-/// changes part-way, so that some of what it says would be missed.
-pub fn check_readable(text: &str) -> Result<(), Diagnostic> {
+/// Refuses a text that no reader should be given, because some of what it says would be missed:
+/// damaged UTF-16, UTF-16 without a byte-order mark, a line that ends in CR alone, or too many
+/// lines.
+pub fn check_readable(text: &Text) -> Result<(), Diagnostic> {
+    // One byte too many or too few garbles all the UTF-16 after it, whereas UTF-8 recovers at once.
+    if let Some(problem) = text.is_utf16().then(|| text.undecoded()).flatten() {
+        return Err(problem);
+    }
+    let text = text.as_str();
     if text.len() > MAX_LINES && text.lines().nth(MAX_LINES).is_some() {
-        return Err(Diagnostic::new(format!(
-            "the file has more lines than the limit of {MAX_LINES}"
-        ))
-        .with_hint("move what is finished to another file"));
+        let cause = format!("the file has more lines than the limit of {MAX_LINES}");
+        return Err(Diagnostic::new(cause).with_hint("move what is finished to another file"));
     }
-    // A NUL alone occurs in real files. One beside each character is UTF-16 read as bytes.
-    let is_wide = |at: &usize| {
-        matches!(text.as_bytes()[*at..], [0, 1..=127, 0, 1..=127, 0, 1..=127, 0, 1..=127, ..])
-    };
-    match text.match_indices('\0').map(|(at, _)| at).find(is_wide) {
-        Some(at) => Err(Diagnostic::new("the file is neither UTF-8 nor UTF-16 throughout")
+    if let Some(at) = nul_beside_each_letter(text) {
+        let cause = "the text has a NUL beside each letter, like UTF-16 without a byte-order mark";
+        return Err(Diagnostic::new(cause).at(text, at).with_hint("save all of it as UTF-8"));
+    }
+    if let Some(at) = carriage_return_in_a_line(text) {
+        return Err(Diagnostic::new("this line holds a carriage return (CR) without a line feed")
             .at(text, at)
-            .with_hint("save all of it as UTF-8")),
-        None => Ok(()),
+            .with_hint("remove it, or save the file with LF or CRLF line ends"));
     }
+    Ok(())
+}
+
+/// A NUL alone occurs in real files, and hides nothing.
+fn nul_beside_each_letter(text: &str) -> Option<usize> {
+    text.match_indices('\0').map(|(at, _)| at).find(|at| {
+        matches!(text.as_bytes()[*at..], [0, 1..=127, 0, 1..=127, 0, 1..=127, 0, 1..=127, ..])
+    })
+}
+
+/// An editor shows what follows it as a new line, and our readers would not.
+fn carriage_return_in_a_line(text: &str) -> Option<usize> {
+    crate::lines(text).find_map(|line| Some(line.start + line.text.find('\r')?))
 }

@@ -1,80 +1,134 @@
+use std::char::REPLACEMENT_CHARACTER;
 use std::ops::Range;
 
-/// Bytes that are not UTF-8 are held as this private character plus their value, and written back.
-const STRAY_BYTE_BASE: u32 = 0x10_FE00;
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+
+use crate::Diagnostic;
 
 /// The text of a file, with the form that it was saved in.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text {
     content: String,
-    encoding: Encoding,
+    encoding: &'static Encoding,
     byte_order_mark: bool,
-    /// The offsets of the line ends that are a lone CR. The content holds LF in their place.
-    lone_returns: Vec<usize>,
+    /// What the file holds for each U+FFFD of the content, in order. Empty if all of it decoded.
+    originals: Vec<Original>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Encoding {
-    #[default]
-    Utf8,
-    Utf16Little,
-    Utf16Big,
+/// The bytes behind one U+FFFD, of which there are at most three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Original {
+    /// The file holds that very character.
+    Itself,
+    Undecoded {
+        bytes: [u8; 3],
+        length: u8,
+    },
+}
+
+impl Original {
+    fn undecoded(found: &[u8]) -> Self {
+        let mut bytes = [0; 3];
+        bytes[..found.len()].copy_from_slice(found);
+        Self::Undecoded { bytes, length: found.len() as u8 }
+    }
 }
 
 impl Text {
-    /// Reads UTF-8 or UTF-16, with or without a byte-order mark. It never fails, and
-    /// [`Text::encode`] gives the same bytes back.
+    /// Reads UTF-8, or what a byte-order mark announces. Bytes that do not decode read as U+FFFD,
+    /// and [`Text::encode`] gives them back.
+    ///
+    /// It never fails. Before acting on what a file says, call
+    /// [`check_readable`](crate::check_readable) and report [`Text::undecoded`].
     pub fn decode(bytes: &[u8]) -> Self {
-        let (encoding, mark) = match bytes {
-            [0xEF, 0xBB, 0xBF, ..] => (Encoding::Utf8, 3),
-            [0xFF, 0xFE, ..] => (Encoding::Utf16Little, 2),
-            [0xFE, 0xFF, ..] => (Encoding::Utf16Big, 2),
-            [1..=127, 0, 1..=127, 0, ..] => (Encoding::Utf16Little, 0),
-            [0, 1..=127, 0, 1..=127, ..] => (Encoding::Utf16Big, 0),
-            _ => (Encoding::Utf8, 0),
-        };
-        let content = match encoding {
-            Encoding::Utf8 => Some(from_utf8(&bytes[mark..])),
-            Encoding::Utf16Little => from_utf16(&bytes[mark..], u16::from_le_bytes),
-            Encoding::Utf16Big => from_utf16(&bytes[mark..], u16::from_be_bytes),
-        };
-        let Some(content) = content else { return Self::from(from_utf8(bytes)) };
-        let lone_returns = lone_returns(&content);
-        let content = with_each_replaced(&content, &lone_returns, '\n').unwrap_or(content);
-        Self { content, encoding, byte_order_mark: mark > 0, lone_returns }
+        let (content, encoding, had_errors) = UTF_8.decode(bytes);
+        let mark_length = Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
+        let mut text = Self { encoding, byte_order_mark: mark_length > 0, ..Self::from(&*content) };
+        if had_errors {
+            text.originals = text.originals_in(&bytes[mark_length..]);
+        }
+        text
+    }
+
+    /// Walks the content and the bytes that it came from side by side.
+    fn originals_in(&self, mut bytes: &[u8]) -> Vec<Original> {
+        let (mut originals, mut itself) = (Vec::new(), Vec::new());
+        self.encode_into(&mut itself, "\u{fffd}");
+        let mut chars = self.content.chars().peekable();
+        while let Some(next) = chars.next() {
+            let mut length = if self.is_utf16() { 2 * next.len_utf16() } else { next.len_utf8() };
+            if next == REPLACEMENT_CHARACTER && bytes.starts_with(&itself) {
+                originals.push(Original::Itself);
+            } else if next == REPLACEMENT_CHARACTER {
+                if chars.peek().is_none() {
+                    length = bytes.len();
+                } else if !self.is_utf16() {
+                    length = bytes.utf8_chunks().next().map_or(0, |chunk| chunk.invalid().len());
+                }
+                originals.push(Original::undecoded(&bytes[..length]));
+            }
+            bytes = &bytes[length..];
+        }
+        originals
     }
 
     /// The bytes to save, in the form that was read.
     pub fn encode(&self) -> Vec<u8> {
-        let mark = self.byte_order_mark.then_some(0xFEFF);
-        let restored = self.with_lone_returns();
-        let content = restored.as_ref().unwrap_or(&self.content);
-        let units = || mark.into_iter().chain(content.encode_utf16());
-        match self.encoding {
-            Encoding::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
-            Encoding::Utf8 => to_utf8(content, self.byte_order_mark),
+        let mut saved = Vec::with_capacity(self.content.len());
+        if self.byte_order_mark {
+            self.encode_into(&mut saved, "\u{feff}");
         }
+        let mut start = 0;
+        for (range, bytes) in self.undecoded_bytes() {
+            self.encode_into(&mut saved, &self.content[start..range.start]);
+            saved.extend_from_slice(bytes);
+            start = range.end;
+        }
+        self.encode_into(&mut saved, &self.content[start..]);
+        saved
     }
 
-    /// The content with its lone CRs back. One that an edit would turn into text, or into half of
-    /// a CRLF, stays an LF, so that the saved file has the same lines.
-    fn with_lone_returns(&self) -> Option<String> {
-        let mut wanted = self.lone_returns.clone();
-        for _ in 0..2 {
-            let restored = with_each_replaced(&self.content, &wanted, '\r')?;
-            let read_back = lone_returns(&restored);
-            if read_back == wanted {
-                return Some(restored);
-            }
-            wanted.retain(|at| read_back.binary_search(at).is_ok());
+    /// encoding_rs has no encoder for UTF-16.
+    fn encode_into(&self, saved: &mut Vec<u8>, text: &str) {
+        if self.encoding == UTF_8 {
+            saved.extend_from_slice(text.as_bytes());
+        } else if self.encoding == UTF_16LE {
+            saved.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+        } else {
+            saved.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
         }
-        None
     }
 
     /// The content, without a byte-order mark. Every offset in this crate counts its bytes.
     pub fn as_str(&self) -> &str {
         &self.content
+    }
+
+    /// Names the first bytes that did not decode, if there are any.
+    pub fn undecoded(&self) -> Option<Diagnostic> {
+        let (range, bytes) = self.undecoded_bytes().next()?;
+        let shown: Vec<_> = bytes.iter().map(|byte| format!("0x{byte:02X}")).collect();
+        let cause = format!(
+            "this line holds bytes that are not {} ({})",
+            self.encoding.name(),
+            shown.join(" ")
+        );
+        Some(Diagnostic::new(cause).at(&self.content, range.start).with_hint("save it as UTF-8"))
+    }
+
+    /// Each U+FFFD that stands for bytes that did not decode, with those bytes.
+    fn undecoded_bytes(&self) -> impl Iterator<Item = (Range<usize>, &[u8])> {
+        let places = self.content.match_indices(REPLACEMENT_CHARACTER);
+        self.originals.iter().zip(places).filter_map(|(original, (at, found))| match original {
+            Original::Itself => None,
+            Original::Undecoded { bytes, length } => {
+                Some((at..at + found.len(), &bytes[..usize::from(*length)]))
+            }
+        })
+    }
+
+    pub(crate) fn is_utf16(&self) -> bool {
+        self.encoding != UTF_8
     }
 
     /// The line end of the first line, for lines that are added.
@@ -86,62 +140,35 @@ impl Text {
     }
 
     /// Replaces a byte range. Each `\n` in `with` becomes this text's own line end.
+    ///
+    /// Bytes in the range that did not decode pass, in order, to the U+FFFD characters of `with`.
+    /// So an edit that writes a line out again keeps them.
     pub fn replace(&mut self, range: Range<usize>, with: &str) {
         let with = match self.newline() {
             "\n" => with.to_owned(),
             end => with.replace(end, "\n").replace('\n', end),
         };
-        self.move_lone_returns(&range, &with);
+        if !self.originals.is_empty() {
+            let count = |text: &str| text.matches(REPLACEMENT_CHARACTER).count();
+            let first = count(&self.content[..range.start]);
+            let replaced = first..first + count(&self.content[range.clone()]);
+            let mut kept = self.originals[replaced.clone()].to_vec();
+            kept.resize(count(&with), Original::Itself);
+            self.originals.splice(replaced, kept);
+        }
         self.content.replace_range(range, &with);
     }
-
-    fn move_lone_returns(&mut self, range: &Range<usize>, with: &str) {
-        let Some(&first) = self.lone_returns.first() else { return };
-        let is_usual = self.content.find('\n') == Some(first);
-        let added = with.match_indices('\n').filter(|_| is_usual).map(|(at, _)| range.start + at);
-        let before = self.lone_returns.iter().copied().filter(|at| *at < range.start);
-        let after = self.lone_returns.iter().filter(|at| **at >= range.end);
-        let after = after.map(|at| at - range.len() + with.len());
-        self.lone_returns = before.chain(added).chain(after).collect();
-    }
 }
 
-/// Where a CR alone ends a line. Among lines that end otherwise, one between a space and a small
-/// letter is text: PowerShell leaves it in place of the start of a word such as `` `review` ``.
-fn lone_returns(text: &str) -> Vec<usize> {
-    let mut found = Vec::new();
-    // A run of them before LF is one line end that was converted twice.
-    let mut next_end = usize::MAX;
-    for (at, _) in text.rmatch_indices('\r') {
-        if at + 1 == next_end || text[at + 1..].starts_with('\n') {
-            next_end = at;
-        } else {
-            found.push(at);
-        }
+impl Default for Text {
+    fn default() -> Self {
+        Self::from(String::new())
     }
-    if !found.is_empty() && found.len() <= text.matches('\n').count() {
-        let around = |at: usize| text.as_bytes().get(at.saturating_sub(1)..at + 2);
-        found.retain(|at| !matches!(around(*at), Some([b' ', _, b'a'..=b'z'])));
-    }
-    found.reverse();
-    found
-}
-
-/// `text` with another byte at each of these offsets, if there are any.
-fn with_each_replaced(text: &str, offsets: &[usize], with: char) -> Option<String> {
-    offsets.first()?;
-    let (mut replaced, mut from) = (String::with_capacity(text.len()), 0);
-    for &at in offsets {
-        replaced.push_str(&text[from..at]);
-        replaced.push(with);
-        from = at + 1;
-    }
-    Some(replaced + &text[from..])
 }
 
 impl From<String> for Text {
     fn from(content: String) -> Self {
-        Self { content, ..Self::default() }
+        Self { content, encoding: UTF_8, byte_order_mark: false, originals: Vec::new() }
     }
 }
 
@@ -149,57 +176,6 @@ impl From<&str> for Text {
     fn from(content: &str) -> Self {
         Self::from(content.to_owned())
     }
-}
-
-fn stray(byte: u8) -> char {
-    char::from_u32(STRAY_BYTE_BASE + u32::from(byte)).unwrap_or(char::REPLACEMENT_CHARACTER)
-}
-
-pub(crate) fn stray_byte(held: char) -> Option<u8> {
-    u8::try_from(u32::from(held).checked_sub(STRAY_BYTE_BASE)?).ok().filter(|byte| *byte >= 0x80)
-}
-
-/// Every character of the private block starts with this byte, so most texts need no second look.
-fn may_hold_strays(text: &str) -> bool {
-    text.as_bytes().contains(&0xF4)
-}
-
-fn from_utf8(bytes: &[u8]) -> String {
-    if let Some(valid) = str::from_utf8(bytes).ok().filter(|valid| !may_hold_strays(valid)) {
-        return valid.to_owned();
-    }
-    let mut content = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        for next in chunk.valid().chars() {
-            match stray_byte(next) {
-                // A real use of the private block is held byte by byte, so that it comes back too.
-                Some(_) => content.extend(next.to_string().bytes().map(stray)),
-                None => content.push(next),
-            }
-        }
-        content.extend(chunk.invalid().iter().copied().map(stray));
-    }
-    content
-}
-
-fn to_utf8(content: &str, byte_order_mark: bool) -> Vec<u8> {
-    let mut bytes = if byte_order_mark { vec![0xEF, 0xBB, 0xBF] } else { Vec::new() };
-    if !may_hold_strays(content) {
-        bytes.extend_from_slice(content.as_bytes());
-        return bytes;
-    }
-    for next in content.chars() {
-        match stray_byte(next) {
-            Some(byte) => bytes.push(byte),
-            None => bytes.extend_from_slice(next.encode_utf8(&mut [0; 4]).as_bytes()),
-        }
-    }
-    bytes
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (pairs, []) = bytes.as_chunks::<2>() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }
 
 /// One line of a text.

@@ -108,13 +108,21 @@ fn the_frontmatter_says_which_policy_applies() {
 }
 
 #[test]
-fn a_prompt_in_a_windows_code_page_is_pinned_and_read_back() {
+fn a_prompt_in_a_windows_code_page_is_refused_at_its_line() {
     let project =
         Project::with_policy(r#"{"steps": {"dev": {"prompt": {"templateFile": "dev.md"}}}}"#);
-    std::fs::write(project.root().join("dev.md"), b"Caf\xe9 {{story_id}}").unwrap();
-    let policy = project.load().unwrap().policy;
-    let snapshot = Snapshot::capture(project.root(), &policy, &built_in()).unwrap();
-    project.write("s.json", &snapshot.to_text());
-    let hash = snapshot.digest().to_string();
-    assert_eq!(Snapshot::load(project.root(), "s.json", &hash), Ok(snapshot));
+    std::fs::write(project.root().join("dev.md"), b"Do it.\nCaf\xe9 {{story_id}}").unwrap();
+    let problem = project.load().unwrap_err().to_string();
+    assert!(problem.contains("dev.md:2: this line holds bytes that are not UTF-8"), "{problem}");
+}
+
+/// Release 0.1.0 stored each such byte as a private character, escaped.
+#[test]
+fn a_stored_prompt_from_a_windows_code_page_still_verifies() {
+    let project = Project::with_policy("{}");
+    let stored = r#"{"formatVersion": 1, "policy": {},
+        "prompts": {"dev": {"syntax": "placeholders", "text": "Caf\udbff\udee9"}}}"#;
+    project.write("s.json", stored);
+    let loaded = Snapshot::load(project.root(), "s.json", &Digest::of(stored).to_string()).unwrap();
+    assert_eq!(automator_text::legible(&loaded.prompts["dev"].text), "Caf\u{fffd}");
 }

@@ -49,7 +49,7 @@ fn read_text(path: &Utf8Path) -> Result<Option<Text>, FlowRunError> {
 
 fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<Text, Diagnostic> {
     let text = Text::decode(bytes);
-    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    automator_text::check_readable(&text).map_err(|problem| problem.in_file(path))?;
     Ok(text)
 }
 

@@ -104,7 +104,7 @@ fn damaged_and_newer_files_are_refused_by_name() {
         ("progress.md", "2. [ ] ", "2)\t", "progress.md:5: this step has no box"),
         ("progress.md", "2. [ ]", "```\n2. [ ]", "progress.md:5: a code fence or comment"),
         ("progress.md", "2. [ ]", "<!--\n2. [ ]", "progress.md:5: a code fence or comment"),
-        ("progress.md", "2. [ ]", "2\0.\0 \0[\0 \0]\0", "neither UTF-8 nor UTF-16"),
+        ("progress.md", "2. [ ]", "2\0.\0 \0[\0 \0]\0", "UTF-16 without a byte-order mark"),
         ("run.md", "branch:", &"\n".repeat(500_001), "more lines than the limit"),
         ("progress.md", "Active", "Active\nStatus: Complete", "the status is given twice"),
         ("progress.md", "2. [ ]", "<<<<<<< a\n=======\n>>>>>>> b\n2. [ ]", "conflict"),

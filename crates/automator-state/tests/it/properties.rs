@@ -104,6 +104,8 @@ proptest! {
     #[test]
     fn edits_land_in_a_document_damaged_anywhere(cut in 4..OLD.len(), length in 0..1500usize, junk in text()) {
         let (head, tail) = (&OLD[..OLD.floor_char_boundary(cut)], &OLD[OLD.floor_char_boundary(cut + length)..]);
+        // A document with a CR inside a line is refused.
+        let junk = junk.replace('\r', "\r\n");
         let mut document = parse(&format!("{head}{junk}{tail}"));
         document.findings(noon(), std::time::Duration::ZERO);
         (0..9).for_each(|kind| edit(&mut document, kind, "landed"));

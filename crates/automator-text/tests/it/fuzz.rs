@@ -25,15 +25,12 @@ fn text_comes_back_and_changes_only_in_its_range() {
     fuzz(&[YAML, crate::markdown::PAGE], |bytes| {
         let mut text = Text::decode(bytes);
         assert_eq!(text.encode(), bytes);
-        _ = (check_readable(text.as_str()), printable(text.as_str()));
+        _ = (check_readable(&text), text.undecoded(), printable(text.as_str()));
         assert_eq!(unescape_cell(&escape_cell(text.as_str())), text.as_str());
         let at = text.as_str().floor_char_boundary(text.as_str().len() / 2);
         let length = text.as_str().len();
         text.replace(at..at, "new\nlines");
-        let any_line_end = |bytes: &[u8]| -> Vec<u8> {
-            bytes.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }).collect()
-        };
-        assert!(changed_span(&any_line_end(bytes), &any_line_end(&text.encode())).is_empty());
+        assert!(changed_span(bytes, &text.encode()).is_empty());
         text.replace(at..at + text.as_str().len() - length, "");
         assert_eq!(text.encode(), bytes);
     });

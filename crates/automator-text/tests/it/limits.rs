@@ -5,10 +5,8 @@ use automator_text::{Text, check_readable, json, yaml};
 fn each_refusal_names_its_cause() {
     let json = |text: &str| json::parse::<serde_json::Value>(text).map(drop);
     let aliases = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(1000));
-    let appended = Text::decode(b"a: 1\nb\0:\0 \0x\0\r\0\n\0");
     for (result, cause) in [
-        (check_readable(&"\n".repeat(500_001)), "limit of 500000"),
-        (check_readable(appended.as_str()), "line 2: the file is neither UTF-8 nor UTF-16"),
+        (check_readable(&Text::from("\n".repeat(500_001))), "limit of 500000"),
         (yaml::check(&"[".repeat(200)), "limit of 128 levels"),
         (yaml::check(&"[".repeat(1_000_000)), "limit of 128 levels"),
         (yaml::check(&"x".repeat(5 << 20)), "limit of 4 MiB"),
@@ -19,7 +17,7 @@ fn each_refusal_names_its_cause() {
         let problem = result.unwrap_err();
         assert!(problem.to_string().contains(cause) && problem.hint().is_some(), "{problem}");
     }
-    assert_eq!(check_readable(&"a # \0\n".repeat(500_000)), Ok(()));
+    assert_eq!(check_readable(&Text::from("a # \0\n".repeat(500_000))), Ok(()));
 }
 
 #[test]

@@ -1,16 +1,76 @@
-use automator_text::{Diagnostic, Text, lines, merge_conflict, one_line, printable, shortened};
+use automator_text::{
+    Diagnostic, Text, check_readable, legible, lines, merge_conflict, one_line, printable,
+    shortened,
+};
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
 
 #[test]
 fn every_encoding_is_read_and_comes_back() {
-    let little: Vec<u8> = "a: é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let big: Vec<u8> = "\u{feff}a: é\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in ["a: é\r\n".as_bytes(), "\u{feff}a: é\r\n".as_bytes(), &little, &big] {
+    let (plain, marked) = ("a: é😀\u{fffd}\r\n", "\u{feff}a: é😀\u{fffd}\r\n");
+    let (little, big) = (utf16(marked, u16::to_le_bytes), utf16(marked, u16::to_be_bytes));
+    for bytes in [plain.as_bytes(), marked.as_bytes(), &little, &big] {
         let text = Text::decode(bytes);
-        assert_eq!((text.as_str(), text.encode().as_slice()), ("a: é\r\n", bytes));
+        assert_eq!((text.as_str(), text.encode().as_slice()), (plain, bytes));
+        assert_eq!((check_readable(&text), text.undecoded()), (Ok(()), None));
     }
-    for bytes in [b"caf\xe9\0".as_slice(), b"\xff\xfea", "\u{10fe80}".as_bytes(), b""] {
-        assert_eq!(Text::decode(bytes).encode(), bytes);
+}
+
+/// Covers each way in which a sequence can be cut short, at the end and before more text.
+#[test]
+fn any_bytes_come_back() {
+    let pieces = [0x00, b'a', 0x80, 0xBD, 0xBF, 0xD8, 0xDC, 0xEF, 0xF0, 0xFD, 0xFF];
+    for mark in [b"".as_slice(), b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"] {
+        for length in 0..=5 {
+            for number in 0..pieces.len().pow(length) {
+                let piece = |place| pieces[number / pieces.len().pow(place) % pieces.len()];
+                let bytes = [mark, &(0..length).map(piece).collect::<Vec<_>>()].concat();
+                assert_eq!(Text::decode(&bytes).encode(), bytes);
+            }
+        }
     }
+}
+
+#[test]
+fn bytes_that_do_not_decode_are_named_and_outlast_edits() {
+    let mut text = Text::decode(b"\xef\xbf\xbd\nCaf\xe9: open \x96\nna\xefve\n");
+    assert_eq!(text.as_str(), "\u{fffd}\nCaf\u{fffd}: open \u{fffd}\nna\u{fffd}ve\n");
+    assert_eq!(
+        format!("{:#}", text.undecoded().unwrap()),
+        "line 2: this line holds bytes that are not UTF-8 (0xE9); save it as UTF-8"
+    );
+    let line = lines(text.as_str()).nth(1).unwrap();
+    let (range, rewritten) = (line.start..line.end(), line.text.replace("open", "done"));
+    text.replace(range, &rewritten);
+    text.replace(0..3, "\u{fffd}é\u{fffd}");
+    let saved = ["\u{fffd}é\u{fffd}".as_bytes(), b"\nCaf\xe9: done \x96\nna\xefve\n"].concat();
+    assert_eq!(text.encode(), saved);
+}
+
+#[test]
+fn forms_that_would_be_misread_are_refused_with_their_cause() {
+    let appended = [b"a: 1\n".as_slice(), &utf16("b: x\r\n", u16::to_le_bytes)].concat();
+    let cut = [utf16("\u{feff}a: 1\n", u16::to_le_bytes).as_slice(), b"b"].concat();
+    for (bytes, line, cause) in [
+        (utf16("a: one\r\n", u16::to_le_bytes), 1, "UTF-16 without a byte-order mark"),
+        (utf16("a: one\n", u16::to_be_bytes), 1, "UTF-16 without a byte-order mark"),
+        (appended, 2, "UTF-16 without a byte-order mark"),
+        (cut, 2, "bytes that are not UTF-16LE"),
+        (b"a: 1\rb: 2\r".to_vec(), 1, "carriage return"),
+        (b"# Tasks\n- [x] Build\r- [ ] Ship\n".to_vec(), 2, "carriage return"),
+    ] {
+        let problem = check_readable(&Text::decode(&bytes)).unwrap_err();
+        assert!(problem.message().contains(cause) && problem.hint().is_some(), "{problem}");
+        assert_eq!(problem.position().unwrap().line, line, "{problem}");
+    }
+    assert_eq!(check_readable(&Text::decode(b"caf\xe9\r\r\nb\nc\r")), Ok(()));
+}
+
+#[test]
+fn an_earlier_releases_stand_ins_are_not_shown() {
+    assert_eq!([legible("Caf\u{10fee9}"), printable("Caf\u{10fee9}")], ["Caf\u{fffd}"; 2]);
 }
 
 #[test]
@@ -18,13 +78,6 @@ fn added_lines_take_the_line_end_of_the_file() {
     let mut text = Text::from("a\r\nb");
     text.replace(3..3, "x\ny\r\n");
     assert_eq!(text.as_str(), "a\r\nx\r\ny\r\nb");
-}
-
-#[test]
-fn lone_returns_are_line_ends() {
-    let mut text = Text::decode(b"a\rb\r");
-    text.replace(2..2, "x\n");
-    assert_eq!((text.as_str(), text.encode()), ("a\nx\nb\n", b"a\rx\rb\r".to_vec()));
 }
 
 #[test]
@@ -54,25 +107,4 @@ fn conflict_markers_are_told_from_underlines() {
     let found = merge_conflict("a\n<<<<<<< HEAD\nb\n=======\n").unwrap();
     assert_eq!(found.position().unwrap().line, 2);
     assert_eq!(merge_conflict("Title\n=======\n>>>>>>>> quoted\n"), None);
-}
-
-#[test]
-fn mixed_line_ends_each_stay_as_they_were() {
-    let mut text = Text::decode(b"a\n- b\r- c # \review\r\nd\r\r\n");
-    let found: Vec<_> = lines(text.as_str()).map(|line| line.text).collect();
-    assert_eq!(found, ["a", "- b", "- c # \review", "d"]);
-    text.replace(0..1, "x\ny");
-    assert_eq!(text.encode(), b"x\ny\n- b\r- c # \review\r\nd\r\r\n");
-    assert_eq!(Text::decode(b"a\nb:\rc\n").as_str(), "a\nb:\nc\n");
-    assert_eq!(Text::decode(b"a \rb \rc\n").as_str(), "a \nb \nc\n");
-}
-
-#[test]
-fn an_edit_after_a_lone_return_keeps_its_line() {
-    for (added, saved) in [("key\n", "a\n- \nkey\nB\rC\n"), ("\nKey\n", "a\n- \n\nKey\nB\rC\n")] {
-        let mut text = Text::decode(b"a\n- \rB\rC\n");
-        text.replace(5..5, added);
-        assert_eq!(text.encode(), saved.as_bytes());
-        assert_eq!(Text::decode(&text.encode()).as_str(), text.as_str());
-    }
 }

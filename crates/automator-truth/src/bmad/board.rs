@@ -54,7 +54,14 @@ struct EpicRows {
 impl Board {
     /// Reads the board at `path`. It fails if the file has no stories, as when it is half written.
     pub fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Self, Diagnostic> {
-        Self::parse(path, disk::read(root, path)?.as_str())
+        Self::parse_saved(path, &disk::read(root, path)?)
+    }
+
+    /// Like [`Board::parse`], with a warning about bytes that did not decode.
+    pub(super) fn parse_saved(path: &Utf8Path, text: &Text) -> Result<Self, Diagnostic> {
+        let mut board = Self::parse(path, text.as_str())?;
+        board.warnings.extend(disk::undecoded(text, path));
+        Ok(board)
     }
 
     /// Reads a board's text. `path` is only for messages.
@@ -142,7 +149,7 @@ impl Board {
         stories.peek().is_some() && stories.all(|row| row.status == Status::Done)
     }
 
-    /// Repeated keys and lines that could not be read.
+    /// Repeated keys, and lines and bytes that could not be read.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

@@ -23,7 +23,7 @@ impl BoardCache {
         if let Some((_, board)) = last.as_ref().filter(|(known, _)| *known == text) {
             return Ok(Arc::clone(board));
         }
-        let board = Arc::new(Board::parse(path, text.as_str())?);
+        let board = Arc::new(Board::parse_saved(path, &text)?);
         *last = Some((text, Arc::clone(&board)));
         Ok(board)
     }

@@ -60,7 +60,7 @@ impl Config {
     pub fn load(root: &Utf8Path) -> Result<Self, Diagnostic> {
         let mut settings = Settings::default();
         settings.add_yaml(root)?;
-        let classic = (!settings.0.is_empty()).then(|| settings.folders(root)).transpose()?;
+        let classic = (!settings.values.is_empty()).then(|| settings.folders(root)).transpose()?;
         for layer in TOML_LAYERS {
             settings.add_toml(root, layer.into())?;
         }
@@ -74,8 +74,8 @@ impl Config {
             build,
             warnings: Vec::new(),
         };
-        config.warnings = config.disagreements();
-        config.refuse_other_generations(root, settings.0.is_empty())?;
+        config.warnings = [config.disagreements(), settings.warnings].concat();
+        config.refuse_other_generations(root, settings.values.is_empty())?;
         Ok(config)
     }
 
@@ -138,7 +138,10 @@ struct Setting {
 }
 
 #[derive(Default)]
-struct Settings(HashMap<&'static str, Setting>);
+struct Settings {
+    values: HashMap<&'static str, Setting>,
+    warnings: Vec<Diagnostic>,
+}
 
 impl Settings {
     fn add_yaml(&mut self, root: &Utf8Path) -> Result<(), Diagnostic> {
@@ -148,6 +151,7 @@ impl Settings {
             let mut files = INSTALL_FOLDERS.iter().flat_map(in_install).map(Utf8PathBuf::from);
             if let Some(file) = files.find(|file| root.join(file).exists()) {
                 let text = disk::read(root, &file)?;
+                self.warnings.extend(disk::undecoded(&text, &file));
                 self.add_yaml_text(&file, text.as_str())
                     .map_err(|problem| problem.in_file(file))?;
             }
@@ -173,6 +177,7 @@ impl Settings {
 
     fn add_toml(&mut self, root: &Utf8Path, file: &Utf8Path) -> Result<(), Diagnostic> {
         let Some(text) = disk::read_if_present(root, file)? else { return Ok(()) };
+        self.warnings.extend(disk::undecoded(&text, file));
         let text = text.as_str();
         let document = toml_edit::Document::parse(text).map_err(|error| {
             let problem = Diagnostic::new(format!("invalid TOML: {}", error.message().trim()))
@@ -201,12 +206,12 @@ impl Settings {
     ) {
         if let Some(value) = value.map(str::trim).filter(|value| !value.is_empty()) {
             let (value, source) = (value.to_owned(), text.to_owned());
-            self.0.insert(key, Setting { value, file: file.to_owned(), source, offset: at });
+            self.values.insert(key, Setting { value, file: file.to_owned(), source, offset: at });
         }
     }
 
     fn text(&self, key: &str) -> Option<&str> {
-        self.0.get(key).map(|setting| setting.value.as_str())
+        self.values.get(key).map(|setting| setting.value.as_str())
     }
 
     fn folders(&self, root: &Utf8Path) -> Result<Folders, Diagnostic> {
@@ -236,7 +241,13 @@ impl Settings {
         key: &str,
         output: &Utf8Path,
     ) -> Result<Option<Utf8PathBuf>, Diagnostic> {
-        let Some(setting) = self.0.get(key) else { return Ok(None) };
+        let Some(setting) = self.values.get(key) else { return Ok(None) };
+        if setting.value.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Diagnostic::new(format!("`{key}` holds bytes that are not UTF-8"))
+                .in_file(&setting.file)
+                .at(&setting.source, setting.offset)
+                .with_hint("save the file as UTF-8"));
+        }
         folder_inside(root, &setting.value, output).map(Some).ok_or_else(|| {
             Diagnostic::new(format!("`{key}` names `{}`, outside the project", setting.value))
                 .in_file(&setting.file)

@@ -14,7 +14,7 @@ pub(super) fn read_if_present(
 ) -> Result<Option<Text>, Diagnostic> {
     let bytes = automator_fs::read_if_present(&root.join(path)).map_err(|e| failure(&e, path))?;
     let Some(text) = bytes.map(|bytes| Text::decode(&bytes)) else { return Ok(None) };
-    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    automator_text::check_readable(&text).map_err(|problem| problem.in_file(path))?;
     Ok(Some(text))
 }
 
@@ -22,6 +22,11 @@ pub(super) fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Text, Diagnostic>
     read_if_present(root, path)?.ok_or_else(|| {
         Diagnostic::new("the file does not exist").in_file(path).with_hint("restore or create it")
     })
+}
+
+/// The warning about a file that is read although some of its bytes do not decode.
+pub(super) fn undecoded(text: &Text, path: &Utf8Path) -> Option<Diagnostic> {
+    text.undecoded().map(|warning| warning.in_file(path))
 }
 
 /// `before` with `change` applied, as it would be read once saved.

@@ -85,7 +85,10 @@ impl Epics {
         let mut epics = Self::default();
         for file in find_files(root, config) {
             match disk::read(root, &file) {
-                Ok(text) => epics.add(&file, text.as_str(), &known),
+                Ok(text) => {
+                    epics.warnings.extend(disk::undecoded(&text, &file));
+                    epics.add(&file, text.as_str(), &known);
+                }
                 Err(problem) => epics.warnings.push(problem),
             }
         }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::disk;
 use super::selection::Names;
 use super::{Board, Config, EpicStory, Epics, Row, Status, StoryFile, StoryId, StorySearch};
 
@@ -55,6 +56,8 @@ pub struct Story {
     pub file_status: Option<String>,
     /// Its index among the stories of the epics documents.
     pub(super) heading: Option<usize>,
+    /// Why the text of its file cannot be read.
+    pub(super) unreadable: Option<Diagnostic>,
 }
 
 impl Project {
@@ -70,8 +73,13 @@ impl Project {
         let mut stories = Vec::with_capacity(board.stories().len());
         for (row, item) in board.stories().iter().zip(item_names(board.stories())) {
             let files = files.remove(row.key.as_str()).unwrap_or_default();
-            let file = files.first().map(|file| StoryFile::read(root, file)).transpose();
-            let file = file.map_err(|problem| warnings.push(problem)).unwrap_or_default();
+            let read = files.first().map(|path| story_file(root, path, &mut warnings));
+            let (file, unreadable) = match read {
+                Some(Err(problem)) => (None, Some(problem)),
+                Some(Ok(file)) => (file, None),
+                None => (None, None),
+            };
+            warnings.extend(unreadable.clone());
             let heading = headings.of_story(row);
             let titles = [
                 heading.map(|index| epics.stories[index].title.clone()),
@@ -92,6 +100,7 @@ impl Project {
                 files,
                 file_status,
                 heading,
+                unreadable,
             });
         }
         warnings.extend(headings.repeats());
@@ -156,6 +165,23 @@ impl Project {
             }
         }
         warnings
+    }
+}
+
+/// Fails if the file's text cannot be read. A fault in what it says is only a warning.
+fn story_file(
+    root: &Utf8Path,
+    path: &Utf8Path,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<StoryFile>, Diagnostic> {
+    let text = disk::read(root, path)?;
+    warnings.extend(disk::undecoded(&text, path));
+    match StoryFile::parse(text.as_str()) {
+        Ok(file) => Ok(Some(file)),
+        Err(problem) => {
+            warnings.push(problem.in_file(path));
+            Ok(None)
+        }
     }
 }
 

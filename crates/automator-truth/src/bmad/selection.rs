@@ -59,7 +59,8 @@ impl Names {
 }
 
 impl Project {
-    /// Resolves a selection. Anything that is not understood, or names no story, is an error.
+    /// Resolves a selection. Anything that is not understood, or names no story, is an error, and
+    /// so is a story to run whose file cannot be read.
     pub fn select(&self, selection: &Selection) -> Result<Selected<'_>, Diagnostic> {
         let (mut chosen, mut named, mut warnings) = (BTreeSet::new(), HashSet::new(), Vec::new());
         for term in &selection.terms {
@@ -78,6 +79,8 @@ impl Project {
         for index in chosen {
             let story = &self.stories()[index];
             if story.status.is_runnable() {
+                // No step could be proven by this file, so each attempt would be paid for in vain.
+                story.unreadable.clone().map_or(Ok(()), Err)?;
                 stories.push(story);
                 continue;
             }

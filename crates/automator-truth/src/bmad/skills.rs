@@ -1,9 +1,8 @@
 //! BMAD's skills as they lie on disk.
 
+use automator_text::Text;
 use automator_text::markdown::frontmatter;
 use camino::{Utf8Path, Utf8PathBuf};
-
-use super::disk;
 
 /// A skill that holds a workflow is longer than this.
 const LONGEST_STUB: usize = 4000;
@@ -49,7 +48,11 @@ fn in_folder(root: &Utf8Path, folder: &Utf8Path, name: &str) -> Option<Skill> {
     std::iter::once(name.to_owned()).chain(early_name).find_map(|name| {
         let command = folder.with_file_name("commands").join(format!("{name}.md"));
         [folder.join(&name).join("SKILL.md"), command].into_iter().find_map(|entry| {
-            let text = disk::read(root, &entry).ok().filter(|it| !it.as_str().trim().is_empty())?;
+            // A skill is the agent's to read, so a form that our readers refuse does not hide it.
+            let text = Text::decode(&automator_fs::read(&root.join(&entry)).ok()?);
+            if text.as_str().trim().is_empty() {
+                return None;
+            }
             Some(Skill { forwards_to: target(text.as_str(), &name), name: name.clone(), entry })
         })
     })

@@ -54,7 +54,8 @@ impl SpecFolder {
         let path = folder.join("stories.yaml");
         let text = disk::read(root, &path)?;
         let (stories, warnings) = parse(text.as_str()).map_err(|problem| problem.in_file(&path))?;
-        let warnings = warnings.into_iter().map(|warning| warning.in_file(&path)).collect();
+        let warnings = warnings.into_iter().map(|warning| warning.in_file(&path));
+        let warnings = warnings.chain(disk::undecoded(&text, &path)).collect();
         Ok(Self { folder, stories, warnings })
     }
 

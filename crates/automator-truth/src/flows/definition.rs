@@ -86,6 +86,8 @@ impl Definition {
         let (steps, bad_step) = outline.steps();
         let problem = outline.document.merge_conflict().or(bad_step).or(outline.repeated_field());
         let problem = problem.or_else(|| outline.document.stray_mark_over_boxes());
+        // Its steps are commands, which must reach an agent as they were meant.
+        let problem = problem.or_else(|| text.undecoded());
         let fields = Part::FIELDS.into_iter().filter(|part| outline.field(*part).is_none());
         let sections = [Part::Parameters, Part::Steps].into_iter();
         let missing = fields.chain(sections.filter(|part| outline.heading(part.name()).is_none()));

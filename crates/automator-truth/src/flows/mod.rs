@@ -48,7 +48,7 @@ pub enum DefinitionError {
 
 fn read_text(path: &Utf8Path) -> Result<Text, DefinitionError> {
     let text = Text::decode(&automator_fs::read(path)?);
-    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    automator_text::check_readable(&text).map_err(|problem| problem.in_file(path))?;
     Ok(text)
 }
 

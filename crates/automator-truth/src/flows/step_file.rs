@@ -47,9 +47,10 @@ impl StepFile {
         self.text.as_str()
     }
 
-    /// An unresolved merge, which makes the file unfit to be a prompt.
+    /// An unresolved merge, or bytes that do not decode, which make the file unfit to be a prompt.
     pub fn problem(&self) -> Option<Diagnostic> {
-        Document::parse(self.as_str()).merge_conflict().map(|problem| problem.in_file(&self.path))
+        let conflict = Document::parse(self.as_str()).merge_conflict();
+        conflict.or_else(|| self.text.undecoded()).map(|problem| problem.in_file(&self.path))
     }
 
     /// The command in the title, `# Step N: command`.

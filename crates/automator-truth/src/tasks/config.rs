@@ -129,6 +129,10 @@ impl Source {
     /// A YAML file is given with the section that it stands for.
     fn read(path: Utf8PathBuf, section: Option<&str>) -> Result<Option<Self>, Diagnostic> {
         let Some(text) = read_text(&path)? else { return Ok(None) };
+        // It names folders and test commands, which are of no use with a letter missing.
+        if let Some(problem) = text.undecoded() {
+            return Err(problem.in_file(path));
+        }
         let text = text.as_str().to_owned();
         let value = match section {
             Some(name) => yaml::decode(&text)

@@ -38,7 +38,7 @@ use camino::Utf8Path;
 fn read_text(path: &Utf8Path) -> Result<Option<Text>, Diagnostic> {
     let bytes = automator_fs::read_if_present(path).map_err(file_problem)?;
     let Some(text) = bytes.map(|bytes| Text::decode(&bytes)) else { return Ok(None) };
-    automator_text::check_readable(text.as_str()).map_err(|problem| problem.in_file(path))?;
+    automator_text::check_readable(&text).map_err(|problem| problem.in_file(path))?;
     Ok(Some(text))
 }
 

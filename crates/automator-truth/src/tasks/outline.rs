@@ -150,7 +150,7 @@ pub(super) fn labelled<'a>(line: &Line<'a>, name: &str) -> Option<Labelled<'a>> 
         found[0].contains(":**") || found.get(0).is_some_and(|label| opens_line(label.start()))
     });
     let label = labels.find(|found| strip_words(&found[1], name) == Some(""))?.get(0)?;
-    let value = line.text[label.end()..].split('\r').next()?.trim_end();
+    let value = line.text[label.end()..].trim_end();
     let start = line.start + label.end();
     Some(Labelled {
         value: trim(value),

@@ -54,7 +54,9 @@ impl Task {
                 .in_file(folder)
                 .with_hint("name a task's folder, or make one with `task new`")
         })?;
-        Ok(Prompt::parse(text.as_str(), place.file_name().unwrap_or_default()))
+        let mut prompt = Prompt::parse(text.as_str(), place.file_name().unwrap_or_default());
+        prompt.warnings.extend(text.undecoded());
+        Ok(prompt)
     }
 
     /// What stops the task from running, whatever the other tasks say.

@@ -141,13 +141,19 @@ fn mending_keeps_the_form_of_the_file() {
 }
 
 #[test]
-fn a_status_that_would_not_read_back_once_saved_is_not_written() {
+fn a_definition_that_would_be_misread_is_named_and_not_edited() {
     let (_folder, store) = store();
-    let mangled = SAMPLE.replace("Active", "\running");
-    let definition = written(&store, &mangled);
-    let refusal = definition.location().mark_complete().unwrap_err();
-    assert!(refusal.to_string().contains("would not read back"), "{refusal}");
-    assert_eq!(fs::read_to_string(definition.location().flow_file()).unwrap(), mangled);
+    let location = written(&store, SAMPLE).location().clone();
+    let (before, after) = SAMPLE.split_once("Active").unwrap();
+    for (status, cause) in
+        [(b"\running", "a carriage return"), (b"Activ\xe9e", "bytes that are not")]
+    {
+        let saved = [before.as_bytes(), status, after.as_bytes()].concat();
+        fs::write(location.flow_file(), &saved).unwrap();
+        let refusal = location.mark_complete().unwrap_err().to_string();
+        assert!(refusal.contains(&format!("flow.md:8: this line holds {cause}")), "{refusal}");
+        assert_eq!(fs::read(location.flow_file()).unwrap(), saved);
+    }
 }
 
 #[test]

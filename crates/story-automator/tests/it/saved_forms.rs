@@ -14,9 +14,11 @@ const FORMS: [(&str, Form); 6] = [
         let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
     }),
-    ("CR alone, and no final line end", |text| text.trim_end().replace('\n', "\r").into()),
+    ("Windows-1252, and no final line end", |text| {
+        text.trim_end().chars().map(|letter| u8::try_from(letter).expect("Latin-1")).collect()
+    }),
     ("mixed line ends", |text| {
-        let lines = text.lines().zip(["\r\n", "\n", "\r\n", "\r"].into_iter().cycle());
+        let lines = text.lines().zip(["\r\n", "\n"].into_iter().cycle());
         lines.flat_map(|(line, end)| [line, end]).collect::<String>().into()
     }),
     ("tabs, trailing spaces and blank lines", |text| {
@@ -36,7 +38,9 @@ fn board(cart: &str, pay: &str) -> String {
 }
 
 fn story(status: &str, mark: char) -> String {
-    format!("# Story\n\nStatus: {status}\n\n## Tasks\n\n- [x] Plan\n  - [{mark}] Make it work\n")
+    format!(
+        "# Story\n\nStatus: {status}\n\n## Tasks\n\n- [x] Plan the café\n  - [{mark}] Make it work\n"
+    )
 }
 
 /// The agent's tools know only plain text, so it copies files that are ready in the form.
@@ -93,18 +97,42 @@ fn a_run_leaves_the_board_and_the_story_files_in_their_form() {
 }
 
 #[test]
-fn letters_from_a_windows_code_page_reach_prompts_commits_and_output() {
+fn bytes_from_a_windows_code_page_are_named_and_stop_no_story() {
     let project = sprint(&["1-1-cart"]);
-    let epics = b"## Epic 1: Shop\r\n\r\n### Story 1.1: Caf\xe9 \x96 5 \x80\r\n";
+    let epics = b"## Epic 1: Shop\r\n\r\n### Story 1.1: Caf\xe9\r\n";
     project.write("_bmad-output/planning-artifacts/epics.md", epics);
-    project.write("dev.md", b"Na\xefve \x93{{title}}\x94\r\n");
-    let policy = r#"{"steps": {"dev": {"prompt": {"templateFile": "dev.md"}}}}"#;
-    project.write("story-automator.policy.json", policy);
     project.commit_all();
 
-    project.run(["stories"]).success().says("Café – 5 €");
-    project.run(["stories", "--json"]).success().says("Café – 5 €");
-    project.run(RUN).success();
-    assert!(project.launches_of("dev")[0].prompt.contains("Naïve “Café – 5 €”"));
-    assert!(project.subjects().contains(&"feat(story-1.1): Café – 5 €".to_owned()));
+    let warning = "this line holds bytes that are not UTF-8 (0xE9)";
+    project.run(RUN).success().says("epics.md:3").says(warning);
+    assert!(project.subjects().contains(&"feat(story-1.1): Caf\u{fffd}".to_owned()));
+}
+
+const UNREADABLE: [(&str, Form); 2] = [
+    ("UTF-16 without a byte-order mark", |text| {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+    ("carriage return (CR) without a line feed", |text| text.replace('\n', "\r").into()),
+];
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_before_anything_is_spent() {
+    for (cause, form) in UNREADABLE {
+        for name in ["sprint-status.yaml", "1-1-cart.md", "config.yaml"] {
+            let project = sprint(&["1-1-cart"]);
+            let cart = project.artifacts().join("1-1-cart.md");
+            project.write(project.board_file(), "development_status:\n  1-1-cart: review\n");
+            project.write(&cart, story("done", ' '));
+            let files = [project.board_file(), cart, "_bmad/bmm/config.yaml".into()];
+            let path = files.iter().find(|path| path.ends_with(name)).unwrap();
+            project.write(path, form(&project.read(path)));
+            project.commit_all();
+
+            let output = project.run(RUN);
+            assert_ne!(output.code, Some(0), "{name}: {output}");
+            output.says(&format!("{name}:1")).says(cause);
+            assert_eq!(project.steps(), [""; 0], "{name}: {cause}");
+            assert_eq!(project.git_status(), "", "{name}: {cause}");
+        }
+    }
 }

@@ -170,7 +170,8 @@ impl StatusFile {
             Some(Diagnostic::new(message).at(outline.text, offset).with_hint(hint))
         });
         let unclear = unclear.take(super::outline::MAX_REMARKS);
-        unclear.chain(outline.repeated_steps()).chain(outline.near_misses()).collect()
+        let remarks = unclear.chain(outline.repeated_steps()).chain(outline.near_misses());
+        remarks.chain(self.text.undecoded()).collect()
     }
 
     fn outline(&self) -> Outline<'_> {

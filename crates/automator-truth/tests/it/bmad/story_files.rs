@@ -100,7 +100,6 @@ fn damaged_markdown_hides_no_open_box() {
         "Tasks\n-----\n- [ ] Ship\n\nNotes\n-----\n- [ ] An idea\n",
         "**Tasks:**\n**Backend**\n- [ ] Ship\n",
         "##TÂCHES\n- [ ] Ship\n",
-        "## Tasks\n- [x] Build\r- [ ] Ship\n",
         "## Tasks\n- [ ] Ship\n```\n- [ ] An example\n```\n",
     ] {
         let sample = Sample::new(&[("s.md", text)]);
@@ -117,4 +116,23 @@ fn a_list_in_place_of_the_status_is_not_overwritten() {
     let sample = Sample::new(&[("s.md", before)]);
     let problem = StoryFile::set_status(sample.root(), "s.md".into(), "done").unwrap_err();
     assert_eq!((problem.position().unwrap().line, sample.read("s.md").as_str()), (2, before));
+}
+
+#[test]
+fn bytes_that_do_not_decode_are_named_in_each_file_and_refused_in_a_folders_name() {
+    let sample = Sample::new(&[("_bmad/bmm/config.yaml", ""), ("docs/sprint-status.yaml", "")]);
+    let save = |path, bytes: &[u8]| std::fs::write(sample.root().join(path), bytes).unwrap();
+    save("_bmad/bmm/config.yaml", b"implementation_artifacts: docs\nuser_name: Jos\xe9\n");
+    save("docs/sprint-status.yaml", b"development_status:\n  1-1-a: review\n# caf\xe9\n");
+    save("docs/1-1-a.md", b"# Caf\xe9\n\nStatus: review\n");
+    let load = || automator_truth::bmad::Project::load(sample.root());
+    let warnings: Vec<_> = load().unwrap().warnings.iter().map(ToString::to_string).collect();
+    for place in ["_bmad/bmm/config.yaml:2", "docs/sprint-status.yaml:3", "docs/1-1-a.md:1"] {
+        let wanted = format!("{place}: this line holds bytes that are not UTF-8 (0xE9)");
+        assert!(warnings.contains(&wanted), "{warnings:?}");
+    }
+
+    save("_bmad/bmm/config.yaml", b"implementation_artifacts: caf\xe9\n");
+    let refusal = load().unwrap_err().to_string();
+    assert!(refusal.contains("config.yaml:1: `implementation_artifacts` holds bytes"), "{refusal}");
 }
