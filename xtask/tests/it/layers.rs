@@ -8,7 +8,7 @@ fn layer(name: &str) -> u8 {
     match name.trim_start_matches("automator-") {
         // The kit stands on nothing of the product's, so that it can judge it.
         "core" | "fs" | "text" | "testkit" => 0,
-        "agents" | "git" | "policy" | "runs" | "state" | "tmux" | "truth" => 1,
+        "agents" | "git" | "policy" | "runs" | "state" | "tmux" | "toolchain" | "truth" => 1,
         "supervisor" | "workflows" => 2,
         "compat" | "orchestrator" => 3,
         "dashboard" | "report" => 4,
