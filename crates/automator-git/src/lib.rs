@@ -24,6 +24,7 @@ mod roll_back;
 mod saved;
 mod settings;
 mod status;
+mod submodule;
 mod tree;
 mod worktree;
 
@@ -36,6 +37,9 @@ pub use merge::Conflict;
 pub use repo::{CommitId, Operation, Repo};
 pub use saved::Saved;
 pub use settings::{Settings, Version};
+pub use submodule::{
+    InnerWork, follow_submodules, restore_inner_work, save_inner_work, sync_submodules,
+};
 pub use worktree::Worktree;
 
 /// The variable, and its value, that marks commits in the reflog as a run's own.
