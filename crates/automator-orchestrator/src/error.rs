@@ -1,7 +1,10 @@
+//! Why something was refused or has failed.
+
 use automator_fs::FsError;
 use automator_git::GitError;
 use automator_runs::JournalError;
 use automator_text::Diagnostic;
+use automator_workflows::flows::Refusal;
 
 /// Why something could not be done. Each holds the file, the cause and the next step.
 #[derive(Debug, thiserror::Error)]
@@ -95,6 +98,43 @@ impl From<automator_workflows::Error> for Error {
             }
             Workflow::File(error) => error.into(),
             other => Self::failed(other),
+        }
+    }
+}
+
+/// Why work that has begun could not go on. Something may have been spent, so it is no refusal.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+pub struct Failure(Diagnostic);
+
+impl Failure {
+    /// The file, the cause and the next step.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.0
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let (Error::Refused(diagnostic) | Error::Failed(diagnostic)) = error;
+        Self(diagnostic)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure.0)
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Other(error) => error.into(),
+            missing => Self::refused(
+                missing.to_string(),
+                "give it, or start the flow on a terminal to be asked",
+            ),
         }
     }
 }

@@ -23,6 +23,8 @@ pub struct Sources {
     pub max_crash_retries: Option<String>,
     /// The run's flags, as a JSON object of the policy's own shape. Null is none.
     pub flags: Value,
+    /// More layers of that shape, the lowest first, such as the flags of an earlier run.
+    pub below_flags: Vec<Value>,
     /// What `agents.preset` may name besides `suggested`.
     pub presets: Presets,
 }
@@ -85,8 +87,8 @@ impl Effective {
         )?;
         let retries = sources.max_crash_retries.as_deref();
         effective.apply_variable("MAX_CRASH_RETRIES", retries, "workflow.crash.maxRetries")?;
-        if !sources.flags.is_null() {
-            let flags = Layer::checked(&sources.flags, &|problem, _| problem)?;
+        for flags in sources.below_flags.iter().chain([&sources.flags]).filter(|it| !it.is_null()) {
+            let flags = Layer::checked(flags, &|problem, _| problem)?;
             effective.apply(flags, Origin::Flags, &sources.presets)?;
         }
         Ok(effective)

@@ -191,7 +191,7 @@ impl Default for Git {
 }
 
 /// How a worktree is prepared for parallel work.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Lanes {
@@ -202,6 +202,14 @@ pub struct Lanes {
     /// A shell command that runs once in each new worktree.
     #[serde(deserialize_with = "values::optional_filled")]
     pub setup: Option<String>,
+    /// Runs the project's install in a lane when a manifest or a lock file has changed.
+    pub install: bool,
+}
+
+impl Default for Lanes {
+    fn default() -> Self {
+        Self { copy: Vec::new(), setup: None, install: true }
+    }
 }
 
 /// How stories are scored.

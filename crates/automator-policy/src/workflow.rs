@@ -16,6 +16,8 @@ pub struct Workflow {
     #[serde(deserialize_with = "values::positive")]
     #[schemars(range(min = 1))]
     pub max_parallel: u32,
+    /// Works in your checkout, not in a worktree. It allows only one lane.
+    pub in_place: bool,
     /// Lets an epic start without the one before it.
     pub independent_epics: bool,
     /// Starts although the tree has changes, and leaves them alone.
@@ -42,6 +44,7 @@ impl Default for Workflow {
             pipeline: Pipeline::Auto,
             skip_automate: false,
             max_parallel: 1,
+            in_place: false,
             independent_epics: false,
             allow_dirty: false,
             instructions: String::new(),

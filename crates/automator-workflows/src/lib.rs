@@ -1,11 +1,12 @@
 //! Turns stories, tasks and flows into plans, prompts and proofs. Nothing here launches anything.
 //!
-//! Each kind of work is a [`Workflow`].
+//! Each kind of work has a folder, with a [`Kind`](kind::Kind) that loads a run's [`Workflow`].
 
 pub mod bmad;
 mod error;
 mod file_copy;
 pub mod flows;
+pub mod kind;
 mod prompts;
 pub mod steps;
 pub mod tasks;

@@ -8,21 +8,11 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::Value;
 
-use crate::Result;
+use crate::{Result, bmad, flows, tasks};
 
-const BUILT_IN: &[(&str, &str)] = &[
-    ("create", include_str!("../prompts/create.md")),
-    ("dev", include_str!("../prompts/dev.md")),
-    ("auto", include_str!("../prompts/auto.md")),
-    ("review", include_str!("../prompts/review.md")),
-    ("build", include_str!("../prompts/build.md")),
-    ("retro", include_str!("../prompts/retro.md")),
-    ("task", include_str!("../prompts/task.md")),
-    ("task-review", include_str!("../prompts/task-review.md")),
-    ("flow", include_str!("../prompts/flow.md")),
-    ("fix", include_str!("../prompts/fix.md")),
-    ("frame", include_str!("../prompts/frame.md")),
-];
+/// The prompts that runs of every kind need.
+const SHARED: &[(&str, &str)] =
+    &[("fix", include_str!("../prompts/fix.md")), ("frame", include_str!("../prompts/frame.md"))];
 
 #[derive(Clone, Debug)]
 enum Template {
@@ -50,7 +40,11 @@ impl Default for Prompts {
 impl Prompts {
     /// The text of our own prompts, by name, for a snapshot.
     pub fn built_in() -> BTreeMap<String, String> {
-        BUILT_IN.iter().map(|(name, text)| ((*name).to_owned(), (*text).to_owned())).collect()
+        let all = [SHARED, bmad::PROMPTS, tasks::PROMPTS, flows::PROMPTS];
+        all.into_iter()
+            .flatten()
+            .map(|(name, text)| ((*name).to_owned(), (*text).to_owned()))
+            .collect()
     }
 
     /// Replaces a prompt with one in minijinja's syntax.

@@ -57,6 +57,7 @@ pub enum Command {
     Abort(commands::control::AbortArgs),
     Decide(commands::control::DecideArgs),
     Clean(commands::clean::Args),
+    #[cfg(feature = "compat")]
     InstallSkill(commands::install_skill::Args),
     Task(commands::task::Args),
     Flow(commands::flow::Args),
@@ -88,6 +89,7 @@ impl Command {
             Self::Abort(args) => args.run(app),
             Self::Decide(args) => args.run(app),
             Self::Clean(args) => args.run(app),
+            #[cfg(feature = "compat")]
             Self::InstallSkill(args) => args.run(app),
             Self::Task(args) => args.run(app),
             Self::Flow(args) => args.run(app),

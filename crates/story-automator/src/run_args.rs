@@ -94,6 +94,9 @@ pub struct RunArgs {
     /// Work on up to N independent items at once, each in its own worktree
     #[arg(long, value_name = "N", help_heading = "Work", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_parallel: Option<u32>,
+    /// Work in your checkout, not in a worktree
+    #[arg(long, help_heading = "Work")]
+    pub in_place: bool,
     /// Let an epic start without the one before it
     #[arg(long, help_heading = "Work")]
     pub independent_epics: bool,
@@ -128,6 +131,7 @@ impl RunArgs {
         (options.pipeline, options.instructions, options.notify) =
             (this.pipeline, this.instructions, this.notify);
         options.skip_automate = this.skip_automate.then_some(true);
+        options.in_place = this.in_place.then_some(true);
         options.independent_epics = this.independent_epics.then_some(true);
         options.allow_dirty = this.allow_dirty.then_some(true);
         (options.max_parallel, options.adopt_changes) = (this.max_parallel, this.adopt_changes);

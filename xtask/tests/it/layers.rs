@@ -9,13 +9,15 @@ fn layer(name: &str) -> u8 {
         // The kit stands on nothing of the product's, so that it can judge it.
         "core" | "fs" | "text" | "testkit" => 0,
         "agents" | "git" | "policy" | "runs" | "state" | "tmux" | "truth" => 1,
-        "supervisor" | "workflows" => 2,
-        "compat" | "orchestrator" => 3,
-        "dashboard" | "report" => 4,
-        "story-automator" => 5,
-        "xtask" => 6,
+        "supervisor" => 2,
+        "engine" => 3,
+        "workflows" => 4,
+        "compat" | "orchestrator" => 5,
+        "dashboard" | "demo" | "report" => 6,
+        "story-automator" => 7,
+        "xtask" => 8,
         // Any other crate is a front end, between the orchestrator and the CLI.
-        _ => 4,
+        _ => 6,
     }
 }
 

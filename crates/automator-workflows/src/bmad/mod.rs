@@ -1,28 +1,36 @@
 //! BMAD stories: a sprint on a board, by either pipeline, or the stories of a spec folder.
 
+mod adoption;
 mod blocks;
 mod board;
 mod build;
 mod classic;
+mod dependencies;
+mod doctor;
+mod infer;
 mod joins;
+mod kind;
+mod list;
+mod load;
 mod retro;
+mod select;
 mod settings;
 mod spec_stories;
 mod sprint;
 mod sprint_workflow;
 
+pub use doctor::diagnose;
+pub use infer::Inference;
+pub(crate) use kind::PROMPTS;
+pub use kind::StoryKind;
+pub use list::{BoardStory, StoryList};
+pub use select::Selection;
 pub use settings::{Pipeline, Scope, Settings};
 pub use spec_stories::SpecStories;
 pub use sprint::Sprint;
 
 /// The names that a step's skill has had, the best first. A step without a skill has none.
 pub fn skill_names(step: &str) -> &'static [&'static str] {
-    match step {
-        "create" => &["bmad-create-story"],
-        "dev" => &["bmad-dev-story"],
-        "auto" => &["bmad-qa-generate-e2e-tests"],
-        "retro" => &["bmad-retrospective"],
-        "build" => &["bmad-build-auto", "bmad-dev-auto"],
-        _ => &[],
-    }
+    let step = kind::STEPS.iter().find(|spec| spec.name == step);
+    step.and_then(|spec| spec.skills).unwrap_or_default()
 }

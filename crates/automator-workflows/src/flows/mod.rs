@@ -7,6 +7,8 @@
 mod begin;
 mod choose;
 pub mod doctor;
+mod kind;
+mod outline;
 mod status;
 mod update;
 mod workflow;
@@ -19,6 +21,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub use begin::Description;
 use choose::Action;
 pub use choose::{Choice, Refusal, Request};
+pub(crate) use kind::PROMPTS;
+pub use kind::{FlowKind, UpdateKind};
+pub use outline::Outline;
 pub use status::{RunStatus, Status, status};
 pub use update::Update;
 pub use workflow::FlowRun;

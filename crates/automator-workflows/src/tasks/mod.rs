@@ -6,9 +6,11 @@
 
 mod claims;
 mod folder;
+mod kind;
 mod list;
 mod reviewer;
 mod schedule;
+mod select;
 mod worker;
 
 use std::collections::BTreeSet;
@@ -22,8 +24,11 @@ use camino::Utf8Path;
 use serde_json::json;
 
 use self::folder::{Folder, Notes};
+pub(crate) use self::kind::PROMPTS;
+pub use self::kind::TaskKind;
 pub use self::list::TaskList;
 use self::schedule::{Duty, Ledger, Turn};
+pub use self::select::{Listing, TaskFolders};
 use crate::{
     Assignment, Brief, End, Files, Message, Opening, Prompts, Result, Site, Subject, Workflow,
     prompts, steps,

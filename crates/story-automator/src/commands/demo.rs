@@ -1,4 +1,4 @@
-use automator_orchestrator::{Host, Project, Result};
+use automator_orchestrator::{Host, Result};
 use camino::Utf8PathBuf;
 
 use crate::app::App;
@@ -25,14 +25,14 @@ pub struct Args {
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
         let folder = self.folder.map(|folder| app.directory.join(folder));
-        let project = Project::create_demo(folder.as_deref(), Host::from_process()?)?;
+        let project = automator_demo::create(folder.as_deref(), Host::from_process()?)?;
         app.output.say(format!(
             "A sample project is in {}.\n\
              Its agent is scripted: no model runs, and nothing is spent. All else is real.\n\
              It will make two mistakes. The tests catch one, and a review the other.\n",
             project.root()
         ));
-        let mut preview = project.plan_demo()?;
+        let mut preview = automator_demo::plan(&project)?;
         // They concern real agents.
         preview.warnings.clear();
         super::plan::show(app, &preview);

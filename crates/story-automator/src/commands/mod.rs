@@ -8,6 +8,7 @@ pub mod doctor;
 pub mod edit;
 pub mod flow;
 pub mod init;
+#[cfg(feature = "compat")]
 pub mod install_skill;
 mod interview;
 pub mod list;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use automator_orchestrator::{
-    Checkup, Event, Outcome, Preview, Record, Result, Runner, Stop, describe,
+    Checkup, Control, Event, Host, Outcome, Preview, Record, Result, Stop, describe,
 };
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -33,13 +33,14 @@ pub fn rehearse(app: &App, preview: &Preview) -> Result<Exit> {
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register(signal, Arc::clone(&is_cut_short));
     }
-    let mut on_start = |runner: &Runner| {
-        let _ = stop_on_signals(runner.control());
+    let mut on_start = |control: Control| {
+        let _ = stop_on_signals(control.clone());
         if is_cut_short.load(Ordering::Relaxed) {
-            runner.control().stop(Stop::PauseNow, "the rehearsal was interrupted");
+            control.stop(Stop::PauseNow, "the rehearsal was interrupted");
         }
     };
-    let checkup = preview.rehearse(&mut on_start, &mut show_progress)?;
+    let stand_in = automator_demo::stand_in(&Host::from_process()?);
+    let checkup = preview.rehearse(&stand_in, &mut on_start, &mut show_progress)?;
     if is_cut_short.load(Ordering::Relaxed) {
         app.output.say("The rehearsal was interrupted, and its copy is removed.");
         return Ok(Exit::WorkLeft);

@@ -14,11 +14,12 @@ use crate::output::BOLD;
 use crate::run_args::RunArgs;
 
 /// The shared flags that concern commits and stories. A flow has neither.
-const UNUSED: [&str; 7] = [
+const UNUSED: [&str; 8] = [
     "verify",
     "pipeline",
     "skip-automate",
     "max-parallel",
+    "in-place",
     "independent-epics",
     "allow-dirty",
     "adopt-changes",
@@ -34,6 +35,7 @@ fn warn_of_unused(app: &App, args: &RunArgs) {
         args.pipeline.is_some(),
         args.skip_automate,
         args.max_parallel.is_some(),
+        args.in_place,
         args.independent_epics,
         args.allow_dirty,
         args.adopt_changes.is_some(),

@@ -1,0 +1,10 @@
+//! A sample project, and a scripted agent that shows what a run does without a model. No real run
+//! needs either.
+
+mod sample;
+mod sample_files;
+mod scenes;
+mod scripted;
+
+pub use sample::{create, plan};
+pub use scripted::{play_if_asked, stand_in};

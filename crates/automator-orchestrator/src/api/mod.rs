@@ -1,0 +1,9 @@
+//! The public types. Each method calls the module that does the job.
+
+pub mod flows;
+pub mod kind;
+pub(crate) mod preview;
+pub(crate) mod project;
+pub(crate) mod runner;
+pub(crate) mod stored_run;
+pub mod tasks;

@@ -1,0 +1,9 @@
+//! Finds what would stop a night, while somebody is still awake to mend it. No token is spent.
+
+pub(crate) mod agents;
+pub(crate) mod backlog;
+pub(crate) mod checkup;
+pub(crate) mod machine;
+pub(crate) mod probe;
+pub(crate) mod verify;
+pub(crate) mod versions;

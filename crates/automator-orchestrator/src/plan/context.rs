@@ -1,0 +1,358 @@
+//! Everything that a run's jobs need, resolved once. An edit makes a new one, and jobs that are
+//! under way keep the old.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use automator_agents::Permissions;
+use automator_core::{AgentName, Cap, Plan, Rules, StepName, Worker};
+use automator_fs::Lock;
+use automator_git::Repo;
+use automator_policy::{Level, Policy};
+use automator_runs::RunFolder;
+use automator_state::AgentsFile;
+use automator_workflows::kind::{KindSpec, Loaded, Loading, Role, StepSpec};
+use automator_workflows::{Prompts, Workflow, steps};
+use camino::Utf8PathBuf;
+
+use crate::error::{Error, Result};
+use crate::project::dir::{ProjectDir, lock_tree};
+use crate::project::host::OwnAgent;
+use crate::project::records::Records;
+use crate::record::work::Work;
+use crate::settings::agent_set::AgentSet;
+use crate::settings::controls::Controls;
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub project: ProjectDir,
+    pub folder: RunFolder,
+    /// The state document, as an absolute path.
+    pub document: Utf8PathBuf,
+    pub policy: Policy,
+    pub prompts: Prompts,
+    pub work: Work,
+    pub spec: KindSpec,
+    pub controls: Controls,
+    pub loaded: Loaded,
+    pub plan: Plan,
+    pub agent_set: AgentSet,
+    pub git: automator_git::Settings,
+    /// The user's checkout; `None` for work that commits nothing.
+    pub repo: Option<Repo>,
+    pub records: Records,
+    users_branch: Arc<Mutex<()>>,
+}
+
+/// What a [`Context`] is made from.
+pub(crate) struct ContextSources<'a> {
+    pub document: Utf8PathBuf,
+    pub policy: Policy,
+    pub prompts: Prompts,
+    pub work: Work,
+    pub controls: Controls,
+    pub agents_file: Option<&'a AgentsFile>,
+    /// Work that is loaded already. A flow can be loaded only once, since that locks it.
+    pub loaded: Option<Loaded>,
+}
+
+impl Context {
+    /// Reads the work's files, and writes nothing.
+    pub fn new(project: &ProjectDir, sources: ContextSources<'_>) -> Result<Self> {
+        let ContextSources { document, policy, prompts, mut work, controls, agents_file, loaded } =
+            sources;
+        let spec = project.kinds().get(&work.kind)?.spec();
+        if spec.commits && policy.workflow.in_place && controls.max_parallel > 1 {
+            return Err(Error::refused(
+                "work in place allows only one lane",
+                "leave out `--in-place` (`workflow.inPlace`), or set `--max-parallel 1`",
+            ));
+        }
+        let mut agent_set = AgentSet::new(project, &policy, &controls, spec)?;
+        let mut loaded = match loaded {
+            Some(loaded) => loaded,
+            None => load_work(project, &work, &policy, &prompts, &controls.range, &agent_set)?,
+        };
+        if let Some(settled) = loaded.settled.take() {
+            work.data = settled;
+        }
+        let level = |level: automator_truth::bmad::Level| {
+            Level::named(level.name()).unwrap_or(Level::Medium)
+        };
+        agent_set.set_levels(
+            loaded
+                .scores
+                .iter()
+                .map(|story| (story.item.as_str().into(), level(story.complexity.level))),
+        );
+        agents_file.map_or(Ok(()), |file| agent_set.follow_file(file))?;
+        let git = project.git().with_deadline(policy.timeouts.git.duration());
+        let repo = spec.commits.then(|| project.repo(&git)).transpose()?;
+        Ok(Self {
+            project: project.clone(),
+            folder: project.run_folder(&document),
+            records: project.records(policy.snapshot.relative_dir.as_deref()),
+            plan: loaded.workflow.plan()?,
+            users_branch: Arc::default(),
+            document,
+            policy,
+            prompts,
+            work,
+            spec,
+            controls,
+            loaded,
+            agent_set,
+            git,
+            repo,
+        })
+    }
+
+    /// This context after an edit.
+    pub fn edited(
+        &self,
+        work: Work,
+        controls: Controls,
+        agents_file: Option<&AgentsFile>,
+    ) -> Result<Self> {
+        let loaded = (controls.range == self.controls.range).then(|| self.loaded.clone());
+        let (document, policy, prompts) =
+            (self.document.clone(), self.policy.clone(), self.prompts.clone());
+        let edited = Self::new(
+            &self.project,
+            ContextSources { document, policy, prompts, work, controls, agents_file, loaded },
+        )?;
+        Ok(Self { users_branch: Arc::clone(&self.users_branch), ..edited })
+    }
+
+    pub fn workflow(&self) -> &dyn Workflow {
+        &*self.loaded.workflow
+    }
+
+    pub fn rules(&self) -> Rules {
+        let (agent_set, policy) = (self.agent_set.clone(), &self.policy);
+        let cap = |cap: &automator_policy::Cap| Cap::new(cap.cost_usd, cap.tokens);
+        let mut rules = Rules::new(move |item, step| agent_set.crew(item, step));
+        rules.lanes = self.lanes();
+        rules.agent_lanes = policy
+            .agents
+            .max_parallel
+            .iter()
+            .map(|(agent, most)| (agent.as_str().into(), *most as usize))
+            .collect();
+        rules.retry_models = policy
+            .agents
+            .retry_model
+            .iter()
+            .map(|(agent, model)| (agent.as_str().into(), model.clone()))
+            .collect();
+        (rules.step_cap, rules.item_cap, rules.run_cap) =
+            (cap(&policy.budget.step), cap(&policy.budget.story), cap(&policy.budget.run));
+        rules.set_aside_streak = policy.workflow.set_aside_streak;
+        rules.waived = self.waived();
+        rules
+    }
+
+    pub fn lanes(&self) -> usize {
+        if self.spec.commits { self.controls.max_parallel.max(1) as usize } else { 1 }
+    }
+
+    /// The steps that are left out, each with the reason.
+    pub fn waived(&self) -> BTreeMap<StepName, String> {
+        let mut waived = BTreeMap::new();
+        for spec in self.spec.steps {
+            let step = StepName::from(spec.name);
+            if self.is_turned_off(spec) {
+                waived.insert(step, "the run leaves it out".to_owned());
+            } else if let Some(reason) = self.missing_optional_skill(spec) {
+                waived.insert(step, reason);
+            }
+        }
+        if self.checks().is_empty() && self.project.host().checks.is_empty() {
+            waived.insert(steps::VERIFY.into(), "the run has no checks".to_owned());
+        }
+        waived
+    }
+
+    /// The optional steps that the run wants and has no skill for, each with the reason.
+    pub fn left_out(&self) -> Vec<(&'static str, String)> {
+        let wanted = self.spec.steps.iter().filter(|spec| !self.is_turned_off(spec));
+        wanted.filter_map(|spec| Some((spec.name, self.missing_optional_skill(spec)?))).collect()
+    }
+
+    fn is_turned_off(&self, step: &StepSpec) -> bool {
+        step.role == Role::Auto && self.controls.skip_automate
+    }
+
+    fn missing_optional_skill(&self, spec: &StepSpec) -> Option<String> {
+        let step = spec.is_optional.then(|| StepName::from(spec.name))?;
+        let error =
+            self.agents_of(&step).iter().find_map(|agent| self.check_skill(agent, &step).err())?;
+        Some(error.diagnostic().message().to_owned())
+    }
+
+    /// The work as its files have it now.
+    pub fn load_again(&self) -> Result<Loaded> {
+        load_work(
+            &self.project,
+            &self.work,
+            &self.policy,
+            &self.prompts,
+            &self.controls.range,
+            &self.agent_set,
+        )
+    }
+
+    /// Every agent that may be asked to do this step.
+    pub fn agents_of(&self, step: &StepName) -> BTreeSet<AgentName> {
+        let items = self.plan.items().iter().filter(|item| item.expected.contains(step));
+        let crews = items.map(|item| self.agent_set.crew(&item.id, step));
+        crews
+            .flat_map(|crew| [Some(crew.primary), crew.fallback])
+            .flatten()
+            .map(|worker| worker.agent)
+            .collect()
+    }
+
+    pub fn check_skill(&self, agent: &AgentName, step: &StepName) -> Result<()> {
+        let names = self.spec.skill_names(step.as_str(), &self.policy);
+        if names.is_empty() {
+            return Ok(());
+        }
+        self.agent_set
+            .find_skill(self.agent_set.agent(agent)?, &names, self.project.root())
+            .map(drop)
+    }
+
+    pub fn checks(&self) -> Vec<String> {
+        let mut commands = self.policy.verify.commands.clone();
+        commands.extend(
+            self.loaded
+                .checks
+                .iter()
+                .filter(|command| !self.policy.verify.commands.contains(command))
+                .cloned(),
+        );
+        commands
+    }
+
+    /// At one step, for each agent.
+    pub fn attempts(&self) -> u32 {
+        self.policy.workflow.crash.attempts()
+    }
+
+    /// What agents and checks inherit.
+    pub fn environment(&self) -> BTreeMap<String, String> {
+        self.project.host().inherited(&self.policy)
+    }
+
+    /// The files that a complete run commits as its record, if it commits any.
+    pub fn record_to_commit(&self) -> Option<&Records> {
+        (self.policy.git.commit_record && self.spec.keeps_record).then_some(&self.records)
+    }
+
+    pub fn main_repo(&self) -> Result<&Repo> {
+        self.repo.as_ref().ok_or_else(|| Error::failed("this work has no git repository"))
+    }
+
+    /// Held by whoever moves the user's branch while lanes run.
+    pub fn users_branch(&self) -> MutexGuard<'_, ()> {
+        self.users_branch.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What a worktree gets a copy of, as far as git ignores it.
+    pub fn lane_needs(&self) -> Vec<Utf8PathBuf> {
+        let for_agents = [
+            ".claude/skills",
+            ".claude/commands",
+            ".claude/agents",
+            ".claude/settings.json",
+            ".claude/settings.local.json",
+            ".agents/skills",
+            ".codex",
+            ".gemini",
+            ".opencode",
+            "CLAUDE.md",
+            "AGENTS.md",
+        ];
+        let configured = self
+            .policy
+            .agents
+            .profiles
+            .values()
+            .flat_map(|profile| &profile.skill_folders)
+            .chain(self.controls.documents.values());
+        let others = self.loaded.needs.iter().chain(&self.policy.lanes.copy).cloned();
+        let all = for_agents
+            .into_iter()
+            .map(Utf8PathBuf::from)
+            .chain(configured.map(Utf8PathBuf::from))
+            .chain(others);
+        all.filter(|path| path.is_relative() && self.project.root().join(path).exists()).collect()
+    }
+
+    /// Each step that an agent will do, with each agent that may do it.
+    pub fn duties(&self) -> Vec<(StepName, AgentName)> {
+        let waived = self.waived();
+        let steps: BTreeSet<&StepName> = self
+            .plan
+            .items()
+            .iter()
+            .flat_map(|item| &item.expected)
+            .filter(|step| !waived.contains_key(step))
+            .collect();
+        steps
+            .into_iter()
+            .flat_map(|step| self.agents_of(step).into_iter().map(|agent| (step.clone(), agent)))
+            .collect()
+    }
+
+    pub fn working_agents(&self) -> BTreeSet<AgentName> {
+        self.duties().into_iter().map(|(_, agent)| agent).collect()
+    }
+
+    /// The paths with uncommitted changes, ours aside.
+    pub fn dirty_paths(&self) -> Result<Vec<Utf8PathBuf>> {
+        let mut paths =
+            self.repo.as_ref().map(Repo::changed_paths).transpose()?.unwrap_or_default();
+        paths.retain(|path| !self.records.holds(path));
+        Ok(paths)
+    }
+
+    /// The host's own agent, if the worker is one.
+    pub fn own_agent(&self, worker: &Worker) -> Option<&OwnAgent> {
+        self.project.host().agents.get(worker.agent.as_str()).map(|own| &**own)
+    }
+
+    pub fn permissions(&self) -> Permissions {
+        match self.policy.agents.permissions {
+            automator_policy::Permissions::Full => Permissions::Full,
+            _ => Permissions::Default,
+        }
+    }
+
+    pub fn lock_tree(&self) -> Result<Option<Lock>> {
+        self.repo.as_ref().map(lock_tree).transpose()
+    }
+
+    pub fn hide_records(&self) -> Result<()> {
+        Ok(self.repo.as_ref().map_or(Ok(()), |repo| repo.hide(&self.records.hidden()))?)
+    }
+}
+
+fn load_work(
+    project: &ProjectDir,
+    work: &Work,
+    policy: &Policy,
+    prompts: &Prompts,
+    range: &[String],
+    agent_set: &AgentSet,
+) -> Result<Loaded> {
+    let (kind, root) = (project.kinds().get(&work.kind)?, project.root());
+    let has_skill = |step: &str| {
+        let names = kind.spec().skill_names(step, policy);
+        let agent = agent_set.agent(&agent_set.crew(&"".into(), &step.into()).primary.agent);
+        agent.is_ok_and(|agent| agent_set.find_skill(agent, &names, root).is_ok())
+    };
+    let loading = Loading::new(root, project.records_folder(), policy, prompts, range, &has_skill);
+    Ok(kind.load(&work.data, &loading)?)
+}

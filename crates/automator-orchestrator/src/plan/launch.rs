@@ -1,0 +1,137 @@
+//! Turns a workflow's brief into the exact prompt, command line and environment of an agent.
+
+use automator_agents::{Agent, CommandLine, Options};
+use automator_core::{Cap, Comeback, Worker};
+use automator_git::Repo;
+use automator_supervisor::Launch;
+use automator_workflows::{Brief, SkillCall, Tree};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::json;
+
+use crate::error::Result;
+use crate::plan::context::Context;
+use crate::project::host::AgentCall;
+
+/// One start of an agent, in a run or outside one.
+pub(crate) struct AgentStart<'a> {
+    pub worker: &'a Worker,
+    pub call: AgentCall,
+    /// What it works on, for the pane.
+    pub title: String,
+    pub allowance: Cap,
+    /// Those that it must be able to write.
+    pub git_folders: Vec<Utf8PathBuf>,
+}
+
+/// `folder` is the attempt's private one.
+pub(crate) fn agent_launch(
+    context: &Context,
+    agent_start: AgentStart<'_>,
+    folder: &Utf8Path,
+) -> Result<Launch> {
+    let AgentStart { worker, call, title, allowance, git_folders } = agent_start;
+    let agent = context.agent_set.agent(&worker.agent)?;
+    let mut options = Options::new(folder);
+    options.model.clone_from(&worker.model);
+    options.permissions = context.permissions();
+    (options.max_cost_usd, options.git_folders) = (allowance.cost_usd, git_folders);
+    let command = command_line(context, agent, &options, &call);
+    let step = context.spec.role(&call.step);
+    let total = step.map_or(context.policy.timeouts.step, |step| context.policy.timeout(step));
+    let mut launch = Launch::agent(command, &context.environment(), &call.folder, total.duration());
+    launch.title = format!("{} {title} ({}, attempt {})", call.step, agent.name(), call.attempt);
+    launch.prompt = call.prompt;
+    launch.idle_timeout = Some(context.policy.timeouts.idle.duration());
+    launch.cap = allowance;
+    Ok(launch)
+}
+
+pub(crate) fn full_prompt(
+    context: &Context,
+    worker: &Worker,
+    brief: &Brief,
+    root: &Utf8Path,
+    feedback: Option<&str>,
+    comeback: Option<&Comeback>,
+) -> Result<String> {
+    let agent = context.agent_set.agent(&worker.agent)?;
+    let documents: Vec<_> = context
+        .controls
+        .documents
+        .iter()
+        .map(|(name, path)| json!({"name": name, "path": path}))
+        .collect();
+    let values = json!({
+        "prompt": brief.prompt,
+        "documents": documents,
+        "instructions": context.controls.instructions,
+        "feedback": feedback,
+        "note": comeback.and_then(|comeback| comeback.note.as_ref()),
+        "stopped_because": comeback.map(|comeback| &comeback.reason),
+    });
+    let body = automator_text::legible(&context.prompts.render("frame", &values)?);
+    Ok(match &brief.skill {
+        Some(skill) => format!("{}\n\n{body}\n", skill_opening(context, agent, skill, root)?),
+        None => format!("{body}\n"),
+    })
+}
+
+fn skill_opening(
+    context: &Context,
+    agent: &Agent,
+    call: &SkillCall,
+    root: &Utf8Path,
+) -> Result<String> {
+    let skill = context.agent_set.find_skill(agent, &call.names, root)?;
+    Ok(agent.dialect().skill_opening(&skill.name, &skill.entry, &call.arguments))
+}
+
+fn command_line(
+    context: &Context,
+    agent: &Agent,
+    options: &Options,
+    call: &AgentCall,
+) -> CommandLine {
+    let mut command = agent.command_line(options);
+    let variables = [
+        ("CHILD", "true".to_owned()),
+        ("STEP", call.step.clone()),
+        ("ITEM", call.item.clone()),
+        ("FILE", call.file.as_ref().map(ToString::to_string).unwrap_or_default()),
+        ("ATTEMPT", call.attempt.to_string()),
+        ("STATE_FILE", context.document.to_string()),
+    ];
+    command.env.extend(variables.map(|(name, value)| (format!("STORY_AUTOMATOR_{name}"), value)));
+    command.program = reachable(context, &command.program, &call.folder);
+    if let [launcher, words @ ..] = &context.policy.agents.launcher[..] {
+        // Work that commits nothing may have no repository, and an empty path would be refused.
+        let git = context.repo.as_ref().map_or(call.folder.as_path(), Repo::common_dir);
+        let place = |name: &str| match name {
+            "tree" => Some(call.folder.to_string()),
+            "git" => Some(git.to_string()),
+            "files" => Some(options.folder.to_string()),
+            _ => None,
+        };
+        let launcher = reachable(context, launcher, &call.folder);
+        let program = std::mem::replace(&mut command.program, launcher);
+        let words = words.iter().map(|word| automator_text::fill(word, place));
+        command.args.splice(0..0, words.chain([program]));
+    }
+    command
+}
+
+/// A script that is named by its path in the project may be ignored, and so not in a lane.
+fn reachable(context: &Context, program: &str, tree: &Utf8Path) -> String {
+    if program.contains('/') && !tree.join(program).exists() {
+        return context.project.root().join(program).into_string();
+    }
+    program.to_owned()
+}
+
+pub(crate) fn git_folders(repo: Option<&Repo>, brief: &Brief) -> Vec<Utf8PathBuf> {
+    let repo = repo.filter(|_| brief.commits).into_iter();
+    let mut folders: Vec<_> =
+        repo.flat_map(|repo| [repo.common_dir().to_owned(), repo.git_dir().to_owned()]).collect();
+    folders.dedup();
+    folders
+}

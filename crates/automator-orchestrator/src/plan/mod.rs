@@ -1,0 +1,10 @@
+//! What a run will do, and with which agents and prompts. No run is written here.
+
+pub(crate) mod context;
+pub(crate) mod draft;
+pub(crate) mod gain;
+pub(crate) mod infer;
+pub(crate) mod launch;
+pub(crate) mod planned_prompts;
+pub(crate) mod preflight;
+pub(crate) mod warnings;

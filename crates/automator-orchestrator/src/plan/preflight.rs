@@ -1,0 +1,152 @@
+//! What is checked before anything is written or spent. It refuses only what cannot work.
+
+use automator_git::{Repo, Version};
+use automator_text::Diagnostic;
+use automator_workflows::kind::listed;
+
+use crate::error::{Error, Result};
+use crate::plan::context::Context;
+use crate::plan::draft::Draft;
+use crate::record::files::RunFiles;
+use crate::record::find::find_runs;
+
+pub(crate) fn not_installed(program: &str) -> Error {
+    Error::refused(
+        format!("the agent's program `{program}` is not installed, or not on PATH"),
+        "install it, or choose another with `--agent` or `--ai-command`",
+    )
+}
+
+pub(crate) fn check_identity(repo: &Repo) -> Result<()> {
+    let hint = "set `git config user.name` and `git config user.email`";
+    repo.has_identity()?
+        .then_some(())
+        .ok_or_else(|| Error::refused("git has no identity to commit with", hint))
+}
+
+/// A key that cannot sign would otherwise be found out only once an item has been paid for.
+pub(crate) fn check_signing(repo: &Repo) -> Result<()> {
+    repo.try_signing().map_err(|error| {
+        Error::refused(
+            format!("git is set to sign commits, and cannot: {error}"),
+            "unlock the key so that it needs no prompt, or set `git config commit.gpgSign false`",
+        )
+    })
+}
+
+/// Whether the agents and their skills are there.
+pub(crate) fn check_agents(context: &Context) -> Result<()> {
+    let (host, root) = (context.project.host(), context.project.root());
+    let launcher = context.policy.agents.launcher.first();
+    for name in
+        context.working_agents().iter().filter(|name| !host.agents.contains_key(name.as_str()))
+    {
+        // Behind a launcher, the agent may well be installed somewhere else.
+        let program = launcher.map_or(context.agent_set.agent(name)?.program(), String::as_str);
+        if host.which(program, root).is_none() {
+            return Err(not_installed(program));
+        }
+    }
+    context.duties().iter().try_for_each(|(step, agent)| context.check_skill(agent, step))?;
+    let missing =
+        context.loaded.programs.iter().find(|(program, _)| host.which(program, root).is_none());
+    missing.map_or(Ok(()), |(_, refusal)| Err(refusal.clone().into()))
+}
+
+/// Whether git can commit here.
+pub(crate) fn check_git(context: &Context) -> Result<()> {
+    let Some(repo) = &context.repo else { return Ok(()) };
+    context.git.require(if context.lanes() > 1 {
+        Version::MINIMUM_FOR_MERGES
+    } else {
+        Version::MINIMUM
+    })?;
+    check_identity(repo)?;
+    match repo.operation_in_progress() {
+        Some(operation) => Err(Error::refused(
+            format!("git is in the middle of a {operation}"),
+            "finish or abort it first",
+        )),
+        None if context.lanes() > 1 && repo.head()?.is_none() => {
+            Err(Error::refused("lanes need a first commit", "commit what is there"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Why the tree may not be taken over as it is. `adopter` is the item that its changes go to.
+pub(crate) fn dirty_tree(context: &Context, adopter: Option<&str>) -> Result<Option<Diagnostic>> {
+    let dirty = context.dirty_paths()?;
+    let needs_clean = context.loaded.needs_clean_tree && context.lanes() == 1;
+    if dirty.is_empty()
+        || adopter.is_some()
+        || (context.policy.workflow.allow_dirty && !needs_clean)
+    {
+        return Ok(None);
+    }
+    let first = context
+        .plan
+        .items()
+        .iter()
+        .find(|item| !item.expected.is_empty())
+        .map_or("STORY", |item| item.id.as_str());
+    let leave = if needs_clean {
+        "the build skill needs a clean tree"
+    } else {
+        "`--allow-dirty` leaves them alone"
+    };
+    let dirty = Diagnostic::new(format!("the tree has uncommitted changes: {}", listed(&dirty)));
+    Ok(Some(dirty.with_hint(format!(
+        "commit or stash them; {leave}, and `--adopt-changes {first}` counts them as its work"
+    ))))
+}
+
+/// The item that `--adopt-changes` names, by id or by key.
+pub(crate) fn find_adopter(
+    context: &Context,
+    name: Option<&str>,
+) -> Result<Option<automator_core::ItemId>> {
+    name.map(|name| planned_item(context, name)).transpose()
+}
+
+fn planned_item(context: &Context, name: &str) -> Result<automator_core::ItemId> {
+    let by_key = context
+        .loaded
+        .scores
+        .iter()
+        .find(|story| story.key == name)
+        .map_or(name, |story| &story.item);
+    let found = context.spec.find_item(context.plan.items().iter().map(|item| &item.id), by_key);
+    found.cloned().ok_or_else(|| {
+        Error::refused(
+            format!("`{name}` is not in this run"),
+            "give `--adopt-changes` one of the run's stories",
+        )
+    })
+}
+
+pub(crate) fn check_start(draft: &Draft) -> Result<()> {
+    let Draft { context, options, .. } = &draft;
+    check_no_unfinished_run(draft)?;
+    check_git(context)?;
+    let adopter = find_adopter(context, options.adopt_changes.as_deref())?;
+    let dirty = dirty_tree(context, adopter.as_ref().map(|item| item.as_str()))?;
+    dirty.map_or(Ok(()), |dirty| Err(dirty.into()))
+}
+
+pub(crate) fn check_no_unfinished_run(draft: &Draft) -> Result<()> {
+    let context = &draft.context;
+    if !context.spec.commits {
+        return Ok(());
+    }
+    let takes_the_tree =
+        |run: &RunFiles| draft.replaces.as_ref() != Some(&run.path) && run.holds_the_tree();
+    let Some(run) = find_runs(&context.project)?.0.into_iter().find(takes_the_tree) else {
+        return Ok(());
+    };
+    let state = if run.is_live() { "is running" } else { "is unfinished" };
+    Err(Error::refused(
+        format!("{} {state}", run.state_file()),
+        "go on with `story-automator resume`, or end it with `story-automator abort`",
+    ))
+}

@@ -1,0 +1,93 @@
+//! What a finished run has to say for the next one. It is counted from the journal; no model writes it.
+
+use crate::record::describe::dollars;
+
+use std::collections::BTreeMap;
+
+use automator_core::{Event, Outcome, Phase, Record, Run};
+use automator_state::timestamp;
+use automator_text::{Text, one_line};
+use camino::Utf8Path;
+use jiff::Timestamp;
+
+use crate::error::Result;
+use crate::project::dir::ProjectDir;
+
+/// The run in a line.
+pub(crate) fn summary(run: &Run) -> String {
+    let count = |phase: Phase| {
+        run.items().filter(|state| !state.item.extra && state.phase == phase).count()
+    };
+    let skipped = Some(count(Phase::Skipped))
+        .filter(|count| *count > 0)
+        .map(|count| format!("{count} skipped"));
+    let spent = run
+        .spent()
+        .cost_usd
+        .map(dollars)
+        .or(run.spent().tokens().map(|tokens| format!("{tokens} tokens")));
+    [Some(format!("{} done", count(Phase::Done))), skipped, spent]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+pub(crate) fn lessons(run: &Run, history: &[Record]) -> Vec<String> {
+    let mut lessons = vec![format!("Result: {}.", summary(run))];
+    let (mut failures, mut holds) = (BTreeMap::<_, u32>::new(), BTreeMap::<_, u32>::new());
+    for record in history {
+        match &record.event {
+            Event::AttemptEnded { item, step, outcome: Outcome::Unproven { .. }, .. } => {
+                *failures.entry((step, item)).or_default() += 1
+            }
+            Event::AttemptEnded { item, outcome: Outcome::Proven(proof), .. } => {
+                lessons.extend(
+                    proof.remarks.iter().map(|remark| format!("{item}: {}", one_line(remark))),
+                );
+            }
+            Event::AgentHeld { agent, .. } => *holds.entry(agent).or_default() += 1,
+            Event::ItemSetAside { item, reason, .. } => lessons.push(format!(
+                "{item} was set aside: {}",
+                reason.lines().next().unwrap_or_default()
+            )),
+            _ => {}
+        }
+    }
+    let retried = failures
+        .iter()
+        .map(|((step, item), count)| format!("{item} {step} ({count})"))
+        .collect::<Vec<_>>();
+    if !retried.is_empty() {
+        lessons.push(format!(
+            "Failed attempts: {}. A story that needs several may be too large or unclear.",
+            retried.join(", ")
+        ));
+    }
+    lessons.extend(holds.iter().map(|(agent, count)| {
+        format!("Waits for {agent}: {count}. A `--fallback` agent works through them.")
+    }));
+    lessons
+}
+
+/// Adds a run's entry to `learnings.md`, unless it is there.
+pub(crate) fn add_learnings(
+    project: &ProjectDir,
+    file: &Utf8Path,
+    began: Timestamp,
+    name: &str,
+    lessons: &[String],
+) -> Result<()> {
+    let mut text = automator_fs::read_if_present(file)?
+        .map_or_else(|| Text::from("# Learnings\n"), |bytes| Text::decode(&bytes));
+    let source = format!("From `{name}`.");
+    if text.as_str().contains(&source) {
+        return Ok(());
+    }
+    let (end, items) = (
+        text.as_str().len(),
+        lessons.iter().map(|lesson| format!("- {lesson}\n")).collect::<String>(),
+    );
+    text.replace(end..end, &format!("\n## Run: {}\n\n{source}\n\n{items}", timestamp(began)));
+    project.write(file, &text.encode())
+}

@@ -1,0 +1,11 @@
+//! A run's journal, snapshot and state document: reading them, and their one writer.
+
+pub(crate) mod adopted;
+pub(crate) mod describe;
+pub(crate) mod document;
+pub(crate) mod files;
+pub(crate) mod find;
+pub(crate) mod journal;
+pub(crate) mod run_policy;
+pub(crate) mod work;
+pub(crate) mod writer;

@@ -1,0 +1,79 @@
+//! Turns a preview into a run on disk.
+
+use automator_core::{Event, Stop};
+use automator_fs::FsError;
+use camino::Utf8PathBuf;
+use jiff::Timestamp;
+
+use crate::error::{Error, Result};
+use crate::plan::draft::Draft;
+use crate::plan::preflight::{check_signing, check_start, find_adopter};
+use crate::record::files::RunFiles;
+use crate::record::journal::{Entry, Setup};
+use crate::record::writer::RunWriter;
+use crate::runs::companions::write_companions;
+use crate::runs::requests::stop_run;
+use crate::runs::run_loop::RunLoop;
+
+pub(crate) fn start_run(draft: Draft) -> Result<RunLoop> {
+    if draft.items().next().is_none() {
+        return Err(Error::refused("there is nothing to do", "select work that is unfinished"));
+    }
+    check_start(&draft)?;
+    draft.context.repo.iter().try_for_each(check_signing)?;
+    let replaced = draft.replaces.clone().map(|path| RunFiles::at(&draft.context.project, path));
+    let backup = replaced.as_ref().map(retire).transpose()?;
+    let tree = draft.context.lock_tree()?;
+    // Another run may have begun, and even stopped, between the look and the lock.
+    check_start(&draft)?;
+    let Draft { context, options, .. } = &draft;
+    let stored = RunFiles::at(&context.project, context.document.clone());
+    let ownership = stored.own()?;
+    context.hide_records()?;
+    // The snapshot first: a journal that names a missing one could never be resumed.
+    let setup = write_snapshot(&draft)?;
+    write_companions(context, &setup)?;
+    let beginning =
+        Entry::Began { setup, work: context.work.clone(), controls: context.controls.clone() };
+    let mut writer = RunWriter::open(stored, ownership, || Ok(beginning))?;
+    draft.stack.layers().iter().for_each(|layer| writer.add_flags(layer));
+    backup
+        .into_iter()
+        .for_each(|backup| writer.remark(format!("The old state document is now {backup}")));
+    if let Some(item) = find_adopter(context, options.adopt_changes.as_deref())? {
+        writer.note(Entry::Adopting(item));
+    }
+    writer.record(Event::Planned { items: context.plan.clone() });
+    RunLoop::new(writer, draft.context, tree, draft.options.until)
+}
+
+fn write_snapshot(draft: &Draft) -> Result<Setup> {
+    let (context, name) = (&draft.context, draft.snapshot.file_name(draft.created_at));
+    let is_private = context.document.starts_with(context.folder.path());
+    let (base, file) = match is_private {
+        true => (context.folder.path(), Utf8PathBuf::from(name)),
+        false => (context.project.root(), context.records.snapshots.join(name)),
+    };
+    context.project.write(&base.join(&file), draft.snapshot.to_text().as_bytes())?;
+    Ok(Setup {
+        document: context.project.shown(&context.document),
+        created_at: draft.created_at,
+        label: draft.label.clone(),
+        title: draft.title.clone(),
+        snapshot: Some((file.into_string(), draft.snapshot.digest().to_string())),
+    })
+}
+
+/// Makes way for a new run, and returns the backup.
+fn retire(stored: &RunFiles) -> Result<Utf8PathBuf> {
+    drop(stored.own()?);
+    stop_run(stored, Stop::Abort)?;
+    let backup = Utf8PathBuf::from(format!(
+        "{}.backup-{}",
+        stored.path,
+        Timestamp::now().strftime("%Y%m%d-%H%M%S")
+    ));
+    std::fs::rename(&stored.path, &backup).map_err(FsError::on("move", &stored.path))?;
+    stored.set_closed(true)?;
+    Ok(stored.project.shown(&backup))
+}

@@ -1,0 +1,215 @@
+//! What other commands ask of a run. A live owner does it; otherwise the asker becomes the owner
+//! for a moment. Either way it is the same code, under one writer.
+
+use automator_core::{Answer, Ending, Event, ItemId, Outcome, Phase, Stop};
+use automator_fs::Lock;
+use automator_git::Repo;
+use automator_runs::Delivery;
+use automator_text::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::plan::context::Context;
+use crate::project::sessions::{sessions_of, stop_attempt};
+use crate::record::files::RunFiles;
+use crate::record::run_policy::load_run_policy;
+use crate::record::writer::RunWriter;
+use crate::runs::edit::Edit;
+use crate::runs::load::load_context;
+use crate::runs::run_loop::RunLoop;
+use crate::runs::tidy::tidy_up;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Request {
+    Stop(Stop),
+    Decide { item: String, answer: Answer, note: Option<String> },
+    Edit(Edit),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reply {
+    Done(Vec<String>),
+    Refused { cause: String, hint: Option<String> },
+}
+
+/// What came of a request.
+#[derive(Default)]
+pub(crate) struct Applied {
+    pub lines: Vec<String>,
+    /// Replaces the live run's.
+    pub context: Option<Context>,
+}
+
+impl From<Result<Vec<String>>> for Reply {
+    fn from(result: Result<Vec<String>>) -> Self {
+        let refuse = |error: Error| Self::Refused {
+            cause: error.diagnostic().to_string(),
+            hint: error.diagnostic().hint().map(str::to_owned),
+        };
+        result.map_or_else(refuse, Self::Done)
+    }
+}
+
+impl Request {
+    /// `live` is the context of the engine, if one runs. A refusal changes nothing.
+    pub fn apply(self, writer: &mut RunWriter, live: Option<&Context>) -> Result<Applied> {
+        match self {
+            Self::Stop(stop) if live.is_some() => {
+                writer.record(Event::StopRequested { stop, reason: asked(stop) })
+            }
+            Self::Stop(stop) => stop_ownerless(writer, stop)?,
+            Self::Decide { item, answer, note } => decide(writer, &item, answer, note)?,
+            Self::Edit(edit) => return edit.apply(writer, live),
+        }
+        Ok(Applied::default())
+    }
+}
+
+fn asked(stop: Stop) -> String {
+    format!("`{}` was asked for", if stop == Stop::Abort { "abort" } else { "pause" })
+}
+
+fn decide(writer: &mut RunWriter, name: &str, answer: Answer, note: Option<String>) -> Result<()> {
+    let pending =
+        writer.run_state.run.items().filter(|state| matches!(state.phase, Phase::Aside { .. }));
+    let pending: Vec<ItemId> = pending.map(|state| state.item.id.clone()).collect();
+    let Some(item) = writer.spec()?.find_item(pending.iter(), name).cloned() else {
+        let names: Vec<&str> = pending.iter().map(ItemId::as_str).collect();
+        let hint = if names.is_empty() {
+            "this run has no open question".to_owned()
+        } else {
+            format!("open are: {}", names.join(", "))
+        };
+        return Err(Error::refused(format!("no decision is pending on `{name}`"), hint));
+    };
+    writer.record(Event::Decided { item, answer, note });
+    Ok(())
+}
+
+/// The owner died, and agents may have outlived it. This needs no policy, so a run whose snapshot
+/// is broken can still be ended.
+fn stop_ownerless(writer: &mut RunWriter, stop: Stop) -> Result<()> {
+    if writer.stored.ending().is_some() {
+        return Ok(());
+    }
+    let open: Vec<_> =
+        writer.run_state.run.open_items().filter(|_| stop > Stop::Pause).cloned().collect();
+    for state in open {
+        let Some((attempt, current)) = state.running() else {
+            continue;
+        };
+        let folder = writer.stored.folder.attempt(
+            attempt.id,
+            state.item.id.as_str(),
+            current.step.name.as_str(),
+        );
+        stop_attempt(&folder)?;
+        let ends = sessions_of(&folder)
+            .iter()
+            .map(|session| session.wait().map_err(Error::failed))
+            .collect::<Result<Vec<_>>>()?;
+        // After a pause, the resume judges what the agent got done.
+        if stop == Stop::Abort {
+            let (outcome, usage) = (
+                Outcome::Interrupted { reason: asked(stop) },
+                ends.first().map(|end| end.report.usage).unwrap_or_default(),
+            );
+            writer.record(Event::AttemptEnded {
+                item: state.item.id.clone(),
+                step: current.step.name.clone(),
+                attempt: attempt.id,
+                outcome,
+                usage,
+            });
+        }
+    }
+    let ending = if stop == Stop::Abort { Ending::Aborted } else { Ending::Paused };
+    if ending == Ending::Aborted {
+        writer.save_lanes();
+    }
+    if ending == Ending::Aborted
+        || !matches!(writer.run_state.run.status(), automator_core::Status::Ended(..))
+    {
+        writer.record(Event::RunEnded { ending, reason: asked(stop) });
+        writer.save()?;
+    }
+    let project = &writer.stored.project;
+    let repo = writer
+        .spec()?
+        .commits
+        .then(|| Repo::open(project.root(), &project.git()))
+        .transpose()?
+        .flatten();
+    tidy_up(&writer.stored, repo.as_ref(), ending, None).map(drop)
+}
+
+pub(crate) fn stop_run(stored: &RunFiles, stop: Stop) -> Result<()> {
+    if stored.ending().is_some() && !stored.is_live() {
+        return Ok(());
+    }
+    send_request(stored, Request::Stop(stop))?;
+    if stop > Stop::Pause {
+        stored.folder.wait_until_free()?;
+    }
+    Ok(())
+}
+
+pub(crate) fn send_decision(
+    stored: &RunFiles,
+    item: &str,
+    answer: Answer,
+    note: Option<&str>,
+) -> Result<()> {
+    stored.resumable_document()?;
+    send_request(
+        stored,
+        Request::Decide { item: item.to_owned(), answer, note: note.map(str::to_owned) },
+    )
+    .map(drop)
+}
+
+/// An owner that died left attempts whose claims are unjudged, so the engine should do the
+/// stopping. `None` if there are none, or if the engine cannot be had.
+fn context_to_stop(
+    stored: &RunFiles,
+    writer: &RunWriter,
+    stop: Stop,
+) -> Option<(Context, Option<Lock>)> {
+    let run_state = &writer.run_state;
+    if stop == Stop::Pause
+        || run_state.clean_stop.is_some()
+        || run_state.run.open_items().next().is_none()
+        || stored.ending().is_some()
+    {
+        return None;
+    }
+    let run_policy = load_run_policy(stored, &stored.document().ok()?, Some(run_state)).ok()?;
+    let context =
+        load_context(stored, run_policy, run_state.work.clone()?, run_state.controls.clone(), None)
+            .ok()?;
+    let tree = context.lock_tree().ok()?;
+    Some((context, tree))
+}
+
+pub(crate) fn send_request(stored: &RunFiles, request: Request) -> Result<Vec<String>> {
+    match stored.folder.deliver(&request)? {
+        Delivery::Answered(Reply::Done(lines)) => Ok(lines),
+        Delivery::Answered(Reply::Refused { cause, hint }) => {
+            Err(hint.into_iter().fold(Diagnostic::new(cause), Diagnostic::with_hint).into())
+        }
+        Delivery::Owned(ownership) => {
+            let mut writer = RunWriter::take_over(stored, ownership)?;
+            if let Request::Stop(stop) = request
+                && let Some((context, tree)) = context_to_stop(stored, &writer, stop)
+            {
+                let runner = RunLoop::new(writer, context, tree, None)?.stopping(stop, asked(stop));
+                runner.run(&mut |_| {})?;
+                return Ok(Vec::new());
+            }
+            let applied = request.apply(&mut writer, None)?;
+            writer.save().map(|_| applied.lines)
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Takes up a run again: ours after a pause or a kill, or one that the old tool began.
+
+use crate::record::document;
+
+use automator_core::{Ending, Phase, Status};
+use automator_state::StateDocument;
+use automator_text::Diagnostic;
+
+use crate::error::{Error, Result};
+use crate::plan::context::Context;
+use crate::plan::preflight::{check_agents, check_git, check_signing, dirty_tree, find_adopter};
+use crate::record::files::RunFiles;
+use crate::record::journal::{Entry, RunState};
+use crate::record::run_policy::load_run_policy;
+use crate::record::writer::RunWriter;
+use crate::runs::adoption::{
+    check_no_lane_elsewhere, foreign_commands, lost_journal, offer_to_current, old_sessions,
+};
+use crate::runs::companions::read_agents_file;
+use crate::runs::edit::{replan, reshape};
+use crate::runs::load::load_context;
+use crate::runs::run_loop::RunLoop;
+use crate::runs::tidy::tidy_up;
+use crate::settings::controls::Controls;
+use crate::settings::options::Options;
+
+/// A resume that has been checked, and has written nothing.
+pub(crate) struct PreparedResume {
+    pub context: Context,
+    pub notices: Vec<String>,
+    /// The companions and the plan are out of date.
+    reshapes: bool,
+}
+
+pub(crate) fn resume_run(stored: &RunFiles, options: &Options) -> Result<Option<RunLoop>> {
+    if stored.finish(&stored.document()?) == Some(Ending::Complete) {
+        return Ok(None);
+    }
+    let ownership = stored.own()?;
+    let document = stored.resumable_document()?;
+    let mut writer = RunWriter::take_over(stored, ownership)?;
+    let PreparedResume { context, reshapes, .. } =
+        prepare_resume(stored, &writer.run_state, &document, options)?;
+    let (tree, adopter) =
+        (context.lock_tree()?, find_adopter(&context, options.adopt_changes.as_deref())?);
+    let is_first = *writer.run_state.run.status() == Status::Ready;
+    if is_first {
+        let adopter = adopter.as_ref().or(writer.run_state.adopting.as_ref());
+        if let Some(dirty) = dirty_tree(&context, adopter.map(|item| item.as_str()))? {
+            return Err(offer_to_current(dirty, &document).into());
+        }
+    }
+    if was_killed_while_closing(&writer.run_state, &document, &context) {
+        return finish_closing(stored, writer, &context).map(|()| None);
+    }
+    context.repo.iter().try_for_each(check_signing)?;
+    context.hide_records()?;
+    writer.add_flags(&options.layer());
+    // The document's values are in force from here on, so only what the options add is written.
+    let shown = Controls::read(&document);
+    if is_first || shown != writer.run_state.controls || shown != context.controls {
+        writer.note(Entry::Changed { work: context.work.clone(), controls: shown });
+        writer.change(context.work.clone(), context.controls.clone());
+    }
+    if reshapes {
+        reshape(&mut writer, &context)?;
+        let range = context.controls.range.clone();
+        writer.amend(move |document| Ok(document.set_story_range(&range)?));
+    }
+    replan(&mut writer, &context);
+    writer.reconcile(&context, adopter)?;
+    RunLoop::new(writer, context, tree, options.until).map(Some)
+}
+
+pub(crate) fn prepare_resume(
+    stored: &RunFiles,
+    run_state: &RunState,
+    document: &StateDocument,
+    options: &Options,
+) -> Result<PreparedResume> {
+    let mut run_policy = load_run_policy(stored, document, Some(run_state))?;
+    let layer = options.layer();
+    run_policy.policy = layer.without_controls().over(&run_policy.policy)?;
+    let mut notices = std::mem::take(&mut run_policy.notices);
+    let (was, mut shown) = (&run_state.controls, Controls::read(document));
+    notices.extend(shown.changes_from(was).into_iter().map(|change| {
+        format!("the state document was changed directly, and this now applies: {change}")
+    }));
+    if shown.ai_command != was.ai_command {
+        shown.set_ai_command(&shown.ai_command.clone())?;
+    }
+    let mut work = run_state.work()?.clone();
+    let mut controls = shown;
+    controls.apply(&layer, &stored.project)?;
+    let adoption = work.unsettled(&stored.project.kinds().spec(&work.kind));
+    if let Some(adoption) = adoption {
+        if controls.range.is_empty() {
+            let problem = Diagnostic::new("its `storyRange` is empty").in_file(stored.state_file());
+            return Err(problem.with_hint("set one with `story-automator edit --range`").into());
+        }
+        let (root, adopter) = (stored.project.root(), options.adopt_changes.as_deref());
+        controls.range =
+            adoption.settle(root, document, &mut work.data, &controls.range, adopter)?;
+        notices.extend(lost_journal(document));
+        notices.extend(foreign_commands(&run_policy, &controls));
+        notices.extend(old_sessions(stored, document));
+    }
+    let keeps_agents = controls.keeps_agents_file_of(was);
+    let agents_file = keeps_agents
+        .then(|| read_agents_file(&stored.project, &stored.path, document))
+        .transpose()?
+        .flatten();
+    let reshapes = agents_file.is_none() || controls.range != was.range;
+    let context = load_context(stored, run_policy, work, controls, agents_file.as_ref())?;
+    if let (None, Some(began), Some(asked)) = (adoption, context.loaded.pipeline, &options.pipeline)
+        && began != asked
+    {
+        return Err(Error::refused(
+            format!("this run did not begin with the {asked} pipeline"),
+            "add `--start-over` to change it",
+        ));
+    }
+    check_agents(&context)?;
+    check_git(&context)?;
+    if let Some(repo) = context.repo.as_ref().filter(|_| adoption.is_some()) {
+        check_no_lane_elsewhere(stored, repo)?;
+    }
+    Ok(PreparedResume { context, notices, reshapes })
+}
+
+fn was_killed_while_closing(
+    run_state: &RunState,
+    document: &StateDocument,
+    context: &Context,
+) -> bool {
+    let is_settled = |item: &automator_core::Item| {
+        run_state.run.item(&item.id).is_some_and(|state| {
+            state.phase == Phase::Skipped
+                || (state.phase == Phase::Done && !context.workflow().has_work_left(item))
+        })
+    };
+    let was_edited = document::position(document) == run_state.position
+        && document.lifecycle() != Some(automator_state::Lifecycle::Complete);
+    matches!(run_state.run.status(), Status::Ended(Ending::Complete, _))
+        && !was_edited
+        && context.plan.items().iter().all(is_settled)
+}
+
+fn finish_closing(stored: &RunFiles, mut writer: RunWriter, context: &Context) -> Result<()> {
+    // Written again only if it is behind, or a record that is committed would be committed twice.
+    if !stored.path.exists() || document::position(&stored.document()?) < writer.run_state.position
+    {
+        writer.amend(|_| Ok(()));
+        writer.save()?;
+    }
+    tidy_up(stored, context.repo.as_ref(), Ending::Complete, context.record_to_commit()).map(drop)
+}

@@ -1,0 +1,118 @@
+//! Writes a first policy file from what the project shows.
+
+use automator_agents::Agent;
+use automator_policy::{OVERRIDE_FILES, Policy};
+use automator_text::{Diagnostic, Text};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::error::Result;
+use crate::project::dir::ProjectDir;
+use crate::settings::agent_set::installed_agents;
+
+/// At the root, where installing BMAD again does not touch it.
+const POLICY_FILE: &str = "story-automator.policy.json";
+const SCHEMA_FILE: &str = "story-automator.schema.json";
+
+/// A file, words that it must hold, and the command that tests such a project.
+const TEST_COMMANDS: [(&str, &str, &str); 10] = [
+    ("Makefile", "\ntest:", "make test"),
+    ("Cargo.toml", "", "cargo test"),
+    ("go.mod", "", "go test ./..."),
+    ("uv.lock", "\"pytest\"", "uv run pytest"),
+    ("poetry.lock", "\"pytest\"", "poetry run pytest"),
+    ("pyproject.toml", "pytest", "python3 -m pytest"),
+    ("pytest.ini", "", "python3 -m pytest"),
+    ("gradlew", "", "./gradlew test"),
+    ("pom.xml", "", "mvn test"),
+    ("mix.exs", "", "mix test"),
+];
+const LOCK_FILES: [(&str, &str); 4] = [
+    ("pnpm-lock.yaml", "pnpm"),
+    ("yarn.lock", "yarn"),
+    ("bun.lock", "bun run"),
+    ("bun.lockb", "bun run"),
+];
+
+/// What [`Project::init`](crate::Project::init) wrote.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Initialized {
+    /// The policy file, from the project's root.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub policy_file: Utf8PathBuf,
+    /// Its JSON Schema, for editors.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub schema_file: Utf8PathBuf,
+    /// The agent that was found, and then its fallback.
+    pub agents: Vec<String>,
+    /// The command that tests the project, if one was found.
+    pub verify: Option<String>,
+}
+
+/// The JSON Schema of the policy file.
+pub fn policy_schema() -> Value {
+    Policy::json_schema()
+}
+
+pub(crate) fn init_project(project: &ProjectDir) -> Result<Initialized> {
+    let root = project.root();
+    let exists = |file: &&str| root.join(file).symlink_metadata().is_ok();
+    if let Some(file) = OVERRIDE_FILES.into_iter().find(exists) {
+        return Err(Diagnostic::new("the project has a policy file already")
+            .in_file(file)
+            .with_hint("edit it; `story-automator policy` shows what is in force")
+            .into());
+    }
+    let (agents, verify) = (ready_agents(project), test_command(root));
+    let mut policy = json!({
+        "$schema": format!("./{SCHEMA_FILE}"),
+        "version": Policy::default().version,
+        "verify": {"commands": verify.as_slice()},
+    });
+    for (key, agent) in ["defaultPrimary", "defaultFallback"].into_iter().zip(&agents) {
+        policy["agents"][key] = agent.as_str().into();
+    }
+    for (file, value) in [(SCHEMA_FILE, policy_schema()), (POLICY_FILE, policy)] {
+        automator_fs::write_atomic(&root.join(file), format!("{value:#}\n").as_bytes())?;
+    }
+    Ok(Initialized {
+        policy_file: POLICY_FILE.into(),
+        schema_file: SCHEMA_FILE.into(),
+        agents,
+        verify,
+    })
+}
+
+/// Up to two installed agents that have skills here, or else the first that is installed.
+fn ready_agents(project: &ProjectDir) -> Vec<String> {
+    let has_skills = |name: &String| {
+        let folders = Agent::built_in(name).map(|agent| agent.skill_folders());
+        folders.iter().flatten().any(|folder| project.root().join(folder).is_dir())
+    };
+    let (ready, others): (Vec<_>, Vec<_>) =
+        installed_agents(project).into_iter().partition(has_skills);
+    let (agents, most) = if ready.is_empty() { (others, 1) } else { (ready, 2) };
+    agents.into_iter().take(most).collect()
+}
+
+fn test_command(root: &Utf8Path) -> Option<String> {
+    let read = |file: &str| {
+        let bytes = automator_fs::read(&root.join(file)).ok()?;
+        Some(format!("\n{}", Text::decode(&bytes).as_str()))
+    };
+    let by_script = || {
+        let package: Value = automator_text::json::parse(&read("package.json")?).ok()?;
+        package["scripts"]["test"].as_str().filter(|it| !it.contains("no test specified"))?;
+        let manager = LOCK_FILES.iter().find(|(file, _)| root.join(file).exists());
+        Some(format!("{} test", manager.map_or("npm", |(_, manager)| manager)))
+    };
+    by_script().or_else(|| {
+        let fits = |(file, words, _): &&(&str, &str, &str)| {
+            read(file).is_some_and(|it| it.contains(words))
+        };
+        TEST_COMMANDS.iter().find(fits).map(|(.., command)| (*command).to_owned())
+    })
+}

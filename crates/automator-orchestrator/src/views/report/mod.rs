@@ -1,0 +1,169 @@
+//! The report of a run, gathered from its journal, its document and git. Displays are elsewhere.
+
+pub(crate) mod items;
+mod model;
+mod next;
+mod words;
+
+use automator_core::{Ending, Event, Record};
+use automator_git::{CommitId, Repo};
+use automator_runs::Journal;
+use automator_state::{Lifecycle, StateDocument, key};
+use jiff::Timestamp;
+
+use crate::error::Result;
+use crate::record::document::kind_of;
+use crate::record::files::RunFiles;
+use crate::record::journal::{Entry, RunState};
+use crate::views::attempts::attempts_in;
+use crate::views::logs::log_of;
+use crate::views::status::{forecast, waits};
+
+pub use self::model::{Changes, Condition, Delay, ItemReport, Report, Standing, StepReport};
+pub use self::words::{duration, spend, tokens};
+
+pub(crate) fn read_report(stored: &RunFiles) -> Result<Report> {
+    let mut report = report_without_git(stored)?;
+    // A repository that has gone or was rewritten costs the report its line counts, no more.
+    if let Ok(Some(repo)) = Repo::open(stored.project.root(), &stored.project.git()) {
+        for item in &mut report.items {
+            item.changes = item.commits.as_deref().and_then(|range| changes(&repo, range));
+        }
+    }
+    report.changes = report.items.iter().filter_map(|item| item.changes).reduce(Changes::plus);
+    Ok(report)
+}
+
+pub(crate) fn report_without_git(stored: &RunFiles) -> Result<Report> {
+    let document = stored.document()?;
+    let project = stored.project.root().file_name().unwrap_or_default().to_owned();
+    let title = document.scalar(key::EPIC_NAME).unwrap_or_default();
+    let mut report = Report {
+        project,
+        state_file: stored.state_file(),
+        kind: kind_of(&document),
+        title,
+        condition: written_condition(stored, &document),
+        started_at: document.created_at(),
+        as_of: document.last_updated(),
+        items: items::written(&document),
+        ..Report::default()
+    };
+    match replay(stored) {
+        Ok((run_state, history)) if run_state.run.items().next().is_some() => {
+            add_history(stored, &mut report, &run_state, &history);
+        }
+        Ok(_) => add_titles(stored, &document, &mut report),
+        Err(error) => report.reason = Some(error.to_string()),
+    }
+    if report.condition.is_live() {
+        report.as_of = Some(Timestamp::now());
+    }
+    next::advise(stored, &mut report);
+    Ok(report)
+}
+
+/// In one pass, so that both tell of the same moment.
+fn replay(stored: &RunFiles) -> Result<(RunState, Vec<Record>)> {
+    let (mut run_state, mut history) = (RunState::default(), Vec::new());
+    Journal::read(&stored.folder.journal(), |entry: Entry| {
+        run_state.apply(&entry);
+        if let Entry::Record(record) = entry {
+            history.push(record);
+        }
+    })?;
+    Ok((run_state, history))
+}
+
+fn written_condition(stored: &RunFiles, document: &StateDocument) -> Condition {
+    match (stored.finish(document), document.lifecycle()) {
+        (Some(Ending::Aborted), _) => Condition::Aborted,
+        (Some(_), _) => Condition::Complete,
+        _ if stored.is_live() => Condition::Running,
+        (_, Some(Lifecycle::InProgress | Lifecycle::ExecutionComplete)) => Condition::Ownerless,
+        _ => Condition::Paused,
+    }
+}
+
+fn add_history(stored: &RunFiles, report: &mut Report, run_state: &RunState, history: &[Record]) {
+    let run = &run_state.run;
+    match (run.status(), report.condition) {
+        (automator_core::Status::Ended(ending, reason), _) if *ending != Ending::Complete => {
+            report.reason = Some(reason.clone());
+        }
+        (_, Condition::Running) if run.stopping().is_some() => {
+            report.condition = Condition::Stopping;
+        }
+        _ => {}
+    }
+    report.has_journal = true;
+    report.started_at = history.first().map(|record| record.time);
+    report.as_of = history.iter().rfind(|record| is_work(record)).map(|record| record.time);
+    (report.usage, report.launches_without_cost) = (run.spent(), run_state.launches_without_cost);
+    if report.condition != Condition::Aborted {
+        (report.forecast, report.waits) = (forecast(run_state), waits(run_state));
+    }
+    report.delays = history.iter().filter_map(delay).collect();
+    report.attempts = attempts_in(history);
+    report.steps = items::by_step(&report.attempts);
+    report.steps.iter_mut().for_each(|step| step.proof = None);
+    report.items.retain(|item| !run.is_planned(&item.id.as_str().into()));
+    report.items.extend(items::planned(run, history, &report.attempts));
+    if !report.condition.is_live() {
+        mark_stopped(stored, report);
+    }
+}
+
+/// Without an owner, an item runs only while its agent lives on.
+fn mark_stopped(stored: &RunFiles, report: &mut Report) {
+    for item in report.items.iter_mut().filter(|item| item.standing == Standing::Running) {
+        let attempt = report.attempts.iter().rfind(|attempt| attempt.item == item.id);
+        if !attempt.is_some_and(|attempt| log_of(stored, attempt).is_running()) {
+            (item.standing, item.since) = (Standing::Begun, None);
+        }
+    }
+}
+
+/// A document names its stories by id alone.
+fn add_titles(stored: &RunFiles, document: &StateDocument, report: &mut Report) {
+    let Some(adoption) = stored.spec(document).adoption else { return };
+    let titles = adoption.titles(stored.project.root());
+    for item in &mut report.items {
+        item.title = titles.get(&item.id).cloned().unwrap_or_default();
+    }
+}
+
+/// An answer or an edit in the morning does not make the night longer.
+fn is_work(record: &Record) -> bool {
+    matches!(
+        record.event,
+        Event::RunStarted
+            | Event::AttemptStarted { .. }
+            | Event::AttemptEnded { .. }
+            | Event::RunEnded { ending: Ending::Complete | Ending::Paused, .. }
+    )
+}
+
+fn delay(record: &Record) -> Option<Delay> {
+    let Event::AgentHeld { agent, until, reason } = &record.event else { return None };
+    let (agent, reason) = (agent.to_string(), reason.clone());
+    Some(Delay { agent, from: record.time, until: (*until)?, reason })
+}
+
+fn changes(repo: &Repo, range: &str) -> Option<Changes> {
+    let (from, to) = range.split_once("..")?;
+    let commit = |id: &str| CommitId::try_from(id.to_owned()).ok();
+    let from = if from.is_empty() { None } else { Some(commit(from)?) };
+    let counts = repo.line_counts(from.as_ref(), &commit(to)?, |_| false).ok()?;
+    Some(Changes { files: counts.files, added: counts.added, removed: counts.removed })
+}
+
+impl Changes {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            files: self.files + other.files,
+            added: self.added + other.added,
+            removed: self.removed + other.removed,
+        }
+    }
+}

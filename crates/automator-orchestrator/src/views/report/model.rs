@@ -1,0 +1,199 @@
+//! What a report holds. Its texts are as users and agents wrote them: a display must clean them.
+
+use automator_core::Usage;
+use camino::Utf8PathBuf;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::views::attempts::Attempt;
+use crate::views::status::{Forecast, Wait};
+
+/// All that there is to say about a run. As JSON, it is what `report --json` prints.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Report {
+    /// The name of the project's folder.
+    pub project: String,
+    /// The state document.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub state_file: Utf8PathBuf,
+    /// `stories`, `tasks` or `flow`.
+    pub kind: String,
+    /// The run's title.
+    pub title: String,
+    /// Where the run stands.
+    pub condition: Condition,
+    /// Why it stopped, or is stopping.
+    pub reason: Option<String>,
+    /// Without one, as for a run of the old tool, all is the document's word and nothing is proven.
+    pub has_journal: bool,
+    /// When it began.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    pub started_at: Option<Timestamp>,
+    /// When something last happened; for a run that goes on, when this report was made.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    pub as_of: Option<Timestamp>,
+    /// What the agents have reported.
+    pub usage: Usage,
+    /// How many launches reported no cost, so that `usage` is less than was spent.
+    pub launches_without_cost: usize,
+    /// What is left, once an item is done to judge by.
+    pub forecast: Option<Forecast>,
+    /// The agents that may not be used now.
+    pub waits: Vec<Wait>,
+    /// Each time that an agent had to wait for a limit.
+    pub delays: Vec<Delay>,
+    /// The sum of the items' changes.
+    pub changes: Option<Changes>,
+    /// In run order.
+    pub items: Vec<ItemReport>,
+    /// Time and spend by step, over all items.
+    pub steps: Vec<StepReport>,
+    /// In the order of their starts.
+    pub attempts: Vec<Attempt>,
+    /// The commands that take the run further, in order.
+    pub next: Vec<String>,
+}
+
+/// Where a run stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Condition {
+    /// A process owns it.
+    Running,
+    /// It stops once its running steps have ended.
+    Stopping,
+    /// It waits to be resumed.
+    #[default]
+    Paused,
+    /// It is in progress by its records, but no process of ours owns it.
+    Ownerless,
+    /// Nothing is left.
+    Complete,
+    /// It was ended for good.
+    Aborted,
+}
+
+/// One item of a [`Report`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ItemReport {
+    /// The item.
+    pub id: String,
+    /// Its title, or nothing.
+    pub title: String,
+    /// Whether it is a retrospective, and so counts in no total of items.
+    pub extra: bool,
+    /// Where it stands.
+    pub standing: Standing,
+    /// Its status as the document has it, if the journal does not know the item.
+    pub written: Option<String>,
+    /// The step that runs or is next, while it is open.
+    pub step: Option<String>,
+    /// Its lane, while it has a worktree.
+    pub lane: Option<usize>,
+    /// The agent that works on it, or did last.
+    pub agent: Option<String>,
+    /// When the attempt that runs now began.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    pub since: Option<Timestamp>,
+    /// The items that it still waits for; for a held one, the item that holds it.
+    pub waits_for: Vec<String>,
+    /// Why it was set aside or skipped, with the evidence.
+    pub reason: Option<String>,
+    /// The git ref that holds the work that was set aside.
+    pub saved_ref: Option<String>,
+    /// What its proofs left for a person to read, such as deferred findings.
+    pub remarks: Vec<String>,
+    /// A retrospective's verdict.
+    pub verdict: Option<String>,
+    /// The commits that it landed as, `FROM..TO`. `FROM` is empty for a repository's first.
+    pub commits: Option<String>,
+    /// The size of those commits, while git has them.
+    pub changes: Option<Changes>,
+    /// How long its finished attempts ran.
+    pub seconds: Option<f64>,
+    /// What they reported.
+    pub usage: Usage,
+    /// In the order in which they first ran.
+    pub steps: Vec<StepReport>,
+    /// The commands to choose from, if it is open and does not go on by itself.
+    pub next: Vec<String>,
+}
+
+/// Where an item stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Standing {
+    /// Its turn has not come.
+    #[default]
+    Waiting,
+    /// It depends on an item that was set aside.
+    Held,
+    /// An attempt is under way.
+    Running,
+    /// It has begun, and nothing works on it now.
+    Begun,
+    /// It waits for a decision.
+    SetAside,
+    /// It is left undone.
+    Skipped,
+    /// It is finished.
+    Done,
+}
+
+/// The finished attempts at one step.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct StepReport {
+    /// The step.
+    pub step: String,
+    /// How many there were.
+    pub attempts: usize,
+    /// How long they ran.
+    pub seconds: f64,
+    /// What they reported.
+    pub usage: Usage,
+    /// Within an item: the proof, if the last attempt had one.
+    pub proof: Option<String>,
+}
+
+/// The size of a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Changes {
+    /// Files changed. In a sum, a file counts once for each item.
+    pub files: u64,
+    /// Lines added.
+    pub added: u64,
+    /// Lines removed.
+    pub removed: u64,
+}
+
+/// A time in which an agent could not be used.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Delay {
+    /// The agent.
+    pub agent: String,
+    /// When it was told to wait.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub from: Timestamp,
+    /// When it could be tried again.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub until: Timestamp,
+    /// Its own words.
+    pub reason: String,
+}

@@ -1,0 +1,57 @@
+//! The exact commands that take a run, and each of its open items, further.
+
+use shell_words::quote;
+
+use super::{Condition, ItemReport, Report, Standing};
+use crate::record::files::RunFiles;
+use crate::record::find::find_run;
+
+const PROGRAM: &str = "story-automator";
+
+pub(super) fn advise(run: &RunFiles, report: &mut Report) {
+    match report.condition {
+        // The old tool also called a run complete that had stories left.
+        Condition::Complete | Condition::Aborted => start_anew(run, report),
+        _ => go_on(run, report),
+    }
+}
+
+fn go_on(run: &RunFiles, report: &mut Report) {
+    let is_live = report.condition.is_live();
+    if is_live && report.items.iter().all(|item| item.standing != Standing::SetAside) {
+        return;
+    }
+    // Only a run that is not the default needs naming.
+    let is_default = find_run(&run.project, None).is_ok_and(|default| default.path == run.path);
+    let state = (!is_default).then(|| quote(report.state_file.as_str()));
+    let named =
+        |flag: &str| state.as_ref().map(|path| format!("{flag} {path}")).unwrap_or_default();
+    let decide = |item: &str, answer: &str| {
+        format!("{PROGRAM} decide {} {answer}{}", quote(item), named(" --state"))
+    };
+    let answers =
+        |item: &str| vec![decide(item, "retry --note 'your answer'"), decide(item, "skip")];
+    let resume = (!is_live).then(|| format!("{PROGRAM} resume{}", named("")));
+    for item in report.items.iter_mut().filter(|item| item.is_open()) {
+        item.next = match (item.standing, item.waits_for.first()) {
+            // A decision is recorded in the journal, which a resume begins.
+            _ if !report.has_journal => resume.iter().cloned().collect(),
+            (Standing::SetAside, _) => answers(&item.id),
+            (Standing::Held, Some(holder)) => answers(holder),
+            _ => resume.iter().cloned().collect(),
+        };
+    }
+    let asks = |item: &&ItemReport| item.standing == Standing::SetAside && report.has_journal;
+    let decisions = report.items.iter().filter(asks).filter_map(|item| item.next.first().cloned());
+    report.next = decisions.chain(resume).collect();
+}
+
+fn start_anew(run: &RunFiles, report: &mut Report) {
+    let Some(arguments) = run.project.kinds().spec(&report.kind).start_command else { return };
+    let command = |item: Option<&str>| {
+        format!("{PROGRAM} {}", shell_words::join(arguments(&report.title, item)))
+    };
+    for item in report.items.iter_mut().filter(|item| item.is_open() && !item.extra) {
+        (item.next, report.next) = (vec![command(Some(&item.id))], vec![command(None)]);
+    }
+}

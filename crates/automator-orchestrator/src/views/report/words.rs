@@ -1,0 +1,108 @@
+//! The words for a report's facts, the same in every display.
+
+use automator_core::Usage;
+
+use super::{Condition, ItemReport, Report, Standing};
+use crate::record::describe::dollars;
+use crate::views::status::Forecast;
+
+/// A length of time, such as `45s`, `3m 05s` or `2h 10m`.
+pub fn duration(seconds: i64) -> String {
+    match seconds.max(0) {
+        seconds @ 0..60 => format!("{seconds}s"),
+        seconds @ 60..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        seconds => format!("{}h {:02}m", seconds / 3600, seconds % 3600 / 60),
+    }
+}
+
+/// Each count of tokens that is known, such as `tokens: 900 in, 40 out`.
+pub fn tokens(usage: &Usage) -> Option<String> {
+    let cached = usage.cached_tokens.filter(|count| *count > 0);
+    let kinds = [(usage.input_tokens, "in"), (usage.output_tokens, "out"), (cached, "cached")];
+    let known: Vec<_> =
+        kinds.iter().filter_map(|(count, kind)| Some(format!("{} {kind}", (*count)?))).collect();
+    (!known.is_empty()).then(|| format!("tokens: {}", known.join(", ")))
+}
+
+/// The cost, or else the tokens, such as `12k tok`. `None` if the agent reported neither.
+pub fn spend(usage: &Usage) -> Option<String> {
+    let tokens = |count: u64| match count {
+        0..10_000 => format!("{count} tok"),
+        10_000..1_000_000 => format!("{}k tok", count / 1000),
+        _ => format!("{:.1}M tok", count as f64 / 1e6),
+    };
+    usage.cost_usd.map(dollars).or_else(|| usage.tokens().map(tokens))
+}
+
+impl Condition {
+    /// For people.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Running => "Running",
+            Self::Stopping => "Stopping",
+            Self::Paused => "Paused",
+            Self::Ownerless => "Interrupted",
+            Self::Complete => "Complete",
+            Self::Aborted => "Aborted",
+        }
+    }
+
+    /// Whether a process owns the run.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Running | Self::Stopping)
+    }
+}
+
+impl Forecast {
+    /// Such as `4 left, about 1h 10m and $6.20`.
+    pub fn words(&self) -> String {
+        let cost = self.cost_usd.map(|cost| format!(" and {}", dollars(cost))).unwrap_or_default();
+        format!("{} left, about {}{cost}", self.items, duration(self.seconds))
+    }
+}
+
+impl Report {
+    /// How many items stand so, retrospectives aside.
+    pub fn count(&self, standing: Standing) -> usize {
+        self.items.iter().filter(|item| !item.extra && item.standing == standing).count()
+    }
+
+    /// How many items there are, retrospectives aside.
+    pub fn total(&self) -> usize {
+        self.items.iter().filter(|item| !item.extra).count()
+    }
+
+    /// The seconds from its start to [`Report::as_of`], pauses included.
+    pub fn seconds(&self) -> Option<i64> {
+        Some(self.as_of?.duration_since(self.started_at?).as_secs())
+    }
+}
+
+impl ItemReport {
+    /// Where it stands, such as `dev`, `after 1.2` or `set aside`.
+    pub fn words(&self) -> String {
+        match (self.standing, &self.step, self.waits_for.first()) {
+            (Standing::Running, Some(step), _) => step.clone(),
+            (Standing::Begun, Some(step), _) => format!("at {step}"),
+            (Standing::Running | Standing::Begun, None, _) => {
+                self.written.as_deref().unwrap_or("begun").to_owned()
+            }
+            (Standing::Held, _, Some(item)) => format!("held by {item}"),
+            (Standing::Waiting, _, Some(item)) => format!("after {item}"),
+            (Standing::Held | Standing::Waiting, _, None) => "waiting".to_owned(),
+            (Standing::SetAside, ..) => "set aside".to_owned(),
+            (Standing::Skipped, ..) => "skipped".to_owned(),
+            (Standing::Done, ..) => "done".to_owned(),
+        }
+    }
+
+    /// Whether it is neither done nor skipped.
+    pub fn is_open(&self) -> bool {
+        !matches!(self.standing, Standing::Done | Standing::Skipped)
+    }
+
+    /// The start of the id of its last commit.
+    pub fn commit(&self) -> Option<&str> {
+        self.commits.as_deref()?.split_once("..")?.1.get(..8)
+    }
+}

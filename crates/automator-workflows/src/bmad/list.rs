@@ -1,0 +1,72 @@
+//! The board, joined with the epics and the story files.
+
+use automator_truth::bmad;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use crate::Result;
+use crate::kind::told;
+
+/// As JSON, it is what `stories --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct StoryList {
+    /// The board that counts.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub sprint_status_file: Utf8PathBuf,
+    /// The epics documents, in reading order.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
+    pub epics_files: Vec<Utf8PathBuf>,
+    /// One id for each story heading in them, repeats included.
+    pub epic_story_ids: Vec<String>,
+    /// What is odd about these files.
+    pub warnings: Vec<String>,
+    /// In board order.
+    pub stories: Vec<BoardStory>,
+}
+
+/// One story of the board.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct BoardStory {
+    /// Its key, which is its identity.
+    pub key: String,
+    /// Its id, if the key holds one.
+    pub id: Option<String>,
+    /// The epic of that id.
+    pub epic: Option<String>,
+    /// From the epics, its file or its key.
+    pub title: String,
+    /// As the board has it, in lower case.
+    pub status: String,
+    /// Its story file.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    pub file: Option<Utf8PathBuf>,
+    /// As that file has it, in lower case.
+    pub file_status: Option<String>,
+}
+
+impl StoryList {
+    /// Reads the BMAD board.
+    pub fn read(root: &Utf8Path) -> Result<Self> {
+        let project = bmad::Project::load(root)?;
+        let story = |story: &bmad::Story| BoardStory {
+            key: story.key.clone(),
+            id: story.id.as_ref().map(ToString::to_string),
+            epic: story.id.as_ref().map(|id| id.epic().to_owned()),
+            title: story.title.clone(),
+            status: story.written.clone(),
+            file: story.files.first().cloned(),
+            file_status: story.file_status.clone(),
+        };
+        Ok(Self {
+            stories: project.stories().iter().map(story).collect(),
+            epic_story_ids: project.epics.story_ids().map(ToString::to_string).collect(),
+            warnings: told(&project.warnings),
+            epics_files: project.epics.files,
+            sprint_status_file: project.board_file,
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! Loads the stories of a run, with their scores and their dependencies.
+
+use std::thread;
+use std::time::Duration;
+
+use automator_policy::{Policy, Step};
+use automator_text::Diagnostic;
+use automator_truth::bmad;
+use automator_truth::bmad::{ComplexityRules, Config, SpecFolder};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::dependencies::{Dependencies, dependency_file};
+use super::doctor::{RENDER_SCRIPT, rendering_trial};
+use super::kind::Stories;
+use super::{Pipeline, Scope, Settings, SpecStories, Sprint};
+use crate::kind::{Loaded, Loading, Scored, told};
+use crate::{Prompts, Result};
+
+pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded> {
+    let Loading { root, policy, .. } = *loading;
+    let pipeline = stories.pipeline.map_or_else(|| choose_pipeline(&stories, loading), Ok)?;
+    stories.pipeline = Some(pipeline);
+    let rules_file = policy.complexity.rules_file.as_ref();
+    let rules =
+        rules_file.map(|path| ComplexityRules::read(root, path)).transpose()?.unwrap_or_default();
+    let mut scope = Scope {
+        range: loading.range.to_vec(),
+        finished: stories.finished.clone(),
+        uncommitted: stories.uncommitted.clone(),
+        ..Scope::default()
+    };
+    scope.graph.independent_epics = policy.workflow.independent_epics;
+    let settings = settings(policy, loading.prompts.clone());
+    let mut loaded = match &stories.spec_folder {
+        Some(folder) => load_specs(root, folder, &scope, settings, &rules)?,
+        None => {
+            let file = Dependencies::read(root, &dependency_file(loading.records))?;
+            patiently(|| {
+                load_sprint(root, pipeline, &scope, file.as_ref(), settings.clone(), &rules)
+            })?
+        }
+    };
+    loaded.settled = Some(serde_json::to_value(&stories)?);
+    loaded.read_by_briefs.push(RENDER_SCRIPT.into());
+    match pipeline {
+        Pipeline::Classic => loaded.pipeline = Some("classic"),
+        Pipeline::Build => add_needs_of_build(root, &mut loaded),
+    }
+    Ok(loaded)
+}
+
+fn add_needs_of_build(root: &Utf8Path, loaded: &mut Loaded) {
+    loaded.pipeline = Some("build");
+    loaded.needs_clean_tree = true;
+    if root.join(RENDER_SCRIPT).exists() {
+        let missing = Diagnostic::new("BMAD's build skill needs `uv`, which is not on PATH")
+            .with_hint("install it, for example with `pipx install uv`");
+        loaded.programs.push(("uv", missing));
+        loaded.skill_trial = Some(rendering_trial);
+    }
+}
+
+/// The pipeline that policy names, or else the one whose skills are installed.
+fn choose_pipeline(stories: &Stories, loading: &Loading<'_>) -> Result<Pipeline> {
+    let has_skill = loading.has_skill;
+    match (loading.policy.workflow.pipeline, &stories.spec_folder) {
+        (automator_policy::Pipeline::Classic, Some(_)) => {
+            let problem = Diagnostic::new("a spec folder needs the build pipeline");
+            Err(problem.with_hint("leave out `--pipeline classic`").into())
+        }
+        (automator_policy::Pipeline::Classic, None) => Ok(Pipeline::Classic),
+        (automator_policy::Pipeline::Build, _) | (_, Some(_)) => Ok(Pipeline::Build),
+        _ if !(has_skill("create") && has_skill("dev")) && has_skill("build") => {
+            Ok(Pipeline::Build)
+        }
+        _ => Ok(Pipeline::Classic),
+    }
+}
+
+fn load_sprint(
+    root: &Utf8Path,
+    pipeline: Pipeline,
+    scope: &Scope,
+    dependencies: Option<&Dependencies>,
+    settings: Settings,
+    rules: &ComplexityRules,
+) -> Result<Loaded> {
+    let project = bmad::Project::load(root)?;
+    let score = |story: &bmad::Story| Scored {
+        item: story.item.clone(),
+        key: story.key.clone(),
+        id: story.id.as_ref().map(ToString::to_string),
+        title: story.title.clone(),
+        complexity: rules.score_story(&project, story),
+    };
+    let (stories, mut scope) = (project.resolve_range(&scope.range)?, scope.clone());
+    dependencies.map_or(Ok(()), |file| file.impose(&project, &stories, &mut scope.graph))?;
+    let scores = stories.into_iter().map(score).collect();
+    let (mut warnings, board, mut needs) =
+        (told(&project.warnings), project.board_file.clone(), folders(&project.config));
+    needs.extend(project.epics.files.iter().cloned());
+    let sprint = Sprint::new(project, pipeline, &scope, settings)?;
+    warnings.extend(told(sprint.warnings()));
+    Ok(Loaded { scores, warnings, board: Some(board), needs, ..Loaded::new(sprint) })
+}
+
+fn load_specs(
+    root: &Utf8Path,
+    folder: &Utf8Path,
+    scope: &Scope,
+    settings: Settings,
+    rules: &ComplexityRules,
+) -> Result<Loaded> {
+    let (config, folder) = (Config::load(root)?, SpecFolder::load(root, folder)?);
+    let score = |story: &bmad::ListedStory| Scored {
+        item: story.id.clone(),
+        key: story.id.clone(),
+        id: Some(story.id.clone()),
+        title: story.title.clone(),
+        complexity: rules.score_text(&format!("{} {}", story.title, story.description)),
+    };
+    let scores =
+        folder.stories.iter().filter(|story| scope.range.contains(&story.id)).map(score).collect();
+    let mut warnings = told(config.warnings.iter().chain(&folder.warnings));
+    let spec = folder.folder.join("SPEC.md");
+    if !root.join(&spec).exists() {
+        warnings.push(format!("{spec} is missing, and the build skill starts no story without it; write it with BMAD's spec skill"));
+    }
+    let needs = folders(&config).into_iter().chain([folder.folder.clone()]).collect();
+    Ok(Loaded {
+        scores,
+        warnings,
+        needs,
+        ..Loaded::new(SpecStories::new(config, folder, scope, settings))
+    })
+}
+
+fn folders(config: &Config) -> Vec<Utf8PathBuf> {
+    let artifacts = [&config.classic, &config.build]
+        .into_iter()
+        .flat_map(|folders| [folders.planning.clone(), folders.implementation.clone()]);
+    artifacts
+        .chain(["_bmad".into(), ".bmad".into(), config.classic.output.join("project-context.md")])
+        .collect()
+}
+
+fn settings(policy: &Policy, prompts: Prompts) -> Settings {
+    let workflow = &policy.workflow;
+    let by_step = |text: fn(&Policy, Step) -> Option<&str>| {
+        Step::ALL
+            .iter()
+            .filter_map(|step| Some((step.name().to_owned(), text(policy, *step)?.to_owned())))
+            .collect()
+    };
+    let mut settings = Settings::default();
+    settings.prompts = prompts;
+    settings.attempts = workflow.crash.attempts();
+    settings.review_cycles = workflow.repeat.review.max_cycles;
+    settings.followup_reviews = workflow.followup_reviews;
+    settings.commit_subject.clone_from(&policy.git.commit_subject);
+    settings.skills = by_step(Policy::skill_name);
+    settings.extra_instructions = by_step(Policy::extra_instruction);
+    settings.pause_after_plan = workflow.checkpoints.plan;
+    settings.pause_after_story = workflow.checkpoints.story;
+    settings.pause_after_epic = workflow.checkpoints.epic;
+    settings
+}
+
+/// An agent that outlived the last owner may be half-way through writing the board.
+pub(super) fn patiently<T>(read: impl Fn() -> Result<T>) -> Result<T> {
+    (0..3)
+        .find_map(|_| read().inspect_err(|_| thread::sleep(Duration::from_millis(40))).ok())
+        .map_or_else(read, Ok)
+}

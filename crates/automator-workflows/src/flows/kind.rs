@@ -1,0 +1,60 @@
+//! A flow's run, and an update of its definition, as kinds of work. Neither commits: a flow may
+//! deploy, or switch branch.
+
+use automator_state::Column;
+use serde_json::Value;
+
+use super::{Description, STEP, Update};
+use crate::Result;
+use crate::kind::decode;
+use crate::kind::{Kind, KindSpec, Loaded, Loading, Role, StepSpec};
+
+const STEPS: &[StepSpec] = &[StepSpec::new(STEP, Role::Flow, &[Column::Dev])];
+
+pub(crate) const PROMPTS: &[(&str, &str)] = &[(STEP, include_str!("flow.md"))];
+
+const NAME: &str = "flow";
+
+const SPEC: KindSpec = KindSpec {
+    prompts: PROMPTS,
+    shown_as: Some(NAME),
+    commits: false,
+    start_command: Some(|title, _| ["flow", "go", title].map(str::to_owned).to_vec()),
+    ..KindSpec::new(STEPS)
+};
+
+/// The steps of a flow. A run's work is a [`Description`], and loading it locks the flow's run.
+#[derive(Clone, Copy, Debug)]
+pub struct FlowKind;
+
+impl Kind for FlowKind {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn spec(&self) -> KindSpec {
+        SPEC
+    }
+
+    fn load(&self, work: &Value, loading: &Loading<'_>) -> Result<Loaded> {
+        Ok(Loaded::new(decode::<Description>(work)?.reopen(loading.prompts.clone())?))
+    }
+}
+
+/// An agent's change to a flow's definition. A run's work is an [`Update`].
+#[derive(Clone, Copy, Debug)]
+pub struct UpdateKind;
+
+impl Kind for UpdateKind {
+    fn name(&self) -> &str {
+        "flow_update"
+    }
+
+    fn spec(&self) -> KindSpec {
+        SPEC
+    }
+
+    fn load(&self, work: &Value, _: &Loading<'_>) -> Result<Loaded> {
+        Ok(Loaded::new(decode::<Update>(work)?))
+    }
+}
