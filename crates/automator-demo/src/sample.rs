@@ -2,11 +2,10 @@
 
 use automator_fs::FsError;
 use automator_git::Repo;
+use automator_orchestrator::{Host, Options, Preview, Project, Result, Selection};
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
-
-use automator_orchestrator::{Host, Options, Preview, Project, Result, Selection};
 
 use crate::sample_files;
 use crate::scripted::Stage;

@@ -21,10 +21,8 @@ pub struct Sources {
     pub max_review_cycles: Option<String>,
     /// The value of `MAX_CRASH_RETRIES`.
     pub max_crash_retries: Option<String>,
-    /// The run's flags, as a JSON object of the policy's own shape. Null is none.
-    pub flags: Value,
-    /// More layers of that shape, the lowest first, such as the flags of an earlier run.
-    pub below_flags: Vec<Value>,
+    /// The run's layers of flags, the lowest first, each a JSON object of the policy's own shape.
+    pub flags: Vec<Value>,
     /// What `agents.preset` may name besides `suggested`.
     pub presets: Presets,
 }
@@ -87,7 +85,7 @@ impl Effective {
         )?;
         let retries = sources.max_crash_retries.as_deref();
         effective.apply_variable("MAX_CRASH_RETRIES", retries, "workflow.crash.maxRetries")?;
-        for flags in sources.below_flags.iter().chain([&sources.flags]).filter(|it| !it.is_null()) {
+        for flags in &sources.flags {
             let flags = Layer::checked(flags, &|problem, _| problem)?;
             effective.apply(flags, Origin::Flags, &sources.presets)?;
         }

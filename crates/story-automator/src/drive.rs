@@ -2,7 +2,9 @@
 
 use std::thread;
 
-use automator_orchestrator::{Control, Diagnostic, Ending, Error, Result, Runner, Status, Stop};
+use automator_orchestrator::{
+    Control, Diagnostic, Ending, Error, Failure, Result, Runner, Status, Stop,
+};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -29,7 +31,8 @@ pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
             return Ok(Exit::Done);
         }
         Ending::Aborted => app.output.say("The work so far stays where it is."),
-        _ => advise(app, &stored.status()?),
+        // Agents may have been paid by now, so no error is a refusal.
+        _ => advise(app, &stored.status().map_err(Failure::from)?),
     }
     Ok(Exit::WorkLeft)
 }

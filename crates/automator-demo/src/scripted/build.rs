@@ -1,10 +1,9 @@
 //! The scripted agent's part in the build pipeline. Like the skill, it commits by itself.
 
 use automator_git::{Repo, Settings};
+use automator_orchestrator::Result;
 use automator_truth::bmad::{Config, Spec};
 use camino::{Utf8Path, Utf8PathBuf};
-
-use automator_orchestrator::Result;
 
 use super::Player;
 

@@ -1,10 +1,9 @@
 //! The scripted agent's part in the classic pipeline, and in retrospectives.
 
+use automator_orchestrator::Result;
 use automator_text::markdown::Document;
 use automator_text::{Text, one_line};
 use automator_truth::bmad::{Board, Config, Project, StoryFile};
-
-use automator_orchestrator::Result;
 
 use super::{Player, failed};
 

@@ -10,10 +10,9 @@ use std::io::{Read, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use automator_orchestrator::{Error, Host, Result, StandIn};
 use automator_text::{Diagnostic, printable};
 use camino::{Utf8Path, Utf8PathBuf};
-
-use automator_orchestrator::{Error, Host, Result, StandIn};
 
 use crate::scenes::{Scene, scene};
 

@@ -1,11 +1,9 @@
 //! A project on disk: the way in to everything else.
 
-use automator_workflows::kind::Kind;
-
 use automator_policy::{Effective, Presets, Setting};
 use automator_truth::tasks::NewTask;
 use automator_workflows::bmad::{Selection, StoryKind, StoryList};
-use automator_workflows::kind::{Chosen, Diagnosis};
+use automator_workflows::kind::{Chosen, Diagnosis, Kind};
 use automator_workflows::tasks::{Listing, TaskFolders, TaskKind};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;

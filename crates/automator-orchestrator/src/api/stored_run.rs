@@ -8,6 +8,7 @@ use crate::api::preview::Preview;
 use crate::api::runner::Runner;
 use crate::error::Result;
 use crate::record::files::RunFiles;
+use crate::runs::clean::saved_work;
 use crate::runs::edit::{Edit, preview_edit, send_edit};
 use crate::runs::requests::{send_decision, stop_run};
 use crate::runs::resume::resume_run;
@@ -62,7 +63,7 @@ impl StoredRun {
     /// The git refs that hold work which this run saved: of items that were set aside, and of lanes
     /// that were open when it was aborted.
     pub fn saved_work(&self) -> Result<Vec<String>> {
-        self.0.saved_work()
+        saved_work(&self.0)
     }
 
     /// What an edit would change, a line each. It writes nothing.

@@ -1,13 +1,11 @@
 //! The plan of a run, and the skills that it calls.
 
-use automator_workflows::kind::Kind;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use automator_supervisor::Launch;
 use automator_truth::bmad::Skill;
 use automator_workflows::bmad::{Selection, StoryKind};
-use automator_workflows::kind::{Diagnosis, Trial};
+use automator_workflows::kind::{Diagnosis, Kind, Trial};
 use camino::Utf8PathBuf;
 
 use super::probe::PATIENCE;

@@ -114,14 +114,3 @@ impl RunWriter {
         }
     }
 }
-
-impl RunFiles {
-    /// The git refs that hold work which this run saved: of items that were set aside, and of lanes
-    /// that were open when it was aborted.
-    pub(crate) fn saved_work(&self) -> Result<Vec<String>> {
-        let Some(repo) = Repo::open(self.project.root(), &self.project.git())? else {
-            return Ok(Vec::new());
-        };
-        Ok(repo.saved_refs_under(self.folder.name())?)
-    }
-}

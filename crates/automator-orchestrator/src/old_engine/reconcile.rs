@@ -112,17 +112,6 @@ impl RunWriter {
         }
     }
 
-    /// A retrospective that was not due may be so once the run has other work.
-    pub(crate) fn reopen_skipped_extras(&mut self) {
-        let skipped = self
-            .run_state
-            .run
-            .items()
-            .filter(|state| state.item.extra && state.phase == Phase::Skipped);
-        let skipped: Vec<ItemId> = skipped.map(|state| state.item.id.clone()).collect();
-        skipped.into_iter().for_each(|item| self.record(Event::ItemReopened { item }));
-    }
-
     /// A flow's open step holds no work, so it can wait for an earlier one that people unticked.
     fn keep_order(&mut self) {
         let later = self.run_state.run.items().skip_while(|state| state.is_settled()).skip(1);

@@ -4,7 +4,7 @@ use automator_agents::{Agent, CommandLine, Options};
 use automator_core::{Cap, Comeback, Worker};
 use automator_git::Repo;
 use automator_supervisor::Launch;
-use automator_workflows::{Brief, SkillCall, Tree};
+use automator_workflows::{Brief, SkillCall};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 

@@ -1,10 +1,8 @@
 //! What the library is told about the machine. It asks for nothing by itself.
 
-use std::os::unix::fs::DirBuilderExt;
-
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::sync::Arc;
 
 use automator_fs::FsError;

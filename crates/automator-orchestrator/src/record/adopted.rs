@@ -1,7 +1,6 @@
 //! The beginning of a journal for a run that has only a state document.
 
 use automator_state::key;
-
 use jiff::Timestamp;
 
 use crate::error::{Error, Result};

@@ -10,8 +10,7 @@ use camino::Utf8PathBuf;
 use crate::error::{Error, Result};
 use crate::project::dir::ProjectDir;
 use crate::record::adopted::first_entry_of_adopted;
-use crate::record::document;
-use crate::record::document::{Found, Projection, kind_of};
+use crate::record::document::{self, Found, Projection, kind_of};
 use crate::record::journal::RunState;
 
 /// Lies in a run's folder once it is over and its files are put away.

@@ -1,6 +1,6 @@
 //! The one writer of a run: it appends to the journal, syncs, and then brings the document in line.
 
-use automator_core::{Event, Record, Stop};
+use automator_core::{Event, ItemId, Phase, Record, Stop};
 use automator_runs::{Journal, Ownership};
 use automator_state::{Lifecycle, StateDocument, key};
 use automator_workflows::kind::KindSpec;
@@ -8,8 +8,7 @@ use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::record::adopted::first_entry_of_adopted;
-use crate::record::document;
-use crate::record::document::{Found, POSITION, Projection};
+use crate::record::document::{self, Found, POSITION, Projection};
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
 use crate::record::work::Work;
@@ -219,5 +218,16 @@ impl RunWriter {
         if !changes.is_empty() {
             self.remark(format!("the state document was changed directly ({}); that waits for the next `resume`, and `edit` works at once", changes.join("; ")));
         }
+    }
+
+    /// A retrospective that was not due may be so once the run has other work.
+    pub fn reopen_skipped_extras(&mut self) {
+        let skipped = self
+            .run_state
+            .run
+            .items()
+            .filter(|state| state.item.extra && state.phase == Phase::Skipped);
+        let skipped: Vec<ItemId> = skipped.map(|state| state.item.id.clone()).collect();
+        skipped.into_iter().for_each(|item| self.record(Event::ItemReopened { item }));
     }
 }

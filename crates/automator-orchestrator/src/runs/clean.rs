@@ -83,6 +83,13 @@ pub(crate) fn clean_runs(project: &ProjectDir, cleaning: Cleaning) -> Result<Vec
     Ok(leftovers)
 }
 
+pub(crate) fn saved_work(stored: &RunFiles) -> Result<Vec<String>> {
+    let Some(repo) = Repo::open(stored.project.root(), &stored.project.git())? else {
+        return Ok(Vec::new());
+    };
+    Ok(repo.saved_refs_under(stored.folder.name())?)
+}
+
 fn sweep_run(
     stored: &RunFiles,
     repo: Option<&Repo>,

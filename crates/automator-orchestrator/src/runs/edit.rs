@@ -1,12 +1,11 @@
 //! Changes to a run's settings, live or not.
 
-use serde_json::json;
-
 use std::collections::BTreeMap;
 
 use automator_core::{Ending, Event, Status, Stop};
 use automator_state::Lifecycle;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::error::{Error, Result};
 use crate::plan::context::Context;

@@ -1,7 +1,5 @@
 //! Plays a planned run with a stand-in for its agents, in a copy of the project that is then removed.
 
-use crate::views::status::Status;
-
 use automator_core::{Ending, Event, Record};
 use automator_policy::{Agents, Effective};
 use automator_workflows::kind::{Chosen, Diagnosis, listed};
@@ -21,7 +19,7 @@ use crate::runs::control::Control;
 use crate::runs::resume::resume_run;
 use crate::settings::layers::Stack;
 use crate::settings::options::Options;
-use crate::views::status::read_status;
+use crate::views::status::{Status, read_status};
 
 /// Ignored files that a project's tests and hooks commonly need.
 const DEPENDENCIES: [&str; 7] =

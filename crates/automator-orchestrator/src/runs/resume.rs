@@ -1,7 +1,5 @@
 //! Takes up a run again: ours after a pause or a kill, or one that the old tool began.
 
-use crate::record::document;
-
 use automator_core::{Ending, Phase, Status};
 use automator_state::StateDocument;
 use automator_text::Diagnostic;
@@ -9,6 +7,7 @@ use automator_text::Diagnostic;
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::preflight::{check_agents, check_git, check_signing, dirty_tree, find_adopter};
+use crate::record::document;
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
 use crate::record::run_policy::load_run_policy;
@@ -32,6 +31,7 @@ pub(crate) struct PreparedResume {
     reshapes: bool,
 }
 
+/// `None` if the run was complete already.
 pub(crate) fn resume_run(stored: &RunFiles, options: &Options) -> Result<Option<RunLoop>> {
     if stored.finish(&stored.document()?) == Some(Ending::Complete) {
         return Ok(None);

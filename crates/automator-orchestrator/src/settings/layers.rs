@@ -4,11 +4,9 @@
 //! The snapshot holds the stack as it was when the run began, but for its private keys. The journal
 //! holds each layer of flags, and the [`Controls`] after each edit.
 
-use serde_json::json;
-
 use automator_policy::{Effective, Origin, Policy, Setting, Sources};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::error::Result;
 use crate::project::dir::ProjectDir;
@@ -123,7 +121,7 @@ impl Stack {
         // The host's own agents come first, since any layer may name them.
         let profile = |name: &String| json!({"agents": {"profiles": {name: {"base": "plain"}}}});
         let layers = self.0.iter().map(|layer| json!(layer.without(&PRIVATE)));
-        sources.below_flags = host.agents.keys().map(profile).chain(layers).collect();
+        sources.flags = host.agents.keys().map(profile).chain(layers).collect();
         Ok(Effective::load(project.root(), &sources)?)
     }
 

@@ -1,9 +1,9 @@
 //! What an attempt has printed, in readable form, and the tmux session that shows it.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::Command;
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
 use automator_core::{AttemptId, ItemId};
 use automator_supervisor::{Session, State};

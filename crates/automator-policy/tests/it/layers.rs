@@ -11,7 +11,7 @@ fn later_layers_win_and_each_value_knows_its_origin() {
     );
     let mut sources = Sources::default();
     sources.max_review_cycles = Some("2".into());
-    sources.flags = json!({"verify": {"commands": ["b"]}, "agents": {"permissions": "full"}});
+    sources.flags = vec![json!({"verify": {"commands": ["b"]}, "agents": {"permissions": "full"}})];
     let effective = Effective::load(project.root(), &sources).unwrap();
     for (key, value, origin) in [
         ("workflow.crash.maxRetries", json!(2), Origin::Default),
@@ -100,7 +100,7 @@ fn the_commands_of_the_repository_are_listed() {
     });
     let project = Project::with_policy(&file.to_string());
     let mut sources = Sources::default();
-    sources.flags = json!({"notify": {"command": "mine"}});
+    sources.flags = vec![json!({"notify": {"command": "mine"}})];
     let commands = Effective::load(project.root(), &sources).unwrap().repository_commands();
     let commands: Vec<_> = commands.iter().map(|supplied| &supplied.command).collect();
     assert_eq!(commands, ["make test", "bot", "box 'a b'", "codex … -x", "make"]);

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use automator_state::{Column, Mark, StateDocument};
-use automator_truth::bmad;
-use automator_truth::bmad::Status;
+use automator_truth::bmad::{self, Status};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use automator_text::yaml::{Entry, Value};
-use automator_text::{Diagnostic, Text, merge_conflict, yaml};
-use automator_truth::bmad;
-use automator_truth::bmad::{GraphOptions, Story};
+use automator_text::yaml::{self, Entry, Value};
+use automator_text::{Diagnostic, Text, merge_conflict};
+use automator_truth::bmad::{self, GraphOptions, Story};
 use camino::{Utf8Path, Utf8PathBuf};
 
 const VERSION: u32 = 1;

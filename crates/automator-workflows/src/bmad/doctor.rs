@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use automator_state::{Column, Mark, StateDocument};
-use automator_truth::bmad;
-use automator_truth::bmad::{Status, Story};
+use automator_truth::bmad::{self, Status, Story};
 use camino::Utf8Path;
 
 use super::Selection;

@@ -3,8 +3,7 @@
 use automator_core::Item;
 use automator_policy::Policy;
 use automator_text::{Diagnostic, Text, one_line, printable};
-use automator_truth::bmad;
-use automator_truth::bmad::GraphOptions;
+use automator_truth::bmad::{self, GraphOptions};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 

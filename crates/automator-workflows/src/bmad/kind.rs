@@ -13,7 +13,7 @@ use super::{Pipeline, Sprint, adoption, doctor, load, select};
 use crate::Result;
 use crate::kind::{Kind, KindSpec, Loaded, Loading, Role, StepSpec, decode};
 
-/// The names of the review's skill are empty: it has none unless the policy names one.
+/// The steps of both pipelines. A review calls no skill unless the policy names one.
 pub(super) const STEPS: &[StepSpec] = &[
     StepSpec::new("create", Role::Create, &[Column::Create]).with_skills(&["bmad-create-story"]),
     StepSpec::new("dev", Role::Dev, &[Column::Dev]).with_skills(&["bmad-dev-story"]),

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use automator_policy::{Policy, Step};
 use automator_text::Diagnostic;
-use automator_truth::bmad;
-use automator_truth::bmad::{ComplexityRules, Config, SpecFolder};
+use automator_truth::bmad::{self, ComplexityRules, Config, SpecFolder};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::dependencies::{Dependencies, dependency_file};
@@ -152,18 +151,18 @@ fn settings(policy: &Policy, prompts: Prompts) -> Settings {
             .filter_map(|step| Some((step.name().to_owned(), text(policy, *step)?.to_owned())))
             .collect()
     };
-    let mut settings = Settings::default();
-    settings.prompts = prompts;
-    settings.attempts = workflow.crash.attempts();
-    settings.review_cycles = workflow.repeat.review.max_cycles;
-    settings.followup_reviews = workflow.followup_reviews;
-    settings.commit_subject.clone_from(&policy.git.commit_subject);
-    settings.skills = by_step(Policy::skill_name);
-    settings.extra_instructions = by_step(Policy::extra_instruction);
-    settings.pause_after_plan = workflow.checkpoints.plan;
-    settings.pause_after_story = workflow.checkpoints.story;
-    settings.pause_after_epic = workflow.checkpoints.epic;
-    settings
+    Settings {
+        prompts,
+        attempts: workflow.crash.attempts(),
+        review_cycles: workflow.repeat.review.max_cycles,
+        followup_reviews: workflow.followup_reviews,
+        commit_subject: policy.git.commit_subject.clone(),
+        skills: by_step(Policy::skill_name),
+        extra_instructions: by_step(Policy::extra_instruction),
+        pause_after_plan: workflow.checkpoints.plan,
+        pause_after_story: workflow.checkpoints.story,
+        pause_after_epic: workflow.checkpoints.epic,
+    }
 }
 
 /// An agent that outlived the last owner may be half-way through writing the board.

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use automator_state::StateDocument;
 use automator_text::Diagnostic;
-use automator_truth::bmad;
-use automator_truth::bmad::{SpecFolder, Status};
+use automator_truth::bmad::{self, SpecFolder, Status};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 

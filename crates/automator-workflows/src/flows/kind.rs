@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::{Description, STEP, Update};
 use crate::Result;
-use crate::kind::decode;
-use crate::kind::{Kind, KindSpec, Loaded, Loading, Role, StepSpec};
+use crate::kind::{Kind, KindSpec, Loaded, Loading, Role, StepSpec, decode};
 
 const STEPS: &[StepSpec] = &[StepSpec::new(STEP, Role::Flow, &[Column::Dev])];
 

@@ -1,9 +1,10 @@
 //! A flow that has not begun. Beginning writes its run, so a preview gets this in its place.
 
-use crate::{Assignment, Brief, End, Message, Opening, Result, Site, Subject, Workflow};
 use automator_core::{Item, Outcome, Plan};
 use automator_text::Diagnostic;
 use camino::Utf8Path;
+
+use crate::{Assignment, Brief, End, Message, Opening, Result, Site, Subject, Workflow};
 
 /// The plan of a flow that has not begun.
 pub struct Outline(pub Plan);

@@ -341,6 +341,16 @@ fn starting_over_keeps_a_backup_and_the_work() {
 }
 
 #[test]
+fn work_in_place_is_refused_with_several_lanes() {
+    let project = paused();
+    project
+        .run(["resume", "--yes", "--in-place", "--max-parallel", "2"])
+        .exits(2)
+        .says("only one lane");
+    project.run(["resume", "--yes", "--in-place"]).success();
+}
+
+#[test]
 fn validate_names_what_is_wrong_and_writes_nothing() {
     let project = paused();
     assert_eq!(project.json(["validate"])["severity"], "ok");

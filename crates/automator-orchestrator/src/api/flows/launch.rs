@@ -1,13 +1,11 @@
 //! `flow go` and `flow update`: each starts a run of the engine, or takes up the one it began.
 
-use automator_workflows::kind::Kind;
-
 use automator_core::{Answer, Ending, Status, Stop};
 use automator_truth::flows::{Parameters, Scope, Step, resolve};
 use automator_workflows::flows::{
     Choice, Description, FlowKind, Outline, Refusal, Request, Update, UpdateKind,
 };
-use automator_workflows::kind::{Chosen, Loaded};
+use automator_workflows::kind::{Chosen, Kind, Loaded};
 use camino::Utf8Path;
 use jiff::Timestamp;
 

@@ -1,7 +1,5 @@
 //! What a finished run has to say for the next one. It is counted from the journal; no model writes it.
 
-use crate::record::describe::dollars;
-
 use std::collections::BTreeMap;
 
 use automator_core::{Event, Outcome, Phase, Record, Run};
@@ -12,6 +10,7 @@ use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::project::dir::ProjectDir;
+use crate::record::describe::dollars;
 
 /// The run in a line.
 pub(crate) fn summary(run: &Run) -> String {

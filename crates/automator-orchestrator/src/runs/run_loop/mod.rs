@@ -3,8 +3,8 @@
 mod closing;
 mod dispatcher;
 
-use std::sync::mpsc::{Receiver, Sender};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use automator_core::{Ending, Event, Record, Rules, Status, Stop};
