@@ -13,7 +13,7 @@ use crate::record::adopted::first_entry_of_adopted;
 use crate::record::document::{self, Found, Projection, kind_of};
 use crate::record::journal::RunState;
 
-/// Lies in a run's folder once it is over and its files are put away.
+/// Lies in a run's folder once it is over and the project is tidied up.
 const CLOSED: &str = "closed";
 
 /// A run on disk: live, paused or finished, ours or the old tool's.

@@ -35,7 +35,7 @@ const LOCK_FILES: [(&str, &str); 4] = [
     ("bun.lockb", "bun run"),
 ];
 
-/// What [`Project::init`](crate::Project::init) wrote.
+/// What `init` wrote.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]

@@ -20,30 +20,37 @@ pub(crate) fn files() -> Result<Files> {
     for entry in Utf8Path::new("crates").read_dir_utf8()? {
         let entry = entry?;
         if !fs::read_to_string(entry.path().join("Cargo.toml"))?.contains("publish = false") {
-            let listing = listing(&Modules::read(&entry.path().join("src"))?, &[]);
+            let listing = listing(&Modules::read(&entry.path().join("src"))?, &[], &[]);
             files.insert(format!("fixtures/api/{}.txt", entry.file_name()).into(), listing);
         }
     }
     Ok(files)
 }
 
-fn listing(modules: &Modules, module: &[String]) -> String {
+/// `public` is the path by which callers reach `module`.
+fn listing(modules: &Modules, module: &[String], public: &[String]) -> String {
     let mut entries: Vec<(String, String)> = Vec::new();
     for item in modules.items(module) {
         match (item, name(item)) {
             (Item::Mod(inner), _) if is_public(&inner.vis) => {
                 let name = inner.ident.to_string();
-                entries.push((format!("~{name}"), listing(modules, &child(module, &name))));
+                let text = listing(modules, &child(module, &name), &child(public, &name));
+                entries.push((format!("~{name}"), text));
             }
             (_, Some(name)) if outline(item.clone()).is_some() => {
-                let path = child(module, &name);
-                entries.push((name, entry(modules, &path, &path)));
+                let text = entry(modules, &child(public, &name), &child(module, &name));
+                entries.push((name, text));
             }
             _ => {}
         }
     }
     for import in modules.imports(module).into_iter().filter(|import| import.is_public) {
-        let path = child(module, &import.name);
+        let path = child(public, &import.name);
+        let inner = [module, &import.path].concat();
+        if modules.0.contains_key(&inner) {
+            entries.push((format!("~{}", import.name), listing(modules, &inner, &path)));
+            continue;
+        }
         let text = match modules.resolve(module, &import.path) {
             Some(defined) => entry(modules, &path, &defined),
             None => format!("// {}\npub use {};\n\n", path.join("::"), import.path.join("::")),

@@ -1,4 +1,5 @@
-//! Flows: their definitions, their runs, and the doctor. Start with [`Project::flows`](crate::Project::flows).
+//! Flows: their definitions, their runs, and the doctor.
+//! Start with [`Project::flows`](crate::Project::flows).
 //!
 //! Where a call takes a scope, `None` means the project's flows first, then the user's.
 
