@@ -26,6 +26,11 @@ pub(crate) struct Controls {
     pub documents: BTreeMap<String, String>,
 }
 
+/// The `agentConfig` of a state document whose run has chosen no agents.
+fn no_choice() -> Value {
+    json!({"defaultPrimary": "auto", "defaultFallback": false})
+}
+
 impl Controls {
     pub fn from_policy(range: Vec<String>, policy: &Policy) -> Self {
         Self {
@@ -129,10 +134,7 @@ impl Controls {
     /// Whether both choose the same agents, however they spell it.
     pub fn has_agents_of(&self, other: &Self) -> bool {
         let said = |controls: &Self| {
-            let silent = AgentConfig::from_json(
-                &json!({"defaultPrimary": "auto", "defaultFallback": false}),
-            )
-            .ok()?;
+            let silent = AgentConfig::from_json(&no_choice()).ok()?;
             Some(AgentConfig::from_json(&controls.agent_config).ok()?.over(&silent).to_json())
         };
         self.agent_config == other.agent_config
@@ -172,8 +174,13 @@ impl Controls {
         // Starting over is also the way out of agent settings that cannot be read.
         let agents = AgentConfig::from_json(&self.agent_config).unwrap_or_default();
         let command = agents.names().contains(Agents::COMMAND).then_some(&self.ai_command);
+        let mut chosen = agents.to_json();
+        // A document has these values where nothing was chosen, and then today's policy decides.
+        if let Some(keys) = chosen.as_object_mut() {
+            keys.retain(|key, value| no_choice().get(key) != Some(value));
+        }
         Layer::of([
-            ("agents", agents.to_json()),
+            ("agents", chosen),
             ("agents.command", json!(command)),
             ("workflow.skipAutomate", json!(self.skip_automate)),
             ("workflow.maxParallel", json!(self.max_parallel)),
