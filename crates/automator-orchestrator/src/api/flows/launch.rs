@@ -178,8 +178,8 @@ impl Flows {
 }
 
 impl Launch {
-    /// Makes the checks of [`Preview::check_machine`] for a new run. What they find for an
-    /// unfinished one is among the warnings.
+    /// Makes the checks of [`Preview::check_machine`](crate::Preview::check_machine) for a new run.
+    /// What they find for an unfinished one is among the warnings.
     pub fn check_machine(&self) -> Result<Checkup> {
         match self.unfinished {
             Some(_) => Ok(Checkup::default()),
