@@ -11,6 +11,7 @@ mod fuzz;
 mod model;
 mod process;
 mod project;
+pub mod promises;
 mod real;
 mod schema;
 mod signals;

@@ -17,6 +17,7 @@ mod manual;
 mod menus;
 mod night;
 mod planning;
+mod promises;
 mod recover;
 mod rehearse;
 mod rogue;
