@@ -1,13 +1,11 @@
 //! What users stored with an earlier release opens, whole, in this one.
 
-use automator_runs::Store;
-use automator_testkit::TestProject;
-use camino::Utf8Path;
-use walkdir::WalkDir;
+mod sample;
 
+use automator_testkit::{Rule, TestProject};
+
+use self::sample::{SAMPLES, restore};
 use crate::sprint;
-
-const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/stored");
 
 #[test]
 fn a_killed_run_of_format_1_is_read_and_finished() {
@@ -38,7 +36,7 @@ fn a_killed_run_of_format_1_is_read_and_finished() {
 
 #[test]
 fn a_task_in_a_lane_of_format_1_lands_without_another_launch() {
-    let project = killed_run("v1-task");
+    let project = restore("v1-task");
     project.run(["resume", "--yes"]).success().says("1 done");
     assert!(project.launches().is_empty());
     project.git(["cat-file", "-e", "HEAD:src/AB-1-0.txt"]);
@@ -47,42 +45,70 @@ fn a_task_in_a_lane_of_format_1_lands_without_another_launch() {
 
 #[test]
 fn a_flow_of_format_1_goes_on_with_its_values_and_handoffs() {
-    let project = killed_run("v1-flow");
+    let project = restore("v1-flow");
     project.run(["flow", "go", "ship", "--yes"]).success();
     assert_eq!(project.steps(), ["flow 2"]);
     let prompt = &project.launches()[0].prompt;
     assert!(prompt.contains("/deploy stage") && prompt.contains("slug=fix-round"), "{prompt}");
 }
 
-/// Puts a sample where it lay when its owner was killed.
-fn killed_run(sample: &str) -> TestProject {
-    let (project, sample) = (crate::project(), Utf8Path::new(SAMPLES).join(sample));
-    project.sh(&format!("cp -R '{sample}/committed/.' ."));
-    project.commit_all();
-    let name = project.sh(&format!("ls '{sample}/private'"));
-    let run = Store::new(&project.home().join(".local/state"), project.root()).run(name.trim());
-    let private = sample.join("private").join(run.name());
-    for lane in private.join("worktrees").read_dir_utf8().into_iter().flatten().flatten() {
-        let (branch, place) = (
-            format!("sa-{}/{}", run.tag(), lane.file_name()),
-            run.worktrees().join(lane.file_name()),
-        );
-        project.git(["worktree", "add", "-b", &branch, place.as_str()]);
-    }
-    let head = project.git(["rev-parse", "HEAD"]);
-    for (from, to) in [(sample.join("changed"), project.root()), (private, run.path())] {
-        for file in WalkDir::new(&from).into_iter().flatten().filter(|entry| entry.path().is_file())
-        {
-            let file = Utf8Path::from_path(file.path()).unwrap();
-            let text = project
-                .read(file)
-                .replace("[RUN]", run.path().as_str())
-                .replace("[TAG]", &run.tag())
-                .replace("[ROOT]", project.root().as_str())
-                .replace("[HOME]", project.home().as_str())
-                .replace("[HEAD]", head.trim());
-            project.write(to.join(file.strip_prefix(&from).unwrap()), text);
-        }
-    }
-    project
+#[test]
+fn a_story_paused_in_the_checkout_goes_on_from_its_partial_work() {
+    let project = restore("v1-paused");
+    project.script([Rule::on("dev", "test -e src/half.txt; work")]);
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.steps(), AFTER_THE_FIRST_CREATE);
+    assert_finished(&project, &["1.1", "1.2"]);
+    assert_eq!(project.git(["show", "HEAD:src/half.txt"]), "half\n");
+}
+
+#[test]
+fn a_story_that_its_skill_committed_in_the_checkout_is_not_built_again() {
+    let project = restore("v1-built");
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.steps(), ["build 1-2-pay", "retro 1"]);
+    assert_finished(&project, &["1.1", "1.2"]);
+    assert_eq!(project.git(["show", "HEAD:src/1-1-cart.txt"]), "1-1-cart\n");
+}
+
+#[test]
+fn a_story_that_was_set_aside_is_retried_from_its_saved_ref() {
+    let project = restore("v1-set-aside");
+    project.script([Rule::on("dev", "test -e src/kept.txt; test -e src/loose.txt; work")]);
+    project.run(["decide", "1.1", "retry"]).success();
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.steps(), AFTER_THE_FIRST_CREATE);
+    assert_finished(&project, &["1.1", "1.2"]);
+    assert_eq!(project.git(["show", "HEAD:src/kept.txt", "HEAD:src/loose.txt"]), "kept\nloose\n");
+}
+
+#[test]
+fn a_lane_paused_at_a_conflict_needs_only_its_fix() {
+    let project = restore("v1-conflict");
+    let settle = "grep -q tiered src/prices.txt; grep -q rounded src/prices.txt
+        put src/prices.txt 'tiered and rounded'";
+    project.script([Rule::on("fix", settle)]);
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.steps(), ["fix 1-1-cart", "retro 1"]);
+    assert_finished(&project, &["1.1"]);
+    assert_eq!(project.read("src/prices.txt"), "tiered and rounded\n");
+    assert_eq!(project.git(["show", "HEAD:src/1-1-cart.txt"]), "1-1-cart\n");
+}
+
+/// What is left of two classic stories once the first one's file is written.
+const AFTER_THE_FIRST_CREATE: [&str; 6] = [
+    "dev 1-1-cart",
+    "review 1-1-cart",
+    "create 1-2-pay",
+    "dev 1-2-pay",
+    "review 1-2-pay",
+    "retro 1",
+];
+
+#[track_caller]
+fn assert_finished(project: &TestProject, stories: &[&str]) {
+    assert_eq!(project.commits(), stories);
+    assert!(project.board().values().all(|status| status == "done"), "{:?}", project.board());
+    assert_eq!(project.git_status(), "");
+    assert_eq!(project.git(["worktree", "list"]).lines().count(), 1);
 }
