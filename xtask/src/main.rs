@@ -31,7 +31,7 @@ enum Task {
     Test(test::Args),
     /// Run the real agent CLIs against a scripted model, without a network (Linux)
     TestAgents(test::Args),
-    /// Run a sprint on every BMAD release in use, with Claude Code and Codex (Linux)
+    /// Run a sprint on every BMAD release in use, and in real Node, Python and Cargo projects (Linux)
     TestFull(test_full::Args),
     /// Compare the helper commands with those of the archived tool, without a network (Linux)
     TestCompat(test::Args),

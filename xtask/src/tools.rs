@@ -1,7 +1,8 @@
 //! Pinned releases of the real tools, installed once under `target/tools`.
 //!
 //! `agents/` holds the CLIs, `bmad-VERSION/` each BMAD release, `bin/` what those need on `PATH`,
-//! `python/` what they need to import, and `old-helper/` the archived Story Automator.
+//! `python/` what they need to import, and `old-helper/` the archived Story Automator. `pnpm/`,
+//! `wheels/` and `rust/` serve the sample projects.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -26,6 +27,11 @@ const UV: &str = "uv==0.13.15";
 /// BMAD's own check of a board needs this, and cannot fetch it without a network.
 const YAML: &str = "ruamel.yaml==0.18.10";
 
+const PNPM: &str = "pnpm@10.34.10";
+
+/// What the Python project builds and tests itself with.
+const WHEELS: &[&str] = &["setuptools==80.9.0", "pytest==8.4.2"];
+
 /// Installs what is missing, and gives the folder.
 pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     let tools = folder();
@@ -42,6 +48,20 @@ pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     link(&node, &tools.join("bin"))?;
     link(&uv.join("bin/uv"), &tools.join("bin"))?;
     Ok(tools)
+}
+
+/// Adds what the Node, Python and Cargo projects need to install and test without a network.
+pub(crate) fn install_package_managers() -> Result {
+    let (tools, bin) = (folder(), folder().join("bin"));
+    link(&shell::find("npm").ok_or("the sample projects need npm")?, &bin)?;
+    npm_install(&tools.join("pnpm"), &[PNPM])?;
+    link(&tools.join("pnpm/node_modules/.bin/pnpm"), &bin)?;
+    pip_download(&tools.join("wheels"), WHEELS)?;
+    copy_rust(&tools.join("rust"))?;
+    for program in ["cargo", "rustc", "rustdoc"] {
+        link(&tools.join("rust/bin").join(program), &bin)?;
+    }
+    Ok(())
 }
 
 /// Installs the archived tool if it is missing, and gives the tools' folder.
@@ -68,6 +88,25 @@ fn pip_install(target: &Utf8Path, package: &str) -> Result {
     once(target, package, || {
         let mut pip = command("python3", &["-m", "pip", "install", "--quiet", "--upgrade"]);
         shell::run(pip.args(["--target", target.as_str(), package]))
+    })
+}
+
+fn pip_download(target: &Utf8Path, packages: &[&str]) -> Result {
+    once(target, &packages.join(" "), || {
+        let mut pip = command("python3", &["-m", "pip", "download", "--quiet"]);
+        shell::run(pip.args(["--dest", target.as_str()]).args(packages))
+    })
+}
+
+/// The toolchain usually lies in a home folder, which the tests' own user may not be able to enter.
+fn copy_rust(target: &Utf8Path) -> Result {
+    let ask = |args| shell::output(&mut command("rustc", args)).ok_or("rustc does not answer");
+    let (sysroot, version) = (ask(&["--print", "sysroot"])?, ask(&["--version"])?);
+    once(target, &version, || {
+        // Hard links take no room, but cannot cross file systems.
+        let copy = r#"cd "$2" && rm -rf bin lib &&
+            { cp -Rl "$1/bin" "$1/lib" . || { rm -rf bin lib && cp -R "$1/bin" "$1/lib" .; }; }"#;
+        shell::run(&mut command("sh", &["-c", copy, "sh", &sysroot, target.as_str()]))
     })
 }
 

@@ -69,11 +69,17 @@ impl TestProject {
         install.env("npm_config_offline", "true").run().success();
     }
 
-    fn link_tools(&self) {
+    /// Puts the installed tools on `PATH`: Node.js and uv, and for `test-full` npm, pnpm and Cargo.
+    pub fn link_tools(&self) {
         assert_isolated();
         for entry in tools().join("bin").read_dir_utf8().unwrap().flatten() {
             self.link_program(entry.file_name(), entry.path());
         }
+    }
+
+    /// The folder of the Python packages that can be installed without a network.
+    pub fn wheels(&self) -> Utf8PathBuf {
+        tools().join("wheels")
     }
 
     fn set_envs(&self, variables: &[(&str, &str)]) {

@@ -6,6 +6,8 @@
 
 mod faults;
 mod lanes;
+#[cfg(feature = "every-release")]
+mod projects;
 mod releases;
 mod sprints;
 mod tasks_and_flows;

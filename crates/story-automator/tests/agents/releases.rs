@@ -9,7 +9,7 @@ const STORIES: [&str; 2] = ["1-1-cart", "1-2-pay"];
 const SPRINT_PLAN: &str = ".claude/skills/bmad-sprint-planning/scripts/sprint_plan.py";
 
 /// What a model does first with a skill that renders itself, here inside the CLI's own sandbox.
-const RENDER_THEN_WORK: &str = r#"if [ "$STORY_AUTOMATOR_STEP" = build ] && [ -f _bmad/scripts/render_skill.py ]; then
+pub const RENDER_THEN_WORK: &str = r#"if [ "$STORY_AUTOMATOR_STEP" = build ] && [ -f _bmad/scripts/render_skill.py ]; then
 uv run --no-cache _bmad/scripts/render_skill.py --project-root "$PWD" --skill .agents/skills/bmad-build-auto || exit
 fi; scripted </dev/null"#;
 
