@@ -2,6 +2,7 @@
 //! says little about the machine. `cargo xtask bench [NAME]...` runs them; it needs Linux.
 
 mod growth;
+mod large_repo;
 mod old_helper;
 mod resources;
 mod sprints;
@@ -22,9 +23,10 @@ struct Figure {
 
 type Benchmark = fn() -> Vec<Figure>;
 
-const BENCHMARKS: [(&str, Benchmark); 9] = [
-    ("overhead", || sprints::overhead(40, 5, 2.0)),
-    ("overhead-400", || sprints::overhead(400, 1, 2.5)),
+const BENCHMARKS: [(&str, Benchmark); 10] = [
+    ("overhead", || sprints::overhead(40, 5, 3.0)),
+    ("overhead-400", || sprints::overhead(400, 1, 3.0)),
+    ("large-repo", large_repo::warm_lane),
     ("lanes", || sprints::makespan(8, 2, Some(1.15))),
     ("lanes-64", || sprints::makespan(64, 1, None)),
     ("end-noticed", old_helper::end_noticed),

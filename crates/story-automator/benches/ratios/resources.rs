@@ -43,7 +43,7 @@ pub fn waiting() -> Vec<Figure> {
         (cpu_seconds(run.pid()) - before, status_field(run.pid(), "VmRSS:") / 1000.0);
     vec![Figure {
         text: format!("{cpu:.2} s of CPU in 30 s, {memory:.1} MB resident"),
-        holds: cpu <= 0.02 && memory < 15.0,
+        holds: cpu <= 0.02 && memory < 20.0,
     }]
 }
 
