@@ -16,5 +16,5 @@ pub use fault::Fault;
 pub use id::{AgentName, AttemptId, ItemId, StepName};
 pub use plan::{Actor, Item, Plan, PlanError, Step, Tries, WhenSpent};
 pub use rules::{Crew, Rules, Worker};
-pub use run::{Attempt, Comeback, Hold, ItemState, Job, Phase, Run, Status, StepState};
+pub use run::{Attempt, Hold, ItemState, Job, Phase, Retry, Run, Status, StepState};
 pub use usage::{Cap, Usage};

@@ -1,6 +1,7 @@
 //! The limits under which a run decides. They may change between any two decisions.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -46,10 +47,13 @@ impl Crew {
 type Roster = dyn Fn(&ItemId, &StepName) -> Crew + Send + Sync;
 
 /// Limits, and who does what.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Rules {
-    /// How many items may be open at once. Above 1, each gets a tree of its own.
+    /// How many items may be open at once, each in a tree of its own.
     pub lanes: usize,
+    /// Items work in the user's tree instead, one at a time.
+    pub in_place: bool,
     /// How many attempts an agent may run at once.
     pub agent_lanes: BTreeMap<AgentName, usize>,
     /// The model that an agent uses after a failure.
@@ -66,7 +70,7 @@ pub struct Rules {
     pub until: Option<Timestamp>,
     /// So many items set aside in a row pause the run.
     pub set_aside_streak: u32,
-    roster: Box<Roster>,
+    roster: Arc<Roster>,
 }
 
 impl Rules {
@@ -74,6 +78,7 @@ impl Rules {
     pub fn new(roster: impl Fn(&ItemId, &StepName) -> Crew + Send + Sync + 'static) -> Self {
         Self {
             lanes: 1,
+            in_place: false,
             agent_lanes: BTreeMap::new(),
             retry_models: BTreeMap::new(),
             waived: BTreeMap::new(),
@@ -82,7 +87,7 @@ impl Rules {
             run_cap: Cap::default(),
             until: None,
             set_aside_streak: 3,
-            roster: Box::new(roster),
+            roster: Arc::new(roster),
         }
     }
 

@@ -90,3 +90,11 @@ pub fn remove_if_present(path: &Utf8Path) -> Result<bool, FsError> {
         Err(error) => Err(error),
     }
 }
+
+/// Removes a folder with all that is in it, if there is one.
+pub fn remove_folder(folder: &Utf8Path) -> Result<(), FsError> {
+    match fs::remove_dir_all(folder).map_err(FsError::on("remove", folder)) {
+        Err(error) if error.is_not_found() => Ok(()),
+        other => other,
+    }
+}

@@ -62,7 +62,20 @@ pub struct Changes {
     pub users_committed: Vec<Utf8PathBuf>,
     /// Files that only a changed `.gitignore` has brought to light. They are no work.
     pub uncovered: Vec<Utf8PathBuf>,
+    /// The part of the work whose names are not UTF-8. A checkpoint holds it, and no commit can.
+    pub misnamed: Vec<Utf8PathBuf>,
+    /// All that git ignores, as files and whole folders.
+    pub ignored: Vec<Utf8PathBuf>,
     pub(crate) status: Status,
+}
+
+impl Changes {
+    /// The submodules and nested repositories in the work whose changes no commit here can hold.
+    pub fn unfinished_repositories(&self, repo: &Repo) -> Vec<Utf8PathBuf> {
+        let work = repo.names_of(&self.work);
+        let inside = self.status.among(&work).filter(|(_, entry)| entry.dirty_inside);
+        repo.paths_of(inside.map(|(name, _)| name))
+    }
 }
 
 impl Repo {
@@ -120,7 +133,7 @@ impl Repo {
         baseline: &Baseline,
         is_bookkeeping: impl Fn(&Utf8Path) -> bool,
     ) -> Result<Changes> {
-        let status = self.status()?;
+        let status = self.status_with_ignored()?;
         let committed = self.committed_between(baseline.head.as_ref(), status.head.as_ref())?;
         let users = self.names_of(baseline.users.keys());
         let listed = |names: Vec<&String>| -> Vec<Utf8PathBuf> {
@@ -134,13 +147,16 @@ impl Repo {
         let work = listed(touched.difference(&self.no_work(baseline)).collect());
         let has_new_rules =
             work.iter().chain(&users_changed).any(|path| path.file_name() == Some(".gitignore"));
-        let (uncovered, work) = work.into_iter().partition(|path| {
+        let (uncovered, work): (Vec<_>, Vec<_>) = work.into_iter().partition(|path| {
             has_new_rules && baseline.ignored.iter().any(|ignored| path.starts_with(ignored))
         });
         Ok(Changes {
             branch_changed: status.branch != baseline.branch,
             head: status.head.clone(),
             branch: status.branch.clone(),
+            misnamed: self
+                .paths_of(self.names_of(&work).iter().filter(|name| self.is_misread(name))),
+            ignored: listed(status.ignored.iter().collect()),
             work,
             users_changed,
             users_committed: listed(committed.intersection(&users).collect()),

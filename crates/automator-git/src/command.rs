@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::unix::ffi::OsStringExt;
+
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
@@ -13,7 +13,6 @@ use std::time::Duration;
 use camino::Utf8Path;
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::paths::{decode, encode};
 use crate::{GitError, REFLOG_ACTION, Result, Settings};
 
 /// Variables that would point git at another repository, or change what a path means.
@@ -55,7 +54,7 @@ pub(crate) struct Git {
 pub(crate) struct Output {
     subcommand: String,
     pub(crate) code: Option<i32>,
-    pub(crate) stdout: String,
+    pub(crate) stdout: Vec<u8>,
     pub(crate) stderr: String,
 }
 
@@ -80,7 +79,7 @@ impl Git {
         Self { process, subcommand, deadline: settings.deadline }.args(args)
     }
 
-    /// A command that needs no gate.
+    /// A command that changes nothing.
     pub(crate) fn plain(settings: &Settings, folder: &Utf8Path, args: &[&str]) -> Self {
         let mut process = Command::new(&settings.program);
         process.stdin(Stdio::null());
@@ -88,7 +87,7 @@ impl Git {
     }
 
     pub(crate) fn args(mut self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.process.args(args.into_iter().map(|arg| OsString::from_vec(encode(arg.as_ref()))));
+        self.process.args(args.into_iter().map(|arg| arg.as_ref().to_owned()));
         self
     }
 
@@ -142,12 +141,12 @@ impl Git {
 
     /// Output goes to files. With pipes, git would die half-way when we do, and a hook's
     /// background child would keep us waiting.
-    fn capture(&mut self) -> io::Result<(Option<ExitStatus>, String, String)> {
+    fn capture(&mut self) -> io::Result<(Option<ExitStatus>, Vec<u8>, String)> {
         let (stdout, stderr) = (nameless_file()?, nameless_file()?);
         let child = self.process.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
         let status = wait(child, self.deadline)?;
         let stderr = String::from_utf8_lossy(&contents(stderr)?).into_owned();
-        Ok((status, decode(&contents(stdout)?), stderr))
+        Ok((status, contents(stdout)?, stderr))
     }
 }
 
@@ -161,7 +160,12 @@ pub(crate) fn find_git(env: &[(OsString, OsString)]) -> OsString {
 
 impl Output {
     pub(crate) fn success(self) -> Result<String> {
-        if self.code == Some(0) { Ok(self.stdout) } else { Err(self.failure()) }
+        if self.code == Some(0) { Ok(self.text()) } else { Err(self.failure()) }
+    }
+
+    /// Stdout, with U+FFFD in place of each byte that is not UTF-8.
+    pub(crate) fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
     }
 
     pub(crate) fn failure(&self) -> GitError {
@@ -171,7 +175,7 @@ impl Output {
     }
 
     pub(crate) fn words(&self) -> String {
-        format!("{}\n{}", self.stdout.replace('\0', "\n").trim(), self.stderr).trim().to_owned()
+        format!("{}\n{}", self.text().replace('\0', "\n").trim(), self.stderr).trim().to_owned()
     }
 }
 

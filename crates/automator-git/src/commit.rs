@@ -3,9 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::Git;
-use crate::gate::Gate;
 use crate::paths::{Names, covers, records};
-use crate::repo::range;
+use crate::writer::Writer;
+
 use crate::status::Status;
 use crate::{Changes, CommitId, GitError, Obstacle, Repo, Result};
 
@@ -47,15 +47,15 @@ impl Repo {
     /// Commits the changes at or under `paths`, with the project's hooks and this exact message.
     ///
     /// Other staged changes stay staged and out. Ignored and unchanged paths are passed over.
-    /// After a kill, ask [`Repo::find_commit`] first.
+    /// After a kill, look for it among [`Repo::messages`] first.
     pub fn commit(
         &self,
         paths: &[Utf8PathBuf],
         message: &str,
         allow_empty: bool,
     ) -> Result<CommitOutcome> {
-        let gate = self.gate()?;
-        gate.commit_paths(&self.status()?, paths, message, allow_empty)
+        let writer = self.writer()?;
+        writer.commit_paths(&self.status()?, paths, message, allow_empty)
     }
 
     /// Like [`Repo::commit`], for the work among changes that have only just been listed.
@@ -65,37 +65,38 @@ impl Repo {
         message: &str,
         allow_empty: bool,
     ) -> Result<CommitOutcome> {
-        self.gate()?.commit_paths(&changes.status, &changes.work, message, allow_empty)
+        self.writer()?.commit_paths(&changes.status, &changes.work, message, allow_empty)
     }
 
-    /// Finishes a commit that [`Repo::find_commit`] found after a kill: takes in what its hooks
+    /// Finishes a commit that was found after a kill: takes in what its hooks
     /// rewrote among `paths`, if it is still HEAD and not pushed. Gives the commit's final id.
     pub fn finish_commit(&self, commit: &CommitId, paths: &[Utf8PathBuf]) -> Result<CommitId> {
-        let gate = self.gate()?;
+        let writer = self.writer()?;
         let status = self.status()?;
         let is_head = status.head.as_ref() == Some(commit);
-        let amended = if is_head { gate.amend(&status, &self.names_of(paths))? } else { None };
+        let amended = if is_head { writer.amend(&status, &self.names_of(paths))? } else { None };
         Ok(amended.unwrap_or_else(|| commit.clone()))
     }
 
     /// Waits for a changing command that a killed caller left running.
     pub fn wait_for_orphans(&self) -> Result<()> {
-        self.gate().map(drop)
+        self.writer().map(drop)
     }
 
-    /// The newest commit after `since` whose message has exactly the line `trailer`.
-    ///
-    /// It first waits for a commit that a killed caller left running.
-    pub fn find_commit(&self, since: Option<&CommitId>, trailer: &str) -> Result<Option<CommitId>> {
-        let _gate = self.gate()?;
-        let Some(head) = self.head()?.filter(|head| Some(head) != since) else { return Ok(None) };
-        let git =
-            self.git(&["log", "-z", "--format=%H%n%B", "--encoding=UTF-8", "--fixed-strings"]);
-        let log = git.args([&format!("--grep={trailer}"), &range(since, &head), "--"]).run()?;
-        let found = records(&log)
-            .filter_map(|record| record.split_once('\n'))
-            .find(|(_, message)| message.lines().any(|line| line.trim_end() == trailer.trim_end()));
-        Ok(found.map(|(id, _)| CommitId(id.to_owned())))
+    /// The messages of the commits that `head` has and none of `known` has, the oldest first.
+    pub fn messages(
+        &self,
+        known: &[&CommitId],
+        head: &CommitId,
+    ) -> Result<Vec<(CommitId, String)>> {
+        if known.contains(&head) {
+            return Ok(Vec::new());
+        }
+        let git = self.git(&["log", "-z", "--reverse", "--format=%H%n%B", "--encoding=UTF-8"]);
+        let git = git.args([head.as_str(), "--not"]).args(known.iter().map(|id| id.as_str()));
+        let log = git.args(["--"]).run()?;
+        let commits = records(&log).filter_map(|record| record.split_once('\n'));
+        Ok(commits.map(|(id, text)| (CommitId(id.to_owned()), text.trim().to_owned())).collect())
     }
 
     /// The size of the change from one commit to another, without `is_bookkeeping` paths.
@@ -120,7 +121,7 @@ impl Repo {
     }
 }
 
-impl Gate<'_> {
+impl Writer<'_> {
     fn commit_paths(
         &self,
         before: &Status,

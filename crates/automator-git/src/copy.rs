@@ -17,13 +17,18 @@ const COMMIT_SETTINGS: &str =
 impl Repo {
     /// Copies the ignored files at or under `paths` into another checkout, with their modes.
     /// A file that is there already is kept.
-    pub fn copy_ignored(&self, paths: &[Utf8PathBuf], to: &Self) -> Result<()> {
+    fn copy_ignored(&self, paths: &[Utf8PathBuf], to: &Self) -> Result<()> {
         self.copy_missing(self.ignored_names(paths)?.iter().map(String::as_str), to)
     }
 
-    /// The ignored files at or under `paths`.
-    pub fn ignored_files(&self, paths: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>> {
-        Ok(self.paths_of(self.ignored_names(paths)?))
+    /// The files and links at or under `path`, whatever git makes of them.
+    pub fn files_at(&self, path: &Utf8Path) -> Vec<Utf8PathBuf> {
+        self.paths_of(self.name_of(path).iter().flat_map(|name| self.files_under(name)))
+    }
+
+    /// A path as it is called from the top of the checkout; `None` outside it.
+    pub fn from_top(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        self.name_of(path).map(Into::into)
     }
 
     fn ignored_names(&self, paths: &[Utf8PathBuf]) -> Result<Names> {

@@ -40,10 +40,10 @@ pub enum GitError {
         output: String,
     },
     /// An earlier command of ours has outlasted the deadline.
-    #[error("an earlier git command is still running; `{gate}` holds the id of its process group")]
+    #[error("an earlier git command is still running; `{lock}` holds the id of its process group")]
     Busy {
         /// The lock that it holds.
-        gate: Utf8PathBuf,
+        lock: Utf8PathBuf,
     },
     /// Going on would harm something that is not the run's. Nothing was changed.
     #[error(transparent)]

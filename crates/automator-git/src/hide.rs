@@ -3,7 +3,7 @@
 use automator_fs::{read_if_present, write_atomic};
 use camino::Utf8PathBuf;
 
-use crate::paths::{decode, encode, records};
+use crate::paths::records;
 use crate::{Repo, Result};
 
 /// Files to hide: those in a folder whose names match a pattern.
@@ -28,7 +28,7 @@ impl Hidden {
 
 /// `info/exclude`, split into the user's text and this project's patterns.
 struct Excludes {
-    users: String,
+    users: Vec<u8>,
     patterns: Vec<String>,
 }
 
@@ -37,7 +37,7 @@ impl Repo {
     /// tracked ones in this checkout. Call it in a lane too if tracked ones change there.
     pub fn hide(&self, files: &[Hidden]) -> Result<()> {
         let patterns = {
-            let _gate = self.shared_gate()?;
+            let _writer = self.shared_writer()?;
             let mut excludes = self.read_excludes()?;
             for hidden in files {
                 let Some(folder) = self.name_of(&hidden.folder) else { continue };
@@ -58,7 +58,7 @@ impl Repo {
     pub fn unhide(&self) -> Result<()> {
         // The patterns go last: a repeat needs them to find the tracked files.
         self.mark_tracked(self.read_excludes()?.patterns, "--no-skip-worktree")?;
-        let _gate = self.shared_gate()?;
+        let _writer = self.shared_writer()?;
         self.write_excludes(&Excludes { patterns: Vec::new(), ..self.read_excludes()? })
     }
 
@@ -71,61 +71,58 @@ impl Repo {
             globs.flat_map(|glob| [format!(":(top,glob){glob}"), format!(":(top,glob){glob}/**")]);
         let tracked = self.git(&["ls-files", "-z", "--"]).args(pathspecs).run()?;
         if !tracked.is_empty() {
-            self.gate()?
+            self.writer()?
                 .git_fed(&["update-index", flag, "-z", "--stdin"], records(&tracked))?
                 .run()?;
         }
         Ok(())
     }
 
-    /// The lines around the block. They name the project, since a repository may hold several.
+    /// The lines around the block. All worktrees share the file, and each may hold several
+    /// projects, so they name both.
     fn block_marks(&self) -> [String; 2] {
-        ["begin", "end"].map(|side| {
-            format!(
-                "# story-automator {side}: unfinished run in /{}",
-                escaped(self.prefix.as_str())
-            )
-        })
+        let project = escaped(self.prefix.as_str());
+        let worktree = match self.git_dir.strip_prefix(&self.common_dir) {
+            Ok(name) if name != "" => format!(" of {name}"),
+            _ => String::new(),
+        };
+        ["begin", "end"]
+            .map(|side| format!("# story-automator {side}: unfinished run in /{project}{worktree}"))
     }
 
     fn read_excludes(&self) -> Result<Excludes> {
-        let text =
-            decode(&read_if_present(&self.common_dir.join("info/exclude"))?.unwrap_or_default());
+        let bytes = read_if_present(&self.common_dir.join("info/exclude"))?.unwrap_or_default();
         let [begin, end] = self.block_marks();
-        let mut excludes = Excludes { users: String::new(), patterns: Vec::new() };
-        let mut block: Option<Vec<&str>> = None;
-        for line in text.split_inclusive('\n') {
-            let content = line.trim_end_matches(['\r', '\n']);
+        let mut excludes = Excludes { users: Vec::new(), patterns: Vec::new() };
+        let mut block: Option<Vec<&[u8]>> = None;
+        let text_of =
+            |line: &[u8]| String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).to_owned();
+        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
             match &mut block {
-                None if content == begin => block = Some(Vec::new()),
-                None => excludes.users.push_str(line),
-                Some(lines) if content == end => {
-                    excludes.patterns.extend(
-                        lines.iter().map(|line| line.trim_end_matches(['\r', '\n']).to_owned()),
-                    );
+                None if text_of(line) == begin => block = Some(Vec::new()),
+                None => excludes.users.extend(line),
+                Some(lines) if text_of(line) == end => {
+                    excludes.patterns.extend(lines.iter().map(|line| text_of(line)));
                     block = None;
                 }
                 Some(lines) => lines.push(line),
             }
         }
         // Without its end, nothing shows which lines of a block are ours.
-        excludes.users.extend(block.unwrap_or_default());
+        excludes.users.extend(block.unwrap_or_default().concat());
         Ok(excludes)
     }
 
     /// The block goes first, so that the user's text needs no line end and takes precedence.
     fn write_excludes(&self, excludes: &Excludes) -> Result<()> {
         let (path, [begin, end]) = (self.common_dir.join("info/exclude"), self.block_marks());
-        let mut text = excludes.users.clone();
+        let mut bytes = excludes.users.clone();
         if !excludes.patterns.is_empty() {
-            let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-            let gap = if start > 0 { "\n" } else { "" };
-            text.insert_str(
-                start,
-                &format!("{gap}{begin}\n{}\n{end}\n", excludes.patterns.join("\n")),
-            );
+            let mark = "\u{feff}".as_bytes();
+            let (start, gap) = if bytes.starts_with(mark) { (mark.len(), "\n") } else { (0, "") };
+            let block = format!("{gap}{begin}\n{}\n{end}\n", excludes.patterns.join("\n"));
+            bytes.splice(start..start, block.into_bytes());
         }
-        let bytes = encode(&text);
         if read_if_present(&path)?.unwrap_or_default() != bytes {
             write_atomic(&path, &bytes)?;
         }

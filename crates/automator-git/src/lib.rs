@@ -4,17 +4,18 @@
 //!
 //! - Paths are relative to the project root, which may lie below the top of the repository; a path
 //!   outside it starts with `..`. Absolute paths are accepted too. A path means exactly itself, and
-//!   a folder stands for all that is in it. A byte that is not UTF-8 appears as a private-use
-//!   character, and becomes that byte again when the path is handed back.
+//!   a folder stands for all that is in it. A byte that is not UTF-8 appears as U+FFFD.
 //! - An operation that changes something is safe to repeat after its caller was killed.
 //! - Work leaves a tree only after it has been saved under a ref.
 
 mod baseline;
+mod branch;
 mod command;
 mod commit;
 mod copy;
 mod error;
-mod gate;
+mod fast_forward;
+
 mod hide;
 mod lane;
 mod merge;
@@ -24,8 +25,10 @@ mod roll_back;
 mod saved;
 mod settings;
 mod status;
+mod submodule;
 mod tree;
 mod worktree;
+mod writer;
 
 pub use baseline::{Baseline, Changes, Fingerprint, Fingerprints};
 pub use commit::{CommitOutcome, LineCounts};
@@ -34,8 +37,12 @@ pub use hide::Hidden;
 pub use lane::Move;
 pub use merge::Conflict;
 pub use repo::{CommitId, Operation, Repo};
-pub use saved::Saved;
+pub use saved::{Saved, Saving};
 pub use settings::{Settings, Version};
+pub use status::Uncommitted;
+pub use submodule::{
+    InnerWork, follow_submodules, restore_inner_work, save_inner_work, sync_submodules,
+};
 pub use worktree::Worktree;
 
 /// The variable, and its value, that marks commits in the reflog as a run's own.

@@ -1,14 +1,16 @@
-//! Putting saved work on another commit. Merges happen among git's objects, so the index never
-//! holds a conflict and no merge is ever in progress.
+//! Three-way merges. They happen in a scratch index and folder, so the real index never holds a
+//! conflict and no merge is ever in progress.
 
+use automator_fs::FsError;
 use camino::Utf8PathBuf;
 
-use crate::gate::Gate;
 use crate::paths::{Names, covers, records};
-use crate::{CommitId, Repo, Result, Saved, Version};
+use crate::tree::INDEX;
+use crate::writer::Writer;
+use crate::{CommitId, Repo, Result, Saved};
 
 /// A file that both sides changed in ways that do not fit together.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Conflict {
     /// The file.
@@ -25,17 +27,17 @@ impl Repo {
     /// the way, nothing is done. Ignored files are replaced, after one that differs has been saved
     /// under a ref of its own.
     pub fn restore(&self, saved: &Saved, leave_out: &[Utf8PathBuf]) -> Result<Vec<Conflict>> {
-        let gate = self.gate()?;
+        let writer = self.writer()?;
         let head = self.head()?;
         let ours = self.tree_ish(head.as_ref())?;
         let left_out = &self.names_of(leave_out) | &saved.contents.users;
-        let (merged, conflicts) = gate.merge(saved, head.as_ref())?;
+        let (merged, conflicts) = writer.merge(saved, head.as_ref())?;
         let mut incoming = self.differing(&ours, &merged)?;
         incoming.retain(|name| !covers(&left_out, name));
-        let unsaved = gate.unsaved([&ours, &merged], &incoming)?;
-        gate.refuse_overwriting(&(&unsaved - &saved.contents.ignored))?;
-        gate.keep_replaced(saved, head, unsaved)?;
-        gate.check_out(&merged, &incoming)?;
+        let unsaved = writer.unsaved([&ours, &merged], &incoming)?;
+        writer.refuse_overwriting(&(&unsaved - &saved.contents.ignored))?;
+        writer.keep_replaced(saved, head, unsaved)?;
+        writer.check_out(&merged, &incoming)?;
         Ok(self.conflicts(&conflicts, &left_out))
     }
 
@@ -66,29 +68,57 @@ impl Repo {
     }
 }
 
-impl Gate<'_> {
+impl Writer<'_> {
     /// The tree of the saved work on top of `onto`, and the files in conflict.
     pub(crate) fn merge(&self, saved: &Saved, onto: Option<&CommitId>) -> Result<(String, Names)> {
         if onto == saved.contents.base.as_ref() {
             return Ok((saved.commit.to_string(), Names::new()));
         }
-        // Stand-in commits pin the merge base, whatever has happened to the history.
-        let base = match &saved.contents.base {
-            Some(base) => base.to_string(),
-            None => self.commit_tree(&self.repo.tree_ish(None)?, None, "base", false)?,
+        let base = self.repo.tree_ish(saved.contents.base.as_ref())?;
+        self.merge_trees(&base, &self.repo.tree_ish(onto)?, saved.commit.as_str())
+    }
+
+    /// Merges with exactly this base, whatever the history says. A file in conflict holds both
+    /// sides between markers where it can, and otherwise one side.
+    ///
+    /// `merge-tree --write-tree` would need no folder, but came only with git 2.38.
+    pub(crate) fn merge_trees(
+        &self,
+        base: &str,
+        ours: &str,
+        theirs: &str,
+    ) -> Result<(String, Names)> {
+        let (index, folder) = (self.load(ours)?, self.scratch("merge"));
+        automator_fs::remove_folder(&folder)?;
+        std::fs::create_dir(&folder).map_err(FsError::on("create", &folder))?;
+        let in_folder = |git: crate::command::Git| {
+            let git = git.env("GIT_DIR", self.repo.git_dir.as_str());
+            git.env("GIT_WORK_TREE", folder.as_str()).env(INDEX, &index)
         };
-        let side = |commit: &str, label| {
-            self.commit_tree(&format!("{commit}^{{tree}}"), Some(&base), label, false)
-        };
-        let (ours, theirs) =
-            (side(&self.repo.tree_ish(onto)?, "branch")?, side(saved.commit.as_str(), "work")?);
-        let git =
-            self.git(&["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"])?;
-        let output = git.args([ours, theirs]).output()?;
-        let mut records = records(&output.stdout).map(str::to_owned);
-        match (output.code, records.next()) {
-            (Some(0 | 1), Some(tree)) => Ok((tree, records.collect())),
-            _ => self.repo.settings.require(Version::MINIMUM_FOR_MERGES).and(Err(output.failure())),
+        let settings = ["-c", "core.sparseCheckout=false", "-c", "merge.directoryRenames=false"];
+        let merge =
+            self.git(&[&settings[..], &["merge-recursive", base, "--", ours, theirs]].concat())?;
+        let merge = merge.env(&format!("GITHEAD_{ours}"), "landed");
+        let output = in_folder(merge.env(&format!("GITHEAD_{theirs}"), "this work")).output()?;
+        let mut conflicts = Names::new();
+        if output.code != Some(0) {
+            let unmerged = in_folder(self.git(&["ls-files", "--unmerged", "-z"])?).run()?;
+            let names = records(&unmerged).filter_map(|record| record.split_once('\t'));
+            conflicts.extend(names.map(|(_, name)| name.to_owned()));
+            if output.code != Some(1) || conflicts.is_empty() {
+                return Err(output.failure());
+            }
+            // Git takes our side to be in the folder already. It writes over no file that is.
+            let ours = ["checkout-index", "--quiet", "--stage=2", "-z", "--stdin"];
+            in_folder(self.git_fed(&ours, &conflicts)?).output()?;
+            self.force_remove(Vec::from_iter(&conflicts), Some(&index))?;
+            let is_file =
+                |name: &&String| folder.join(name).symlink_metadata().is_ok_and(|it| !it.is_dir());
+            let add = ["update-index", "--add", "--replace", "-z", "--stdin"];
+            in_folder(self.git_fed(&add, conflicts.iter().filter(is_file))?).run()?;
         }
+        let tree = self.git(&["write-tree"])?.env(INDEX, &index).line()?;
+        automator_fs::remove_folder(&folder)?;
+        Ok((tree, conflicts))
     }
 }

@@ -1,51 +1,14 @@
-//! Between the caller's paths and git's names, which are bytes and start at the repository's top.
+//! Between the caller's paths and git's names, which start at the repository's top.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 use crate::Repo;
 
-/// Git's names for some files, decoded by [`decode`].
+/// Git's names for some files.
 pub(crate) type Names = BTreeSet<String>;
-
-/// Added to a byte of 0x80 or more, this gives one of the last 128 code points.
-const STAND_INS: u32 = 0x10_FF00;
-
-fn byte_behind(character: char) -> Option<u8> {
-    u8::try_from(u32::from(character).checked_sub(STAND_INS)?).ok().filter(|byte| !byte.is_ascii())
-}
-
-/// Turns any bytes into text from which [`encode`] gets them back.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    let stand_in = |byte: &u8| char::from_u32(STAND_INS + u32::from(*byte));
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            if byte_behind(character).is_some() {
-                text.extend(character.to_string().as_bytes().iter().filter_map(stand_in));
-            } else {
-                text.push(character);
-            }
-        }
-        text.extend(chunk.invalid().iter().filter_map(stand_in));
-    }
-    text
-}
-
-pub(crate) fn encode(text: &str) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(text.len());
-    for character in text.chars() {
-        match byte_behind(character) {
-            Some(byte) => bytes.push(byte),
-            None => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
-        }
-    }
-    bytes
-}
 
 /// Splits the output of `-z`.
 pub(crate) fn records(output: &str) -> impl Iterator<Item = &str> {
@@ -53,8 +16,8 @@ pub(crate) fn records(output: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Joins input for `-z`.
-pub(crate) fn nul_separated(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
-    items.into_iter().flat_map(|item| encode(item.as_ref()).into_iter().chain([0])).collect()
+pub(crate) fn nul_separated(items: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
+    items.into_iter().flat_map(|item| [item.as_ref(), b"\0"].concat()).collect()
 }
 
 /// Each pathspec says that it is literal: the global switch would reach the user's hooks.
@@ -112,7 +75,34 @@ impl Repo {
     }
 
     pub(crate) fn on_disk(&self, name: &str) -> PathBuf {
-        self.top.as_std_path().join(OsString::from_vec(encode(name)))
+        self.top.as_std_path().join(name)
+    }
+
+    /// Whether this name stands for one that is not UTF-8, and so leads to no file.
+    pub(crate) fn is_misread(&self, name: &str) -> bool {
+        name.contains(char::REPLACEMENT_CHARACTER) && !self.holds_file(name)
+    }
+
+    /// The files that a misread name stands for, by their exact paths from the top.
+    pub(crate) fn misread_files(&self, name: &str) -> Vec<PathBuf> {
+        if !self.is_misread(name) {
+            return Vec::new();
+        }
+        let (mut found, mut parts) = (vec![PathBuf::new()], name.split('/').peekable());
+        while let Some(part) = parts.next() {
+            let wants_folder = parts.peek().is_some();
+            for folder in std::mem::take(&mut found) {
+                let entries = self.top.as_std_path().join(&folder).read_dir();
+                for entry in entries.into_iter().flatten().flatten() {
+                    if entry.file_name().to_string_lossy() == part
+                        && entry.file_type().is_ok_and(|kind| kind.is_dir() == wants_folder)
+                    {
+                        found.push(folder.join(entry.file_name()));
+                    }
+                }
+            }
+        }
+        found
     }
 
     /// Whether git would see a file or a link here. It does not look through a linked folder.
@@ -131,7 +121,7 @@ impl Repo {
                 files.push(name);
             } else if !path.is_symlink() {
                 for entry in path.read_dir().into_iter().flatten().flatten() {
-                    let child = decode(entry.file_name().as_encoded_bytes());
+                    let child = entry.file_name().to_string_lossy().into_owned();
                     open.push(Utf8Path::new(&name).join(child).into_string());
                 }
             }

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::command::Git;
-use crate::paths::{Names, records};
+use crate::paths::{Names, pathspec, records};
 use crate::{GitError, Result, Settings, Version};
 
 /// Long enough to touch a key, and short enough that a prompt which nobody sees is found out.
@@ -97,7 +97,8 @@ impl Repo {
         if output.code != Some(0) && output.stderr.contains("not a git repository") {
             return Ok(None);
         }
-        let lines: Vec<_> = output.stdout.split_terminator('\n').collect();
+        let text = output.text();
+        let lines: Vec<_> = text.split_terminator('\n').collect();
         let (Some(0), [hooks, top, git_dir, common_dir, prefix]) = (output.code, lines.as_slice())
         else {
             settings.require(Version::MINIMUM)?;
@@ -165,10 +166,14 @@ impl Repo {
         Ok(knows("GIT_AUTHOR_IDENT")? && knows("GIT_COMMITTER_IDENT")?)
     }
 
+    pub(crate) fn signs_commits(&self) -> Result<bool> {
+        let wanted = self.git(&["config", "--type=bool", "--get", "commit.gpgSign"]).ask()?;
+        Ok(wanted.as_deref() == Some("true"))
+    }
+
     /// Where commits are to be signed, signs one that no ref holds, to show that this works.
     pub fn try_signing(&self) -> Result<()> {
-        let wanted = self.git(&["config", "--type=bool", "--get", "commit.gpgSign"]).ask()?;
-        if wanted.as_deref() != Some("true") {
+        if !self.signs_commits()? {
             return Ok(());
         }
         let settings = self.settings.clone().with_deadline(self.settings.deadline.min(SIGNING));
@@ -178,7 +183,7 @@ impl Repo {
 
     /// Sets a key in the repository's own configuration.
     pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
-        self.shared_gate()?.git(&["config", "--local", "--", key, value])?.run().map(drop)
+        self.shared_writer()?.git(&["config", "--local", "--", key, value])?.run().map(drop)
     }
 
     /// The commit that is checked out; `None` before the first.
@@ -198,15 +203,35 @@ impl Repo {
         Ok(reference.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()))
     }
 
-    /// Whether a local branch has exactly this name.
-    pub fn branch_exists(&self, name: &str) -> Result<bool> {
-        let reference = format!("refs/heads/{name}");
-        Ok(self.git(&["show-ref", "--quiet", "--verify", &reference]).ask()?.is_some())
-    }
-
     /// Whether `descendant` is `ancestor`, or builds on it.
     pub fn is_ancestor(&self, ancestor: &CommitId, descendant: &CommitId) -> Result<bool> {
         Ok(self.git(&["merge-base", "--is-ancestor", &ancestor.0, &descendant.0]).ask()?.is_some())
+    }
+
+    /// The latest commit that both build on, if there is one.
+    pub fn merge_base(&self, one: &CommitId, other: &CommitId) -> Result<Option<CommitId>> {
+        Ok(self.git(&["merge-base", &one.0, &other.0]).ask()?.map(CommitId))
+    }
+
+    /// The paths that differ between two commits.
+    pub fn changed_between(&self, from: &CommitId, to: &CommitId) -> Result<Vec<Utf8PathBuf>> {
+        Ok(self.paths_of(self.differing(&from.0, &to.0)?))
+    }
+
+    /// A commit's file as it would be checked out; `None` if the commit has no such file.
+    pub fn file_at(&self, commit: &CommitId, path: &Utf8Path) -> Result<Option<Vec<u8>>> {
+        let Some(name) = self.name_of(path) else { return Ok(None) };
+        let output = self.git(&["cat-file", "--filters", &format!("{commit}:{name}")]).output()?;
+        if output.code == Some(0) {
+            return Ok(Some(output.stdout));
+        }
+        if self.has_path(commit, path)? { Err(output.failure()) } else { Ok(None) }
+    }
+
+    /// Whether a commit has this path.
+    pub fn has_path(&self, commit: &CommitId, path: &Utf8Path) -> Result<bool> {
+        let Some(name) = self.name_of(path) else { return Ok(false) };
+        Ok(!self.git(&["ls-tree", &commit.0, "--", &pathspec(name)]).run()?.is_empty())
     }
 
     /// The operation that is half done in this checkout, if any.

@@ -6,6 +6,7 @@ use camino::Utf8PathBuf;
 
 use crate::paths::{Names, covers, records};
 use crate::repo::range;
+use crate::writer::Writer;
 use crate::{Baseline, CommitId, Obstacle, REFLOG_ACTION, Repo, Result, Saved};
 
 impl Repo {
@@ -15,7 +16,7 @@ impl Repo {
         baseline: &Baseline,
         paths: &[Utf8PathBuf],
     ) -> Result<Option<Obstacle>> {
-        drop(self.gate()?);
+        drop(self.writer()?);
         self.obstacle(baseline, &self.names_of(paths))
     }
 
@@ -39,7 +40,10 @@ impl Repo {
             (Some(base), Some(head)) if !self.is_ancestor(base, head)? => {
                 Ok(Some(Obstacle::Diverged(base.clone())))
             }
-            (base, Some(head)) => self.obstacle_in_commits(base.as_ref(), head),
+            (base, Some(head)) => match self.obstacle_in_commits(base.as_ref(), head)? {
+                None => self.committed_submodule(base.as_ref(), head),
+                obstacle => Ok(obstacle),
+            },
             (base, None) => Ok(base.clone().map(Obstacle::Diverged)),
         }
     }
@@ -65,6 +69,14 @@ impl Repo {
         if let Some(foreign) = commits.lines().find(|commit| !is_ours(commit)) {
             return Ok(Some(Obstacle::ForeignCommit(CommitId(foreign.to_owned()))));
         }
+        Ok(None)
+    }
+
+    fn committed_submodule(
+        &self,
+        base: Option<&CommitId>,
+        head: &CommitId,
+    ) -> Result<Option<Obstacle>> {
         let git = self.git(&[
             "diff-tree",
             "-r",
@@ -81,12 +93,23 @@ impl Repo {
         Ok(submodule.map(|change| Obstacle::NestedRepository(self.path_of(change[1]))))
     }
 
+    /// Whether the commits after `base` are all the run's own, and none of them is pushed.
+    pub fn can_uncommit(&self, base: Option<&CommitId>, head: &CommitId) -> Result<bool> {
+        Ok(self.obstacle_in_commits(base, head)?.is_none())
+    }
+
+    /// Takes the commits after `base` off the branch, which must stand at `head`. Their changes
+    /// stay in the tree.
+    pub fn uncommit(&self, base: Option<&CommitId>, head: &CommitId) -> Result<()> {
+        self.writer()?.move_back(base, Some(head), &self.committed_between(base, Some(head))?)
+    }
+
     /// Takes the saved work out of the tree, the index and the branch, unless there is an obstacle.
     ///
     /// The user's paths and ignored files stay. So does a file that has changed since it was
     /// saved; those are returned.
     pub fn roll_back(&self, baseline: &Baseline, saved: &Saved) -> Result<Vec<Utf8PathBuf>> {
-        let gate = self.gate()?;
+        let writer = self.writer()?;
         let contents = &saved.contents;
         if let Some(obstacle) = self.obstacle(baseline, &contents.uncommitted)? {
             return Err(obstacle.into());
@@ -99,23 +122,39 @@ impl Repo {
         let users = &self.names_of(baseline.users.keys()) | &contents.users;
         let mut work = self.differing(&base, saved.commit.as_str())?;
         work.retain(|name| !covers(&users, name) && !contents.ignored.contains(name));
-        let changed_since = gate.unsaved([saved.commit.as_str(), &base], &work)?;
-        gate.check_out(&base, &(&work - &changed_since))?;
+        let changed_since = writer.unsaved([saved.commit.as_str(), &base], &work)?;
+        writer.check_out(&base, &(&work - &changed_since))?;
 
         let committed = self.committed_between(contents.base.as_ref(), contents.head.as_ref())?;
-        let indexed = &committed | &contents.uncommitted;
-        if !indexed.is_empty() {
-            gate.git_on(&["reset", "--quiet", &base], &indexed)?.run()?;
+        writer.move_back(
+            contents.base.as_ref(),
+            head.as_ref(),
+            &(&committed | &contents.uncommitted),
+        )?;
+        Ok(self.paths_of(changed_since))
+    }
+}
+
+impl Writer<'_> {
+    /// Puts `names` in the index, and then the branch, back to `base`. The files stay as they are.
+    fn move_back(
+        &self,
+        base: Option<&CommitId>,
+        head: Option<&CommitId>,
+        names: &Names,
+    ) -> Result<()> {
+        if !names.is_empty() {
+            self.git_on(&["reset", "--quiet", &self.repo.tree_ish(base)?], names)?.run()?;
         }
-        if let Some(head) = head.filter(|head| Some(head) != contents.base.as_ref()) {
-            let change = match &contents.base {
+        if let Some(head) = head.filter(|head| Some(*head) != base) {
+            let change = match base {
                 Some(base) => ["HEAD", base.as_str(), head.as_str()],
                 None => ["-d", "HEAD", head.as_str()],
             };
             let reason = format!("{}: updating HEAD", REFLOG_ACTION.1);
-            gate.git(&["update-ref", "-m", &reason])?.args(change).run()?;
+            self.git(&["update-ref", "-m", &reason])?.args(change).run()?;
         }
-        Ok(self.paths_of(changed_since))
+        Ok(())
     }
 }
 

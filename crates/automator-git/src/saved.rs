@@ -1,16 +1,18 @@
 //! Work kept under a ref: a commit on top of the agent's own, whose message says what it holds.
+//! Every checkpoint is such a commit.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use crate::gate::Gate;
-use crate::paths::{Names, covers};
-use crate::{Baseline, CommitId, GitError, Repo, Result};
+use crate::paths::{Names, records};
+use crate::repo::range;
+use crate::writer::Writer;
+use crate::{Baseline, Changes, CommitId, GitError, InnerWork, Repo, Result};
 
 /// Where saved work lives.
 const SAVED_REFS: &str = "refs/story-automator/";
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// Work that is safe under a ref. [`Repo::saved`] finds it again by that ref.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,49 +39,90 @@ pub(crate) struct Contents {
     pub(crate) ignored: Names,
     /// The user's files that the agent's commits took in. They are no part of the work.
     pub(crate) users: Names,
+    /// What was done in submodules and nested repositories.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    inner: Vec<InnerWork>,
+}
+
+impl Saved {
+    /// The commit on which the work began.
+    pub fn base(&self) -> Option<&CommitId> {
+        self.contents.base.as_ref()
+    }
+
+    /// The last of the agent's own commits, or else the base.
+    pub fn head(&self) -> Option<&CommitId> {
+        self.contents.head.as_ref()
+    }
+
+    /// What was done in submodules and nested repositories.
+    pub fn inner(&self) -> &[InnerWork] {
+        &self.contents.inner
+    }
+
+    /// The files in it that git ignores.
+    pub fn ignored(&self, repo: &Repo) -> Vec<Utf8PathBuf> {
+        repo.paths_of(&self.contents.ignored)
+    }
+}
+
+/// What [`Repo::save`] is to hold.
+pub struct Saving<'a> {
+    /// Where the work began.
+    pub baseline: &'a Baseline,
+    /// The work, which has only just been listed.
+    pub changes: &'a Changes,
+    /// Files that git ignores and that belong to the work.
+    pub ignored: &'a [Utf8PathBuf],
+    /// What was saved of submodules and nested repositories.
+    pub inner: Vec<InnerWork>,
+    /// An earlier save, which stays reachable through this one.
+    pub earlier: Option<&'a CommitId>,
+    /// Whether a path must be under no ref. If one of the agent's commits has such a path, those
+    /// commits are left out too.
+    pub is_private: &'a dyn Fn(&Utf8Path) -> bool,
 }
 
 impl Repo {
-    /// Saves the commits since `baseline`, the changes at or under `paths`, and the files at or
-    /// under `ignored`. The user's paths stay out. Nothing in the checkout changes.
-    ///
-    /// `name` is made safe and put under `refs/story-automator/`. If that ref exists it is returned as it
-    /// is, which makes a repeat harmless: give each new save a new name.
-    pub fn save(
-        &self,
-        baseline: &Baseline,
-        paths: &[Utf8PathBuf],
-        ignored: &[Utf8PathBuf],
-        name: &str,
-    ) -> Result<Saved> {
-        let gate = self.gate()?;
-        if let Some(saved) = self.saved(name)? {
-            return Ok(saved);
-        }
-        let status = self.status()?;
-        let users = self.no_work(baseline);
-        let committed = self.committed_between(baseline.head.as_ref(), status.head.as_ref())?;
-        let mut wanted = self.names_of(paths.iter().chain(ignored));
-        wanted.extend(committed.iter().cloned());
-        let is_work = |name: &&String| covers(&wanted, name) && !users.contains(*name);
-        let mut ignored: Names =
-            self.names_of(ignored).iter().flat_map(|name| self.files_under(name)).collect();
-        ignored.retain(|name| !status.dirty.contains_key(name) && !users.contains(name));
-        if !ignored.is_empty() {
-            let tracked = self.git(&["ls-files", "-z"]).run()?;
-            for name in crate::paths::records(&tracked) {
-                ignored.remove(name);
-            }
-        }
+    /// Saves work as a commit, and points the ref `name` at it. It runs no hook, and changes
+    /// nothing in the checkout. `name` is made safe and put under `refs/story-automator/`.
+    pub fn save(&self, name: &str, saving: Saving<'_>) -> Result<Saved> {
+        let Saving { baseline, changes, ignored, inner, earlier, is_private } = saving;
         let contents = Contents {
             version: FORMAT,
             base: baseline.head.clone(),
-            uncommitted: status.dirty.keys().filter(is_work).cloned().collect(),
-            head: status.head,
-            ignored,
-            users: &committed & &users,
+            head: changes.head.clone(),
+            uncommitted: self.names_of(&changes.work),
+            ignored: self.names_of(ignored),
+            users: Names::new(),
+            inner,
         };
-        gate.store(reference(name), contents)
+        let committed = self.ever_committed(baseline.head.as_ref(), changes.head.as_ref())?;
+        let leaks = self.paths_of(&committed).iter().any(|path| is_private(path));
+        let first = if leaks { baseline.head.as_ref() } else { changes.head.as_ref() };
+        let parents: Vec<&CommitId> = first.into_iter().chain(earlier).collect();
+        self.writer()?.store(reference(name), contents, &parents)
+    }
+
+    /// What any commit after `base` has changed. A file that a later one removed is still in git.
+    fn ever_committed(&self, base: Option<&CommitId>, head: Option<&CommitId>) -> Result<Names> {
+        let Some(head) = head.filter(|head| Some(*head) != base) else { return Ok(Names::new()) };
+        let git = self.git(&["log", "-z", "--format=", "--name-only", "--no-renames", "--root"]);
+        let git = git.args(["--diff-merges=first-parent", "--no-show-signature", "--no-relative"]);
+        let listing = git.args([range(base, head).as_str(), "--"]).run()?;
+        Ok(records(&listing).map(str::to_owned).collect())
+    }
+
+    /// Gives saved work a second name.
+    pub fn save_as(&self, commit: &CommitId, name: &str) -> Result<String> {
+        let reference = reference(name);
+        self.writer()?.git(&["update-ref", &reference, commit.as_str()])?.run()?;
+        Ok(reference)
+    }
+
+    /// The full name of the ref for work that is saved under `name`.
+    pub fn saved_ref(name: &str) -> String {
+        reference(name)
     }
 
     /// The work saved under this name or full ref, if there is any.
@@ -89,11 +132,11 @@ impl Repo {
         let object = self.git(&["cat-file", "commit", commit.as_str()]).run()?;
         let cause =
             match serde_json::from_str::<Contents>(object.lines().last().unwrap_or_default()) {
-                Ok(contents) if contents.version == FORMAT => {
+                Ok(contents) if (1..=FORMAT).contains(&contents.version) => {
                     return Ok(Some(Saved { reference, commit, contents }));
                 }
                 Ok(Contents { version, .. }) => {
-                    format!("it has format {version}, and this release reads format {FORMAT}")
+                    format!("it has format {version}, and this release reads up to {FORMAT}")
                 }
                 Err(_) => "its commit was not made by story-automator".to_owned(),
             };
@@ -107,28 +150,22 @@ impl Repo {
         Ok(listing.lines().map(str::to_owned).collect())
     }
 
-    /// Deletes the saved work of this name or full ref, if there is any.
-    pub fn delete_saved(&self, name: &str) -> Result<()> {
-        self.shared_gate()?.git(&["update-ref", "-d", &reference(name)])?.run().map(drop)
+    /// Deletes the saved work of these names or full refs, as far as there is any.
+    pub fn delete_saved(&self, names: &[String]) -> Result<()> {
+        let commands =
+            names.iter().flat_map(|name| [format!("delete {}", reference(name)), String::new()]);
+        self.shared_writer()?.git_fed(&["update-ref", "-z", "--stdin"], commands)?.run().map(drop)
     }
 }
 
-impl Gate<'_> {
-    fn store(&self, reference: String, contents: Contents) -> Result<Saved> {
-        let head = self.repo.tree_ish(contents.head.as_ref())?;
-        let tree = self.snapshot(&head, &(&contents.uncommitted | &contents.ignored))?;
-        // Escaped, a stand-in for an odd byte is not taken for that byte on the way back.
-        let mut message = "Save unfinished work\n\n".to_owned();
-        for unit in serde_json::json!(contents).to_string().encode_utf16() {
-            match u8::try_from(unit).ok().filter(u8::is_ascii) {
-                Some(byte) => message.push(byte.into()),
-                None => message.push_str(&format!("\\u{unit:04x}")),
-            }
-        }
-        let parent = contents.head.as_ref().map(CommitId::as_str);
-        let commit = self.commit_tree(&tree, parent, &(message + "\n"), true)?;
-        self.git(&["update-ref", &reference, &commit, ""])?.run()?;
-        Ok(Saved { reference, commit: CommitId(commit), contents })
+impl Writer<'_> {
+    fn store(&self, reference: String, contents: Contents, parents: &[&CommitId]) -> Result<Saved> {
+        let base = self.repo.tree_ish(contents.base.as_ref())?;
+        let tree = self.snapshot(&base, &(&contents.uncommitted | &contents.ignored))?;
+        let message = format!("Save unfinished work\n\n{}\n", ascii_json(&contents));
+        let commit = self.commit_tree(&tree, parents, &message)?;
+        self.git(&["update-ref", &reference, commit.as_str()])?.run()?;
+        Ok(Saved { reference, commit, contents })
     }
 
     /// Saves ignored files that restoring `saved` is about to replace, under a ref beside it.
@@ -144,14 +181,24 @@ impl Gate<'_> {
         let tree = self.snapshot(&self.repo.tree_ish(head.as_ref())?, &ignored)?;
         let reference = format!("{}-replaced-{}", saved.reference, CommitId(tree).short());
         if self.repo.resolve(&reference)?.is_none() {
-            let base = head.clone();
-            self.store(
-                reference,
-                Contents { version: FORMAT, base, head, ignored, ..Contents::default() },
-            )?;
+            let (base, parent) = (head.clone(), head.clone());
+            let contents = Contents { version: FORMAT, base, head, ignored, ..Contents::default() };
+            self.store(reference, contents, &Vec::from_iter(&parent))?;
         }
         Ok(())
     }
+}
+
+/// Git rewrites some characters in a message, such as U+FFFF, and a file's name may hold them.
+fn ascii_json(contents: &Contents) -> String {
+    let mut json = String::new();
+    for unit in serde_json::json!(contents).to_string().encode_utf16() {
+        match u8::try_from(unit).ok().filter(u8::is_ascii) {
+            Some(byte) => json.push(byte.into()),
+            None => json.push_str(&format!("\\u{unit:04x}")),
+        }
+    }
+    json
 }
 
 fn reference(name: &str) -> String {

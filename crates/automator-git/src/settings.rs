@@ -64,10 +64,8 @@ pub struct Version {
 }
 
 impl Version {
-    /// The oldest release that can commit and set work aside.
+    /// The oldest release that works.
     pub const MINIMUM: Self = Self { major: 2, minor: 31 };
-    /// The oldest release that can run lanes, and restore work onto a branch that has moved.
-    pub const MINIMUM_FOR_MERGES: Self = Self { major: 2, minor: 38 };
 }
 
 impl fmt::Display for Version {

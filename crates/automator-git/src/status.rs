@@ -12,8 +12,24 @@ pub(crate) struct Status {
     pub(crate) head: Option<CommitId>,
     pub(crate) branch: Option<String>,
     pub(crate) dirty: BTreeMap<String, Entry>,
-    /// Listed only on request.
+    /// Listed only on request. A folder that a rule names is not entered.
     pub(crate) ignored: Vec<String>,
+}
+
+/// What a checkout has beyond its commit.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Uncommitted {
+    /// That commit.
+    pub head: Option<CommitId>,
+    /// `None` when HEAD is detached.
+    pub branch: Option<String>,
+    /// Tracked paths that were changed or removed.
+    pub edited: Vec<Utf8PathBuf>,
+    /// New files, one by one.
+    pub untracked: Vec<Utf8PathBuf>,
+    /// Files and whole folders.
+    pub ignored: Vec<Utf8PathBuf>,
 }
 
 /// How one path differs.
@@ -85,18 +101,43 @@ impl Repo {
         self.read_status("--ignored=no")
     }
 
-    /// Also lists what an ignore rule names. Such a folder is not entered.
     pub(crate) fn status_with_ignored(&self) -> Result<Status> {
         self.read_status("--ignored=matching")
     }
 
-    fn read_status(&self, ignored: &str) -> Result<Status> {
+    fn read_status(&self, option: &str) -> Result<Status> {
         let git = self.git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
-        Ok(Status::parse(&git.args(["--untracked-files=all", "--no-renames", ignored]).run()?))
+        Ok(Status::parse(&git.args(["--untracked-files=all", "--no-renames", option]).run()?))
     }
 
     /// Every path with uncommitted changes in the whole checkout, untracked files one by one.
     pub fn changed_paths(&self) -> Result<Vec<Utf8PathBuf>> {
         Ok(self.paths_of(self.status()?.dirty.keys()))
+    }
+
+    /// What the checkout has beyond its commit.
+    pub fn uncommitted(&self) -> Result<Uncommitted> {
+        let status = self.status_with_ignored()?;
+        let dirty = |untracked: bool| {
+            let found = status.dirty.iter().filter(|(_, entry)| entry.untracked == untracked);
+            self.paths_of(found.map(|(name, _)| name))
+        };
+        Ok(Uncommitted {
+            edited: dirty(false),
+            untracked: dirty(true),
+            ignored: self.paths_of(&status.ignored),
+            head: status.head,
+            branch: status.branch,
+        })
+    }
+
+    /// The submodules that were changed in any way, also where git is told not to look.
+    pub fn changed_submodules(&self) -> Result<Vec<Utf8PathBuf>> {
+        if !self.top.join(".gitmodules").exists() {
+            return Ok(Vec::new());
+        }
+        let status = self.read_status("--ignore-submodules=none")?;
+        let changed = status.dirty.iter().filter(|(_, entry)| entry.repository && !entry.untracked);
+        Ok(self.paths_of(changed.map(|(name, _)| name)))
     }
 }

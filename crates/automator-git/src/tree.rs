@@ -1,19 +1,21 @@
 //! Between files and git's trees, through a scratch index: the user's index is never involved.
 
 use std::fs;
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
 
 use automator_fs::{FsError, remove_if_present};
 use camino::Utf8Path;
 
-use crate::gate::Gate;
-use crate::paths::{Names, parents, records};
-use crate::{Obstacle, Result};
+use crate::paths::{Names, parents};
+use crate::writer::Writer;
+use crate::{CommitId, Obstacle, Result};
 
-const INDEX: &str = "GIT_INDEX_FILE";
+pub(crate) const INDEX: &str = "GIT_INDEX_FILE";
 
-impl Gate<'_> {
+impl Writer<'_> {
     /// Fills the scratch index from a tree, and gives its path.
-    fn load(&self, tree: &str) -> Result<String> {
+    pub(crate) fn load(&self, tree: &str) -> Result<String> {
         remove_if_present(&self.scratch("index.lock"))?;
         remove_if_present(&self.scratch("index"))?;
         let index = self.scratch("index").into_string();
@@ -22,7 +24,11 @@ impl Gate<'_> {
     }
 
     /// Takes names out of an index, the checkout's own by default, whatever stands in their place.
-    pub(crate) fn force_remove(&self, names: Vec<String>, index: Option<&str>) -> Result<()> {
+    pub(crate) fn force_remove(
+        &self,
+        names: Vec<impl AsRef<[u8]>>,
+        index: Option<&str>,
+    ) -> Result<()> {
         if !names.is_empty() {
             let git = self.git_fed(&["update-index", "--force-remove", "-z", "--stdin"], names)?;
             index.into_iter().fold(git, |git, index| git.env(INDEX, index)).run()?;
@@ -36,9 +42,16 @@ impl Gate<'_> {
         let files = names.iter().filter(|name| {
             !self.repo.on_disk(name).join(".git").exists() || self.repo.holds_file(name)
         });
-        let (present, gone): (Vec<_>, Vec<_>) =
+        let (present, gone): (Names, Names) =
             files.cloned().partition(|name| self.repo.holds_file(name));
-        self.force_remove(gone, Some(&index))?;
+        if gone.iter().any(|name| self.repo.is_misread(name)) {
+            self.force_remove(self.exact_names(&index, &gone)?, Some(&index))?;
+        } else {
+            self.force_remove(Vec::from_iter(&gone), Some(&index))?;
+        }
+        let misread = gone.iter().flat_map(|name| self.repo.misread_files(name));
+        let mut present: Vec<_> = present.into_iter().map(String::into_bytes).collect();
+        present.extend(misread.map(|path| path.into_os_string().into_vec()));
         if !present.is_empty() {
             // Line ends that the user's settings frown on must not keep work from being saved.
             let update = [
@@ -55,6 +68,17 @@ impl Gate<'_> {
         self.git(&["write-tree"])?.env(INDEX, &index).line()
     }
 
+    /// The entries of an index that `names` stand for, with any bytes that are not UTF-8.
+    fn exact_names(&self, index: &str, names: &Names) -> Result<Vec<Vec<u8>>> {
+        let listing = self.repo.git(&["ls-files", "-z"]).env(INDEX, index).output()?;
+        if listing.code != Some(0) {
+            return Err(listing.failure());
+        }
+        let entries = listing.stdout.split(|byte| *byte == 0).filter(|entry| !entry.is_empty());
+        let wanted = entries.filter(|entry| names.contains(&*String::from_utf8_lossy(entry)));
+        Ok(wanted.map(<[u8]>::to_vec).collect())
+    }
+
     /// The files among `names` that are on disk as in neither tree, and so exist nowhere else.
     pub(crate) fn unsaved(&self, known: [&str; 2], names: &Names) -> Result<Names> {
         if names.is_empty() {
@@ -62,7 +86,9 @@ impl Gate<'_> {
         }
         let now = self.snapshot(known[0], names)?;
         let mut unsaved = self.repo.differing(known[0], &now)?;
-        unsaved.retain(|name| names.contains(name) && self.repo.holds_file(name));
+        let exists =
+            |name: &str| self.repo.holds_file(name) || !self.repo.misread_files(name).is_empty();
+        unsaved.retain(|name| names.contains(name) && exists(name));
         if !unsaved.is_empty() {
             unsaved = &unsaved & &self.repo.differing(known[1], &now)?;
         }
@@ -75,15 +101,14 @@ impl Gate<'_> {
             return Ok(());
         }
         let index = self.load(tree)?;
-        let listing = self.repo.git(&["ls-files", "-z"]).env(INDEX, &index).run()?;
-        let kept: Names =
-            records(&listing).filter(|name| names.contains(*name)).map(str::to_owned).collect();
+        let exact = self.exact_names(&index, names)?;
+        let kept: Names = exact.iter().map(|name| String::from_utf8_lossy(name).into()).collect();
         self.refuse_overwriting(&self.in_the_way(&kept, names))?;
         for name in names.difference(&kept) {
             self.remove_file(name)?;
         }
         let write = ["checkout-index", "--force", "-z", "--stdin"];
-        self.git_fed(&write, kept)?.env(INDEX, &index).run().map(drop)
+        self.git_fed(&write, exact)?.env(INDEX, &index).run().map(drop)
     }
 
     /// Other files that git would delete to turn a folder into a file, or a file into a folder.
@@ -105,34 +130,32 @@ impl Gate<'_> {
     }
 
     fn remove_file(&self, name: &str) -> Result<()> {
-        if self.repo.holds_file(name) {
-            fs::remove_file(self.repo.on_disk(name))
-                .map_err(FsError::on("remove", Utf8Path::new(name)))?;
+        let (top, prefix) = (self.repo.top.as_std_path(), self.repo.prefix.as_std_path());
+        let mut files = self.repo.misread_files(name);
+        files.extend(self.repo.holds_file(name).then(|| name.into()));
+        for file in files {
+            fs::remove_file(top.join(&file)).map_err(FsError::on("remove", Utf8Path::new(name)))?;
             // Emptied folders go too, but not the project root. Any other refuses to go.
-            let folders = parents(name).take_while(|parent| !self.repo.prefix.starts_with(parent));
-            let _ = folders.map(|parent| self.repo.on_disk(parent)).try_for_each(fs::remove_dir);
+            let is_below_root = |folder: &&Path| !prefix.starts_with(folder);
+            let folders = file.ancestors().skip(1).take_while(is_below_root);
+            let _ = folders.map(|folder| top.join(folder)).try_for_each(fs::remove_dir);
         }
         Ok(())
     }
 
-    /// A commit for our own use, which needs no identity and runs no hook. Unless it is
-    /// `dated`, a repeat gives the same id, and with it the same conflict markers.
+    /// A commit for our own use, which needs no identity and runs no hook.
     pub(crate) fn commit_tree(
         &self,
         tree: &str,
-        parent: Option<&str>,
+        parents: &[&CommitId],
         message: &str,
-        dated: bool,
-    ) -> Result<String> {
+    ) -> Result<CommitId> {
         let file = self.write("message", message.as_bytes())?;
         let mut git = self.git(&["commit-tree", "--no-gpg-sign", "-F", file.as_str(), tree])?;
         for role in ["AUTHOR", "COMMITTER"] {
             git = git.env(&format!("GIT_{role}_NAME"), "story-automator");
             git = git.env(&format!("GIT_{role}_EMAIL"), "story-automator@localhost");
-            if !dated {
-                git = git.env(&format!("GIT_{role}_DATE"), "2000-01-01T00:00:00Z");
-            }
         }
-        git.args(parent.into_iter().flat_map(|parent| ["-p", parent])).line()
+        git.args(parents.iter().flat_map(|parent| ["-p", parent.as_str()])).line().map(CommitId)
     }
 }

@@ -1,18 +1,11 @@
 //! Linked worktrees, made and removed one at a time.
 
 use std::fs;
-use std::io;
 
-use automator_fs::{FsError, remove_if_present};
+use automator_fs::{FsError, remove_folder, remove_if_present, write_atomic};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::gate::Gate;
-use crate::paths::records;
-use crate::saved::safe_ref_name;
-use crate::{CommitId, GitError, Repo, Result};
-
-/// A worktree is locked for this reason until it is whole.
-const UNFINISHED: &str = "story-automator is making this worktree";
+use crate::{CommitId, Repo, Result};
 
 /// A linked worktree.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -22,67 +15,50 @@ pub struct Worktree {
     pub path: Utf8PathBuf,
     /// Its branch; `None` when HEAD is detached.
     pub branch: Option<String>,
-    unfinished: bool,
 }
 
 impl Repo {
-    /// Makes a worktree at `path` from `start`, detached or on `branch`, and opens the project in it.
-    ///
-    /// A whole one at that path is opened as it is, and a half-made one is made anew. The branch's
-    /// name is made safe; a branch that exists is checked out where it stands.
-    pub fn add_worktree(
-        &self,
-        path: &Utf8Path,
-        start: &CommitId,
-        branch: Option<&str>,
-    ) -> Result<Self> {
-        let gate = self.shared_gate()?;
+    /// Makes a worktree at `path`, in place of whatever is there, and opens the project in it.
+    /// `branch` is made, or moved, to stand at `start`.
+    pub fn add_worktree(&self, path: &Utf8Path, start: &CommitId, branch: &str) -> Result<Self> {
+        self.remove_worktree(path)?;
         let path = self.resolved(path);
-        let open = || {
-            let root = self.root_in(&path);
-            fs::create_dir_all(&root).map_err(FsError::on("create", &root))?;
-            self.linked(&root).map_or_else(|| Self::open_made(&root, &self.settings), Ok)
-        };
-        let branch = branch.map(safe_ref_name);
-        let add = |is_new_branch: bool| {
-            let git =
-                gate.git(&["worktree", "add", "--quiet", "--lock", "--reason", UNFINISHED])?;
-            let (folder, start) = (path.as_str(), start.as_str());
-            match &branch {
-                None => git.args(["--detach", folder, start]),
-                Some(branch) if is_new_branch => {
-                    git.args(["--no-track", "-b", branch, folder, start])
-                }
-                Some(branch) => git.args([folder, branch]),
-            }
-            .run()
-        };
-        // Git refuses whatever an earlier try has left, so only then is there a need to look.
-        let is_made = !path.exists()
-            && match add(true) {
-                Err(GitError::Failed { .. }) => false,
-                other => other.map(|_| true)?,
-            };
-        if !is_made {
-            match self.worktree_at(&path)? {
-                Some(found) if !found.unfinished && path.join(".git").exists() => return open(),
-                Some(_) => gate.remove_worktree(&path)?,
-                None => {}
-            }
-            add(!branch.as_deref().map_or(Ok(false), |name| self.branch_exists(name))?)?;
+        let writer = self.shared_writer()?;
+        // Relative links would break in both directions when the project is moved.
+        let settings = ["-c", "worktree.useRelativePaths=false", "-c", "submodule.recurse=false"];
+        let add = ["worktree", "add", "--quiet", "--no-track", "-B", branch];
+        let git = writer.git(&[&settings[..], &add].concat())?;
+        git.args([path.as_str(), start.as_str()]).run()?;
+        let root = self.root_in(&path);
+        fs::create_dir_all(&root).map_err(FsError::on("create", &root))?;
+        self.linked(&root).map_or_else(|| Self::open_made(&root, &self.settings), Ok)
+    }
+
+    /// Opens the project in the linked worktree at `path`, if there is one. Its link is mended if
+    /// this repository has been moved. It starts no process.
+    pub fn open_worktree(&self, path: &Utf8Path) -> Result<Option<Self>> {
+        let path = self.resolved(path);
+        let (root, link) = (self.root_in(&path), path.join(".git"));
+        if self.linked(&root).is_none()
+            && link.is_file()
+            && let Some(git_dir) = self.registration_of(&path)?
+        {
+            write_atomic(&link, format!("gitdir: {git_dir}\n").as_bytes())?;
         }
-        let lane = open()?;
-        remove_if_present(&lane.git_dir.join("locked"))?;
-        Ok(lane)
+        Ok(self.linked(&root))
     }
 
-    /// Opens the project in the linked worktree at `path`, if there is a whole one.
-    pub fn open_worktree(&self, path: &Utf8Path) -> Option<Self> {
-        self.linked(&self.root_in(&self.resolved(path)))
+    /// Git's folder for the worktree at `path`, which need not exist any more.
+    fn registration_of(&self, path: &Utf8Path) -> Result<Option<Utf8PathBuf>> {
+        let names_it = |folder: &Utf8PathBuf| {
+            fs::read_to_string(folder.join("gitdir"))
+                .is_ok_and(|link| path.join(".git") == link.trim_end_matches('\n'))
+        };
+        Ok(automator_fs::list(&self.common_dir.join("worktrees"))?.into_iter().find(names_it))
     }
 
-    /// The same project at `root` in a linked worktree, if that is one. It starts no process.
-    pub fn linked(&self, root: &Utf8Path) -> Option<Self> {
+    /// The same project at `root` in a linked worktree, if that is one.
+    fn linked(&self, root: &Utf8Path) -> Option<Self> {
         let top =
             root.ancestors().nth(self.prefix.components().count()).filter(|_| root.is_dir())?;
         let link = fs::read_to_string(top.join(".git")).ok()?;
@@ -101,7 +77,7 @@ impl Repo {
     /// The repository's linked worktrees, the user's own included.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
         let mut worktrees: Vec<Worktree> = Vec::new();
-        for record in records(&self.git(&["worktree", "list", "--porcelain", "-z"]).run()?) {
+        for record in self.git(&["worktree", "list", "--porcelain"]).run()?.lines() {
             match (record.split_once(' '), worktrees.last_mut()) {
                 (Some(("worktree", path)), _) => {
                     worktrees.push(Worktree { path: path.into(), ..Worktree::default() })
@@ -109,33 +85,27 @@ impl Repo {
                 (Some(("branch", name)), Some(last)) => {
                     last.branch = name.strip_prefix("refs/heads/").map(str::to_owned)
                 }
-                (Some(("locked", reason)), Some(last)) => last.unfinished = reason == UNFINISHED,
                 _ => {}
             }
         }
         Ok(worktrees.into_iter().skip(1).collect())
     }
 
-    /// Removes the linked worktree at `path`, if there is one, with all that is in it: land or
-    /// save its work first. Its branch stays.
+    /// Removes the linked worktree at `path`, whole or half made, with all that is in it: land or
+    /// save its work first. Its branch stays, and so does a folder that holds this project.
     pub fn remove_worktree(&self, path: &Utf8Path) -> Result<()> {
-        let gate = self.shared_gate()?;
+        let _writer = self.shared_writer()?;
         let path = self.resolved(path);
-        if self.open_worktree(&path).is_some() || self.worktree_at(&path)?.is_some() {
-            gate.remove_worktree(&path)?;
+        if self.resolved("".into()).starts_with(&path) || self.common_dir.starts_with(&path) {
+            return Ok(());
+        }
+        // The link goes first, so that a half-removed worktree is never taken for a whole one.
+        remove_if_present(&path.join(".git"))?;
+        remove_folder(&path)?;
+        if let Some(git_dir) = self.registration_of(&path)? {
+            remove_folder(&git_dir)?;
         }
         Ok(())
-    }
-
-    /// Deletes a branch that was named to [`Repo::add_worktree`], if it exists. Remove its
-    /// worktree first.
-    pub fn delete_branch(&self, branch: &str) -> Result<()> {
-        let reference = format!("refs/heads/{}", safe_ref_name(branch));
-        self.shared_gate()?.git(&["update-ref", "-d", &reference])?.run().map(drop)
-    }
-
-    fn worktree_at(&self, path: &Utf8Path) -> Result<Option<Worktree>> {
-        Ok(self.worktrees()?.into_iter().find(|worktree| worktree.path == path))
     }
 
     /// The path as git records it, whether or not it exists.
@@ -145,18 +115,5 @@ impl Repo {
             Some(part.canonicalize_utf8().ok()?.join(path.strip_prefix(part).ok()?))
         });
         real.as_ref().unwrap_or(&path).components().collect()
-    }
-}
-
-impl Gate<'_> {
-    fn remove_worktree(&self, path: &Utf8Path) -> Result<()> {
-        // Git refuses a damaged worktree, but forgets one that is gone. The link goes first, so
-        // that a half-removed one is never taken for whole.
-        remove_if_present(&path.join(".git"))?;
-        match fs::remove_dir_all(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            other => other.map_err(FsError::on("remove", path))?,
-        }
-        self.git(&["worktree", "remove", "--force", "--force", path.as_str()])?.run().map(drop)
     }
 }

@@ -1,7 +1,10 @@
+//! Why something was refused or has failed.
+
 use automator_fs::FsError;
 use automator_git::GitError;
 use automator_runs::JournalError;
 use automator_text::Diagnostic;
+use automator_workflows::flows::{FlowError, Refusal};
 
 /// Why something could not be done. Each holds the file, the cause and the next step.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +24,17 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// The file, the cause and the next step.
     pub fn diagnostic(&self) -> &Diagnostic {
+        let (Self::Refused(diagnostic) | Self::Failed(diagnostic)) = self;
+        diagnostic
+    }
+
+    /// The same trouble, once work has begun: something may have been spent, so it is no refusal.
+    #[must_use]
+    pub fn after_start(self) -> Self {
+        Self::Failed(self.into_diagnostic())
+    }
+
+    pub(crate) fn into_diagnostic(self) -> Diagnostic {
         let (Self::Refused(diagnostic) | Self::Failed(diagnostic)) = self;
         diagnostic
     }
@@ -95,6 +109,37 @@ impl From<automator_workflows::Error> for Error {
             }
             Workflow::File(error) => error.into(),
             other => Self::failed(other),
+        }
+    }
+}
+
+impl From<automator_engine::Error> for Error {
+    fn from(error: automator_engine::Error) -> Self {
+        use automator_engine::Error as Engine;
+        match error {
+            Engine::Workflow(error) => error.into(),
+            Engine::Git(error) => error.into(),
+            Engine::File(error) => error.into(),
+            Engine::Launch(diagnostic) => Self::Refused(diagnostic),
+            other => Self::failed(other),
+        }
+    }
+}
+
+impl From<FlowError> for Error {
+    fn from(error: FlowError) -> Self {
+        error.0.into()
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Other(error) => error.into(),
+            missing => Self::refused(
+                missing.to_string(),
+                "give it, or start the flow on a terminal to be asked",
+            ),
         }
     }
 }

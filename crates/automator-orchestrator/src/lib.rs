@@ -25,90 +25,50 @@
 //! The library never prints, exits or handles signals, and reads the environment only through
 //! [`Host`].
 
-mod adoption;
-mod agreement;
-mod attempts;
-mod backlog;
-mod begin;
-mod checkup;
-mod clean;
-mod context;
-mod controls;
-mod demo;
-mod dependencies;
-mod describe;
-mod document;
-mod edit;
-mod engine;
+mod api;
+mod doctor;
 mod error;
-pub mod flows;
-mod gain;
-mod good_board;
-mod host;
-mod infer;
-mod init;
-mod jobs;
-mod keeper;
-mod launch;
-mod ledger;
-mod logs;
-mod options;
-mod pinned;
-mod planned_prompts;
-mod preflight;
-mod preview;
-mod project;
-mod put_away;
-mod reconcile;
-mod records;
-mod rehearsal;
-mod report;
-mod requests;
-mod resume;
-mod review;
-mod revision;
-mod scratch;
-mod scripted;
-mod staff;
-mod start_over;
-mod status;
-mod stored;
-mod stories;
-pub mod tasks;
-mod validate;
-mod warnings;
-mod work;
+mod kinds;
 
-pub use attempts::{Attempt, Verdict};
+mod plan;
+mod project;
+mod record;
+mod runs;
+mod settings;
+mod views;
+
+pub use api::preview::{PlannedAgent, PlannedItem, Preview, Score};
+pub use api::project::Project;
+pub use api::runner::Runner;
+pub use api::stored_run::{Resumed, StoredRun};
+pub use api::{flows, kind, tasks};
 pub use automator_core::{
     AgentName, Answer, AttemptId, Ending, Event, Fault, ItemId, Outcome, Proof, Record, StepName,
     Stop, Usage, Worker,
 };
+pub use automator_engine::{Control, listed};
 pub use automator_policy::{Effective, Origin, Presets, Setting, TimeLimit};
 pub use automator_text::{Diagnostic, Position, legible, one_line, printable, shortened};
-pub use backlog::{BoardStory, StoryList};
-pub use checkup::{Checkup, Diagnosis, Grade};
-pub use clean::{Cleaning, Leftover, LeftoverKind};
-pub use describe::{describe, dollars, event_json};
-pub use edit::Edit;
-pub use engine::{Control, Runner};
+pub use automator_workflows::bmad::{BoardStory, Selection, StoryList};
+pub use automator_workflows::kind::{Diagnosis, Finding, Grade, Severity};
+pub use doctor::checkup::Checkup;
 pub use error::{Error, Result};
-pub use gain::Gain;
-pub use host::{AgentCall, Host, supervise_if_asked};
-pub use infer::DependencyDraft;
-pub use init::{Initialized, policy_schema};
-pub use logs::AttemptLog;
-pub use options::Options;
-pub use planned_prompts::PlannedPrompt;
-pub use preview::{PlannedAgent, PlannedItem, Preview, Score};
-pub use project::Project;
-pub use report::{
+pub use plan::gain::Gain;
+pub use plan::infer::DependencyDraft;
+pub use plan::planned_prompts::PlannedPrompt;
+pub use project::host::{AgentCall, Host, supervise_if_asked};
+pub use record::describe::{describe, dollars, event_json};
+pub use runs::clean::{Cleaning, Leftover, LeftoverKind};
+pub use runs::edit::Edit;
+pub use runs::rehearsal::StandIn;
+pub use runs::review::Review;
+pub use settings::init::{Initialized, policy_schema};
+pub use settings::options::Options;
+pub use views::attempts::{Attempt, Verdict};
+pub use views::logs::AttemptLog;
+pub use views::report::{
     Changes, Condition, Delay, ItemReport, Report, Standing, StepReport, duration, spend, tokens,
 };
-pub use resume::Resumed;
-pub use review::Review;
-pub use revision::Revision;
-pub use status::{Forecast, ItemStatus, PendingDecision, Running, Status, Wait};
-pub use stored::StoredRun;
-pub use stories::Selection;
-pub use validate::{Finding, Severity, Validation};
+pub use views::revision::Revision;
+pub use views::status::{Forecast, ItemStatus, PendingDecision, Running, Status, Wait};
+pub use views::validate::Validation;

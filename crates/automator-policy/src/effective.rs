@@ -21,8 +21,8 @@ pub struct Sources {
     pub max_review_cycles: Option<String>,
     /// The value of `MAX_CRASH_RETRIES`.
     pub max_crash_retries: Option<String>,
-    /// The run's flags, as a JSON object of the policy's own shape. Null is none.
-    pub flags: Value,
+    /// The run's layers of flags, the lowest first, each a JSON object of the policy's own shape.
+    pub flags: Vec<Value>,
     /// What `agents.preset` may name besides `suggested`.
     pub presets: Presets,
 }
@@ -85,8 +85,8 @@ impl Effective {
         )?;
         let retries = sources.max_crash_retries.as_deref();
         effective.apply_variable("MAX_CRASH_RETRIES", retries, "workflow.crash.maxRetries")?;
-        if !sources.flags.is_null() {
-            let flags = Layer::checked(&sources.flags, &|problem, _| problem)?;
+        for flags in &sources.flags {
+            let flags = Layer::checked(flags, &|problem, _| problem)?;
             effective.apply(flags, Origin::Flags, &sources.presets)?;
         }
         Ok(effective)
@@ -134,6 +134,10 @@ impl Effective {
             if let Some(Err(problem)) =
                 settings.prompt.template_file.as_ref().map(|file| template::read(root, file))
             {
+                // A problem at a line of the prompt file keeps that place.
+                if problem.position().is_some() {
+                    return Err(problem);
+                }
                 return Err(locate(problem, &["steps", step.name(), "prompt", "templateFile"]));
             }
         }

@@ -191,17 +191,25 @@ impl Default for Git {
 }
 
 /// How a worktree is prepared for parallel work.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Lanes {
-    /// Files and folders that git ignores and each worktree needs, such as `.env`.
+    /// Files and folders that git ignores and each lane needs, beyond the usual ones.
     #[serde(deserialize_with = "values::project_paths")]
     #[schemars(with = "Vec<String>")]
     pub copy: Vec<Utf8PathBuf>,
-    /// A shell command that runs once in each new worktree.
+    /// A shell command that readies a lane: for each item, and when the lane takes in landed work.
     #[serde(deserialize_with = "values::optional_filled")]
     pub setup: Option<String>,
+    /// Runs the project's install in a lane when a manifest or a lock file has changed.
+    pub install: bool,
+}
+
+impl Default for Lanes {
+    fn default() -> Self {
+        Self { copy: Vec::new(), setup: None, install: true }
+    }
 }
 
 /// How stories are scored.

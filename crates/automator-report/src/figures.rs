@@ -87,6 +87,10 @@ pub fn cautions(report: &Report, zone: &TimeZone) -> Vec<String> {
         let until = wait.until.map_or("a resume".into(), |time| clock(time, zone, "%F %H:%M %Z"));
         format!("{} waits until {until}: {}", wait.agent, wait.reason)
     }));
+    if !report.uncommitted.is_empty() {
+        let paths = automator_orchestrator::listed(&report.uncommitted);
+        cautions.push(format!("Your uncommitted files are in no item's commit: {paths}"));
+    }
     cautions
 }
 

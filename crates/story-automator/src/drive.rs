@@ -22,14 +22,18 @@ pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
     let mut reporter = Reporter::new(&app.output, &stored.status()?);
     let (ending, _) = runner.run(&mut |record| reporter.show(record))?;
     drop(reporter);
+    for command in stored.checkout_commands().map_err(Error::after_start)? {
+        app.output.next(&command);
+    }
     match ending {
         Ending::Complete => {
             app.output.say(format!("The record of the run is {}", stored.state_file()));
             app.output.next("story-automator report");
             return Ok(Exit::Done);
         }
-        Ending::Aborted => app.output.say("The work so far stays where it is."),
-        _ => advise(app, &stored.status()?),
+        Ending::Aborted => app.output.say("None of the work so far is removed."),
+        // Agents may have been paid by now, so no error is a refusal.
+        _ => advise(app, &stored.status().map_err(Error::after_start)?),
     }
     Ok(Exit::WorkLeft)
 }

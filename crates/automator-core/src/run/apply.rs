@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Attempt, Comeback, ItemState, Phase, Run, Status, StepState};
+use super::{Attempt, ItemState, Phase, Retry, Run, Status, StepState};
 use crate::{Answer, Event, ItemId, Outcome, Plan, Record, Stop, Usage};
 
 impl Run {
@@ -80,7 +80,7 @@ impl Run {
             Event::Decided { answer, note, .. } => decided(state, *answer, note.clone()),
             Event::ItemSkipped { .. } => self.close(id, Phase::Skipped),
             Event::ItemReopened { .. } => {
-                state.comeback = None;
+                state.retry = None;
                 self.close(id, Phase::Waiting);
             }
             Event::ItemDone { .. } => {
@@ -109,7 +109,9 @@ impl Run {
             (None, _) => {}
         }
         if let Some(reason) = state.judged(outcome, usage) {
+            let is_first = self.stop.is_none();
             self.request_stop(Stop::Pause, &reason);
+            self.is_at_checkpoint |= is_first && matches!(outcome, Outcome::Proven(_));
         }
     }
 
@@ -125,6 +127,7 @@ impl Run {
     }
 
     fn resume(&mut self) {
+        self.is_at_checkpoint = false;
         // A pause that its owner did not live to finish is overtaken by the resume; an abort is not.
         self.stop.take_if(|(stop, _)| *stop != Stop::Abort);
         if self.status != Status::Running {
@@ -140,6 +143,7 @@ impl Run {
     fn request_stop(&mut self, stop: Stop, reason: &str) {
         if self.stopping() < Some(stop) {
             self.stop = Some((stop, reason.to_owned()));
+            self.is_at_checkpoint = false;
         }
     }
 
@@ -158,9 +162,9 @@ fn decided(state: &mut ItemState, answer: Answer, note: Option<String>) {
         Answer::Skip => state.phase = Phase::Skipped,
         Answer::Retry => {
             // Earlier answers still hold.
-            let earlier = state.comeback.take().and_then(|comeback| comeback.note);
+            let earlier = state.retry.take().and_then(|retry| retry.note);
             let note = earlier.into_iter().chain(note).reduce(|all, next| format!("{all}\n{next}"));
-            state.comeback = Some(Comeback { reason, saved_ref, note });
+            state.retry = Some(Retry { reason, saved_ref, note });
             state.phase = Phase::Waiting;
         }
     }

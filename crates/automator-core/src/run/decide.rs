@@ -157,19 +157,20 @@ impl Run {
     /// Gives a free lane to an item, if there are both.
     fn next_item(&self, now: Timestamp, rules: &Rules) -> Option<Move> {
         let users_tree_is_taken = self.open_items().any(|state| state.lane.is_none());
-        if users_tree_is_taken || self.open.len() >= rules.lanes.max(1) {
+        let lanes = if rules.in_place { 1 } else { rules.lanes.max(1) };
+        if users_tree_is_taken || self.open.len() >= lanes {
             return None;
         }
         let mut ready = self.items().enumerate().filter(|(_, state)| self.can_start(state));
-        let (_, state) = match rules.lanes {
-            0 | 1 => ready.next()?,
+        let (_, state) = match lanes {
+            1 => ready.next()?,
             _ => ready.min_by_key(|(at, _)| std::cmp::Reverse(self.plan.chain(*at)))?,
         };
         if let Some(reason) = self.reason_not_to_start(state, now, rules) {
             return Some(Move::Stuck(reason));
         }
         let is_free = |lane: &usize| self.open_items().all(|open| open.lane != Some(*lane));
-        let lane = (1..=rules.lanes).find(is_free).filter(|_| rules.lanes > 1);
+        let lane = (1..=lanes).find(is_free).filter(|_| !rules.in_place);
         Some(Move::Make(Event::ItemStarted { item: state.item.id.clone(), lane }))
     }
 

@@ -24,7 +24,7 @@ pub struct ItemState {
     /// What things were like when it opened. The engine only hands it back.
     pub baseline: Value,
     /// Set once a person has asked for another try.
-    pub comeback: Option<Comeback>,
+    pub retry: Option<Retry>,
     /// How often it has been opened.
     pub turns: u32,
     /// How many attempts it has had, at all its steps.
@@ -86,7 +86,7 @@ pub struct Attempt {
 /// What an item brings along when it gets another try.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Comeback {
+pub struct Retry {
     /// Why it was set aside.
     pub reason: String,
     /// Where its work is.
@@ -155,7 +155,7 @@ impl ItemState {
             phase: Phase::Waiting,
             lane: None,
             baseline: Value::Null,
-            comeback: None,
+            retry: None,
             turns: 0,
             attempts: 0,
             spent: Usage::default(),

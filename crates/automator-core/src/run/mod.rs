@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use self::agents::Agents;
 pub use self::agents::Hold;
-pub use self::item::{Attempt, Comeback, ItemState, Phase, StepState};
+pub use self::item::{Attempt, ItemState, Phase, Retry, StepState};
 use crate::{AgentName, AttemptId, Cap, Ending, ItemId, Plan, Rules, Stop, Usage};
 
 /// One run, as the sum of its events.
@@ -30,6 +30,8 @@ pub struct Run {
     open: BTreeSet<ItemId>,
     agents: Agents,
     stop: Option<(Stop, String)>,
+    /// A step that was proven has asked for the last pause.
+    is_at_checkpoint: bool,
     last_attempt: AttemptId,
     set_aside_in_a_row: u32,
     spent: Usage,
@@ -109,6 +111,11 @@ impl Run {
     /// The stop that was asked for and is not yet complete.
     pub fn stopping(&self) -> Option<Stop> {
         self.stop.as_ref().map(|(stop, _)| *stop)
+    }
+
+    /// Whether the run paused, or is pausing, only because a proven step asks for a person's look.
+    pub fn is_at_checkpoint(&self) -> bool {
+        self.is_at_checkpoint
     }
 
     /// What all attempts have consumed.

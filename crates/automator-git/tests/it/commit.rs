@@ -23,9 +23,8 @@ fn commits_exactly_the_paths_with_the_exact_message() {
         assert_eq!(scratch.status(), left);
         assert_eq!(scratch.sh("git log -1 --format=format:%B"), message);
         assert_eq!(repo.commit(&work, message, false).unwrap(), CommitOutcome::NothingToCommit);
-        assert_eq!(repo.find_commit(Some(&start), "Key: 1-1").unwrap(), Some(id.clone()));
-        assert_eq!(repo.find_commit(Some(&start), "Key: 1").unwrap(), None);
-        assert_eq!(repo.find_commit(Some(&id), "Key: 1-1").unwrap(), None);
+        assert_eq!(repo.messages(&[&start], &id).unwrap(), [(id.clone(), message.trim().into())]);
+        assert_eq!(repo.messages(&[&id], &id).unwrap(), []);
         let counts = repo.line_counts(Some(&start), &id, nothing).unwrap();
         assert_eq!((counts.files, counts.added, counts.removed), (8, 1, 1));
         assert!(matches!(repo.commit(&[], "empty", true).unwrap(), CommitOutcome::Committed(_)));
@@ -35,7 +34,7 @@ fn commits_exactly_the_paths_with_the_exact_message() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn odd_bytes_in_a_name_survive_a_first_commit_and_a_save() {
+fn odd_bytes_in_a_name_survive_a_save_and_come_back() {
     let scratch = Scratch::empty("app");
     let baseline = scratch.baseline();
     scratch.sh(r#"touch "$(printf 'a\377\nb')" "$(printf '\364\217\277\277')""#);
@@ -46,8 +45,24 @@ fn odd_bytes_in_a_name_survive_a_first_commit_and_a_save() {
     assert_eq!(scratch.status(), "");
     scratch.repo.restore(&saved, &[]).unwrap();
     assert_eq!(scratch.status(), before);
-    commit(&scratch.repo, &scratch.repo.changed_paths().unwrap(), "first");
-    assert_eq!(scratch.status(), "");
+    let changes = scratch.repo.changes_since(&baseline, nothing).unwrap();
+    assert_eq!(changes.misnamed, ["a\u{fffd}\nb"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_odd_name_stands_for_its_own_file_and_no_other() {
+    let odd = r#""$(printf '\377')""#;
+    let scratch =
+        Scratch::with(&format!("echo .env > .gitignore; mkdir d{odd}; touch d{odd}/gone"));
+    let baseline = scratch.baseline();
+    scratch.sh(&format!("touch .env; echo work > {odd}; rm -r d{odd}"));
+    let saved = crate::scratch::save(&scratch.repo, &baseline, &[], "odd");
+    let listing = scratch.sh(&format!("git ls-tree -r --name-only {}", saved.commit));
+    assert_eq!(listing, ".gitignore\n\"\\377\"\n");
+    scratch.sh(&format!("echo later > {odd}"));
+    assert_eq!(scratch.repo.roll_back(&baseline, &saved).unwrap(), ["\u{fffd}"]);
+    assert_eq!(scratch.sh(&format!("cat {odd} d{odd}/gone")), "later\n");
 }
 
 #[test]
@@ -137,7 +152,7 @@ fn a_held_gate_keeps_others_out() {
     let _held = Lock::acquire(&scratch.repo.git_dir().join("story-automator/gate")).unwrap();
     let impatient =
         Repo::open(scratch.repo.root(), &scratch.settings().with_deadline(Duration::from_secs(2)));
-    let found = impatient.unwrap().unwrap().find_commit(None, "start");
+    let found = impatient.unwrap().unwrap().wait_for_orphans();
     assert!(matches!(found, Err(GitError::Busy { .. })), "{found:?}");
 }
 
@@ -169,7 +184,7 @@ fn a_configured_merge_strategy_does_not_drop_what_lands() {
         scratch.sh("touch b; git add b; git commit -qm work");
         let work = scratch.head();
         scratch.sh(&format!("git checkout -qb a=b HEAD~; git config {setting}"));
-        scratch.repo.fast_forward(&scratch.baseline(), &work).unwrap();
+        scratch.repo.fast_forward(Some("a=b"), &work, &[]).unwrap();
         assert_eq!(scratch.head(), work, "{setting}");
     }
 }

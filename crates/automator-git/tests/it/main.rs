@@ -1,6 +1,8 @@
 //! The crate against real git, in scratch repositories.
 #![allow(clippy::unwrap_used)]
 
+mod branches;
+mod checkpoints;
 mod commit;
 mod lanes;
 mod repo;

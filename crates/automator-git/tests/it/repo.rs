@@ -9,11 +9,12 @@ fn answers_questions_about_a_project_in_a_subfolder() {
     assert!(Repo::open(&scratch.dir, &scratch.settings()).unwrap().is_none());
     assert!(scratch.settings().version().unwrap() >= Version::MINIMUM);
     assert_eq!((repo.head().unwrap(), repo.branch().unwrap()), (None, Some("main".to_owned())));
-    assert!(repo.has_identity().unwrap() && !repo.branch_exists("main").unwrap());
+    assert!(repo.has_identity().unwrap());
+    assert_eq!(repo.branch_tips(["main"]).unwrap(), [None]);
     scratch.sh("mkdir src; touch src/a ../other; echo out/ > .gitignore");
     assert_eq!(repo.changed_paths().unwrap(), paths(&["../other", ".gitignore", "src/a"]));
     scratch.sh("git add -A; git commit -qm start");
-    assert!(repo.branch_exists("main").unwrap());
+    assert_eq!(repo.branch_tips(["main"]).unwrap(), [Some(scratch.head())]);
     assert!(repo.is_ignored(&repo.root().join("out/new")).unwrap());
     assert!(!repo.is_ignored("src/a".into()).unwrap());
     scratch.sh("git checkout -qb side; git commit -qm side --allow-empty; git checkout -q main");

@@ -2,7 +2,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use automator_git::{Baseline, CommitId, CommitOutcome, REFLOG_ACTION, Repo, Saved, Settings};
+use automator_git::{
+    Baseline, CommitId, CommitOutcome, REFLOG_ACTION, Repo, Saved, Saving, Settings,
+};
 use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::TempDir;
 
@@ -83,14 +85,33 @@ impl Scratch {
         self.repo.baseline(nothing).unwrap()
     }
 
+    /// A commit of what `script` makes on top of `start`. The checkout ends where it was.
+    pub fn commit_on(&self, start: &CommitId, script: &str) -> CommitId {
+        self.sh(&format!(
+            "git checkout -q --detach {start}; {script}; git add -A; git commit -qm side"
+        ));
+        let commit = self.head();
+        self.sh("git checkout -q -");
+        commit
+    }
+
     pub fn head(&self) -> CommitId {
         self.repo.head().unwrap().unwrap()
     }
 }
 
 pub fn save(repo: &Repo, baseline: &Baseline, ignored: &[&str], name: &str) -> Saved {
-    let work = repo.changes_since(baseline, nothing).unwrap().work;
-    repo.save(baseline, &work, &paths(ignored), name).unwrap()
+    let changes = &repo.changes_since(baseline, nothing).unwrap();
+    let ignored: &Vec<_> = &paths(ignored).iter().flat_map(|path| repo.files_at(path)).collect();
+    let saving = Saving {
+        baseline,
+        changes,
+        ignored,
+        inner: Vec::new(),
+        earlier: None,
+        is_private: &nothing,
+    };
+    repo.save(name, saving).unwrap()
 }
 
 pub fn commit(repo: &Repo, names: &[Utf8PathBuf], message: &str) -> CommitId {

@@ -14,9 +14,8 @@ fn work_leaves_and_returns_and_the_users_files_stay() {
     scratch.agent(
         "rm gone; mkdir -p src out; echo half > src/half; echo done > board; echo 1 > out/story",
     );
-    let mut saved = save(repo, &baseline, &["out"], "run 1/1.1");
+    let saved = save(repo, &baseline, &["out"], "run 1/1.1");
     for _ in 0..2 {
-        saved = save(repo, &baseline, &["out"], "run 1/1.1");
         assert_eq!(repo.roll_back(&baseline, &saved).unwrap(), paths(&[]));
         assert_eq!(
             (scratch.status(), repo.head().unwrap()),
@@ -42,7 +41,9 @@ fn work_leaves_and_returns_and_the_users_files_stay() {
         (refs.len(), scratch.sh(&format!("git show {}:out/story", refs[1]))),
         (2, "answer\n".into())
     );
-    refs.iter().chain(&refs).for_each(|name| repo.delete_saved(name).unwrap());
+    for _ in 0..2 {
+        repo.delete_saved(&refs).unwrap();
+    }
     assert!(repo.saved_refs_under("run 1").unwrap().is_empty());
 }
 
@@ -54,7 +55,7 @@ fn the_remains_of_a_killed_write_are_not_saved_as_work() {
     let saved = save(&scratch.repo, &baseline, &["out"], "x");
     let listing = scratch.sh(&format!("git ls-tree -r --name-only {}", saved.reference));
     assert_eq!(listing, ".gitignore\nout/story\n");
-    assert_eq!(scratch.repo.ignored_files(&paths(&["out"])).unwrap(), paths(&["out/story"]));
+    assert_eq!(saved.ignored(&scratch.repo), paths(&["out/story"]));
 }
 
 #[test]

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use automator_text::Text;
-use automator_truth::bmad::{Board, Row, Status, StoryFile};
+use automator_truth::bmad::{Board, Row, Status};
 use camino::Utf8Path;
 
 use super::Sprint;
-use crate::file_copy::FileCopy;
+use crate::file_copy::decode;
 use crate::{End, Result};
 
 impl Sprint {
@@ -23,20 +22,16 @@ impl Sprint {
         Ok(())
     }
 
-    pub(super) fn copy_board(&self, root: &Utf8Path) -> Result<FileCopy> {
-        Ok(automator_fs::read(&root.join(&self.project.board_file))?.into())
-    }
-
-    /// Undoes what an attempt had no business doing, and returns the board as it then is.
+    /// Undoes what an attempt had no business doing. `copy` is the board from before it.
     pub(super) fn guard_board(
         &self,
         root: &Utf8Path,
         own: &str,
-        copy: &FileCopy,
+        copy: &[u8],
         end: &End<'_>,
-    ) -> Result<Arc<Board>> {
+    ) -> Result<()> {
         let file = &self.project.board_file;
-        let before = self.boards.parse(file, Text::decode(copy.bytes()))?;
+        let before = self.boards.parse(file, decode(file, copy)?)?;
         let Some(after) =
             self.board(root).ok().filter(|after| !self.is_wrecked(&before, after, own))
         else {
@@ -44,20 +39,19 @@ impl Sprint {
             if let Some(damaged) = automator_fs::read_if_present(&root.join(file))? {
                 automator_fs::write_private(&kept, &damaged)?;
             }
-            automator_fs::write_atomic(&root.join(file), copy.bytes())?;
+            automator_fs::write_atomic(&root.join(file), copy)?;
             end.remark(format!("{file} was damaged during the step, so its last good copy is back; the damaged text is in {kept}"));
-            return Ok(before);
+            return Ok(());
         };
-        let mut has_changed = false;
+
         for row in after.stories().iter().filter(|row| row.key != own) {
             let Some(was) = before.story(&row.key) else { continue };
             let (key, old, new) = (&row.key, &was.written, &row.written);
-            if claims_work(was, row) && !self.is_borne_out(root, row)? {
+            if claims_work(was, row) {
                 self.set_row(root, row, old)?;
                 end.remark(format!(
                     "{key} went to `{new}` with nothing to show for it, and is back at `{old}`"
                 ));
-                has_changed = true;
             } else if self.keys.contains(key)
                 && was.status.is_runnable()
                 && !row.status.has_reached(Status::Backlog)
@@ -69,7 +63,7 @@ impl Sprint {
                 ));
             }
         }
-        if has_changed { self.board(root) } else { Ok(after) }
+        Ok(())
     }
 
     fn is_wrecked(&self, before: &Board, after: &Board, own: &str) -> bool {
@@ -89,16 +83,6 @@ impl Sprint {
         before.stories().iter().filter(lost).any(is_ours)
             || reset > 1
             || (reset == 1 && has_own_reset)
-    }
-
-    /// A person who takes a story to review or beyond by hand has its file to show for it.
-    fn is_borne_out(&self, root: &Utf8Path, row: &Row) -> Result<bool> {
-        let files = self.project.search.story_files(root, &row.key)?;
-        let file = files.first().and_then(|path| StoryFile::read(root, path).ok());
-        let agrees = |file: StoryFile| {
-            file.status.has_reached(row.status) && file.unfinished().next().is_none()
-        };
-        Ok(row.status.has_reached(Status::Review) && file.is_some_and(agrees))
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use automator_core::{Outcome, Proof, Step};
-use automator_text::Text;
 use automator_truth::bmad::{Config, Spec};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -13,7 +12,8 @@ use serde_json::json;
 use super::Settings;
 use super::blocks;
 use super::settings::Names;
-use crate::{Assignment, Brief, End, Result, Site, Subject};
+use crate::file_copy::FileCopy;
+use crate::{Assignment, Brief, Cache, End, Result, Site, Subject};
 
 /// What a `build` step is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +56,7 @@ pub(super) fn is_under_way(spec: &str) -> bool {
 }
 
 pub(super) fn read_text(root: &Utf8Path, path: &Utf8Path) -> Result<String> {
-    Ok(Text::decode(&automator_fs::read(&root.join(path))?).as_str().to_owned())
+    Ok(FileCopy::read(root, path)?.text())
 }
 
 /// A spec that was finished before the run gets a review, so that this run has proof of its own.
@@ -76,7 +76,7 @@ pub(super) fn steps(
 pub(super) fn put_back_ignored(
     site: &Site<'_>,
     files: &[Utf8PathBuf],
-    was: Option<&(Utf8PathBuf, String)>,
+    was: Option<&(Utf8PathBuf, FileCopy)>,
 ) -> Result<()> {
     for path in files {
         let whole = site.tree.root().join(path);
@@ -84,14 +84,24 @@ pub(super) fn put_back_ignored(
             _ if !site.tree.is_ignored(path)? => {}
             None => drop(automator_fs::remove_if_present(&whole)?),
             Some((old_path, old)) if old_path == path => {
-                let mut text = Text::decode(&automator_fs::read(&whole)?);
-                text.replace(0..text.as_str().len(), old);
-                automator_fs::write_atomic(&whole, &text.encode())?;
+                automator_fs::write_atomic(&whole, old.bytes())?;
             }
             Some(_) => {}
         }
     }
     Ok(())
+}
+
+/// What the build skill derives for a story of this epic.
+pub(super) fn caches(config: &Config, epic: Option<&str>) -> Vec<Cache> {
+    let context = epic.map(|epic| Cache {
+        path: config.build.implementation.join(format!("epic-{epic}-context.md")),
+        sources: vec![config.build.planning.clone()],
+    });
+    context
+        .into_iter()
+        .chain([Cache { path: "_bmad/render".into(), sources: Vec::new() }])
+        .collect()
 }
 
 /// One story, as the build skill knows it.
@@ -129,7 +139,7 @@ impl Build<'_> {
             "answered": attempt.note.is_some(),
             "has_changes": !site.tree.changed()?.is_empty(),
         });
-        let subject = Subject { name: self.names.key.to_owned(), file: self.spec.clone() };
+        let subject = Subject::new(self.names.key.to_owned(), self.spec.clone());
         let mut brief =
             self.settings.brief("build", self.names, self.config, subject, arguments, values)?;
         brief.commits = true;

@@ -8,7 +8,44 @@ use serde_json::json;
 
 use super::Sprint;
 use super::sprint::{Notes, names};
-use crate::{Brief, End, Result, Site, Subject, Workflow};
+use crate::{Brief, End, Result, Site, Subject};
+
+/// What proves one step, and which statuses go with it.
+struct Rule {
+    name: &'static str,
+    proof: fn(&Sprint, &Site<'_>, &Records<'_>, &End<'_>) -> Result<Verdict>,
+    /// The most that may be claimed while the step is unproven.
+    unproven: Status,
+    /// The status that its proof earns.
+    proven: &'static str,
+}
+
+const RULES: [Rule; 4] = [
+    Rule {
+        name: "create",
+        proof: |_, _, records, end| Ok(created(records, end)),
+        unproven: Status::Backlog,
+        proven: "ready-for-dev",
+    },
+    Rule {
+        name: "dev",
+        proof: |sprint, site, records, _| sprint.developed(site, records),
+        unproven: Status::InProgress,
+        proven: "review",
+    },
+    Rule {
+        name: "auto",
+        proof: |_, _, _, end| Ok(ended_well(end)),
+        unproven: Status::Review,
+        proven: "review",
+    },
+    Rule {
+        name: "review",
+        proof: |_, _, records, _| Ok(reviewed(records)),
+        unproven: Status::Review,
+        proven: "done",
+    },
+];
 
 /// A story's two records, as an attempt left them.
 struct Records<'a> {
@@ -110,7 +147,7 @@ impl Sprint {
             if file.is_some() {
                 self.set_story_file(root, story, "review")?;
             }
-            let older = file.filter(|_| began_before_the_run(site));
+            let older = file.filter(|_| self.was_begun(site));
             values["baseline_commit"] = match &older {
                 Some(file) => file.baseline_commit.as_deref().into(),
                 None => site.tree.baseline_commit().into(),
@@ -118,7 +155,7 @@ impl Sprint {
             values["file_list"] = older.map(|file| file.file_list.join(", ")).into();
         }
         let arguments = if step.name == "create" { story.key.clone() } else { path.to_string() };
-        let subject = Subject { name: story.key.clone(), file: Some(path) };
+        let subject = Subject::new(story.key.clone(), Some(path));
         self.settings.brief(
             step.name.as_str(),
             names(story),
@@ -139,12 +176,12 @@ impl Sprint {
     ) -> Result<Outcome> {
         let (root, row) = (site.tree.root(), self.row(board, story)?);
         let files = self.story_files(root, story)?;
-        // The most that may be claimed while this step is unproven.
-        let unproven = match step.name.as_str() {
-            "create" => Status::Backlog,
-            "dev" => Status::InProgress,
-            _ => Status::Review,
+        let Some(rule) = RULES.iter().find(|rule| step.name == rule.name) else {
+            return Ok(Outcome::Unproven {
+                reason: format!("`{}` is no step of a story", step.name),
+            });
         };
+        let unproven = rule.unproven;
         let records = match self.records(root, story, row, &files, step) {
             Ok(records) => records,
             Err(reason) => {
@@ -152,15 +189,7 @@ impl Sprint {
                 return Ok(Outcome::Unproven { reason });
             }
         };
-        let (verdict, proven) = match step.name.as_str() {
-            "create" => (created(&records, end), "ready-for-dev"),
-            "dev" => (self.developed(site, &records, &files)?, "review"),
-            "review" => (reviewed(&records), "done"),
-            _ if end.clean && end.question.is_none() => {
-                (Ok(Proof::new("the agent ended well")), "review")
-            }
-            _ => (Err("the agent did not end well".to_owned()), "review"),
-        };
+        let (verdict, proven) = ((rule.proof)(self, site, &records, end)?, rule.proven);
         Ok(match verdict {
             Ok(proof) => {
                 self.set_both(root, story, row, proven).map(|()| Outcome::Proven(proof))?
@@ -227,22 +256,16 @@ impl Sprint {
 
     /// How many of the changed files are more than paperwork.
     fn count_work(&self, changed: &[Utf8PathBuf], own: &[Utf8PathBuf]) -> usize {
-        let shared = self.shared_files();
-        changed.iter().filter(|path| !own.contains(path) && !shared.contains(path)).count()
+        let paperwork = self.paperwork(own);
+        changed.iter().filter(|path| !paperwork.iter().any(|place| path.starts_with(place))).count()
     }
 
     /// The status from which the story must be done again, and why, if a proof no longer holds.
-    pub(super) fn undone_step(
-        &self,
-        site: &Site<'_>,
-        story: &Story,
-        changed: &[Utf8PathBuf],
-    ) -> Result<Option<(Status, String)>> {
+    fn undone_step(&self, site: &Site<'_>, story: &Story) -> Result<Option<(Status, String)>> {
         let (root, notes) = (site.tree.root(), Notes::deserialize(site.notes)?);
         let files = self.story_files(root, story)?;
-        if self.count_work(changed, &files) == 0 && !began_before_the_run(site) {
-            let reason =
-                "its work is gone: nothing is changed any more beyond the board and the story file";
+        if !self.was_begun(site) && self.count_work(&site.tree.changed()?, &files) == 0 {
+            let reason = "nothing is changed beyond the board and the story file";
             return Ok(Some((Status::InProgress, reason.to_owned())));
         }
         // A story that was done before the run is only being committed.
@@ -262,21 +285,19 @@ impl Sprint {
         story: &Story,
         mut left: Vec<Step>,
     ) -> Result<Vec<Step>> {
-        let Some((status, _)) = self.undone_step(site, story, &site.tree.changed()?)? else {
+        let Some((status, reason)) = self.undone_step(site, story)? else {
             return Ok(left);
         };
         let mut again = self.classic_steps(story, status, true);
         again.retain(|step| left.iter().all(|other| other.name != step.name));
+        if let Some(first) = again.first_mut().filter(|_| status == Status::Review) {
+            first.feedback = Some(reason);
+        }
         again.append(&mut left);
         Ok(again)
     }
 
-    fn developed(
-        &self,
-        site: &Site<'_>,
-        records: &Records<'_>,
-        own: &[Utf8PathBuf],
-    ) -> Result<Verdict> {
+    fn developed(&self, site: &Site<'_>, records: &Records<'_>) -> Result<Verdict> {
         if !records.either_has_reached(Status::Review) {
             return Ok(Err(format!(
                 "the story is not at `review`: {}{}",
@@ -284,9 +305,9 @@ impl Sprint {
                 records.open_boxes()
             )));
         }
-        let changed = self.count_work(&site.tree.changed()?, own);
+        let changed = self.count_work(&site.tree.changed()?, std::slice::from_ref(records.path));
         Ok(match changed {
-            0 if began_before_the_run(site) => {
+            0 if self.was_begun(site) => {
                 Ok(Proof::new("at review, with work that is older than the run"))
             }
             0 => Err("the status moved, but nothing changed beyond the board and the story file"
@@ -300,11 +321,6 @@ impl Sprint {
 /// A proof, or what is missing.
 type Verdict = std::result::Result<Proof, String>;
 
-fn began_before_the_run(site: &Site<'_>) -> bool {
-    Notes::deserialize(site.notes)
-        .is_ok_and(|notes| Status::from_word(&notes.status).has_reached(Status::InProgress))
-}
-
 fn created(records: &Records<'_>, end: &End<'_>) -> Verdict {
     let is_finished = (end.clean && end.question.is_none())
         || records.row.status.has_reached(Status::ReadyForDev);
@@ -313,6 +329,14 @@ fn created(records: &Records<'_>, end: &End<'_>) -> Verdict {
         false => {
             Err(format!("{} may be unfinished: the board is not at `ready-for-dev`", records.path))
         }
+    }
+}
+
+fn ended_well(end: &End<'_>) -> Verdict {
+    if end.clean && end.question.is_none() {
+        Ok(Proof::new("the agent ended well"))
+    } else {
+        Err("the agent did not end well".to_owned())
     }
 }
 

@@ -2,19 +2,24 @@
 
 use std::collections::HashMap;
 
-use automator_text::Text;
 use automator_text::yaml::{self, Entry};
+use automator_text::{Diagnostic, Text};
 use automator_truth::bmad::{Board, Row};
 use camino::Utf8Path;
 
 use crate::Copies;
+use crate::file_copy::decode;
 
 const ROWS: &str = "development_status";
 
-/// The landed board, with the lane's changes. Where both changed one value, or a copy is
-/// unreadable, the landed one stands.
+/// The landed board, with the lane's changes. Where a copy is unreadable, the landed one stands. So
+/// it does where both changed one row, unless the lane has the story done: its code is then in.
 pub(super) fn board(path: &Utf8Path, copies: &Copies<'_>) -> Vec<u8> {
-    let [base, lane, mut text] = [copies.base, copies.lane, copies.landed].map(Text::decode);
+    let [Ok(base), Ok(lane), Ok(mut text)] =
+        [copies.base, copies.lane, copies.landed].map(|bytes| decode(path, bytes))
+    else {
+        return copies.landed.to_vec();
+    };
     let [Ok(before), Ok(after), Ok(landed)] =
         [&base, &lane, &text].map(|text| Board::parse(path, text.as_str()))
     else {
@@ -25,14 +30,16 @@ pub(super) fn board(path: &Utf8Path, copies: &Copies<'_>) -> Vec<u8> {
     for (key, status) in rows(&after) {
         // A row that cannot be written stays as it has landed.
         let _ = match (before.get(key), landed.get(key)) {
-            (Some(was), Some(is)) if was == is && *is != status => {
+            (Some(was), Some(is))
+                if *is != status && (was == is || (*was != status && status == "done")) =>
+            {
                 Board::set_status_in(&mut text, key, status)
             }
-            (None, None) => yaml::set(&mut text, &[ROWS, key], status),
+            (None, None) => add_row(&mut text, &lane, key, status),
             _ => Ok(()),
         };
     }
-    join_sections(base.as_str(), lane.as_str(), &mut text);
+    join_sections(&base, &lane, &mut text);
     text.encode()
 }
 
@@ -43,81 +50,98 @@ fn rows(board: &Board) -> impl Iterator<Item = (&str, &str)> {
     all.map(|row: &Row| (row.key.as_str(), row.written.as_str()))
 }
 
+fn add_row(text: &mut Text, lane: &Text, key: &str, status: &str) -> Result<(), Diagnostic> {
+    yaml::set(text, &[ROWS, key], status)?;
+    if !key.contains(char::REPLACEMENT_CHARACTER) {
+        return Ok(());
+    }
+    // Only the lane's own line has the bytes that did not decode.
+    let row = |text: &Text| {
+        let mut sections = yaml::scan(text.as_str()).into_iter();
+        let rows = sections.find(|section| section.key.eq_ignore_ascii_case(ROWS))?;
+        rows.children.into_iter().find(|row| row.key == key)
+    };
+    if let Some((added, original)) = row(text).zip(row(lane)) {
+        let lines = block(lane, &original, margin_of(text, &added));
+        text.replace_lines(added.range, &lines);
+    }
+    Ok(())
+}
+
 /// Takes over what the lane did beside the rows, such as a retrospective's `action_items`.
-fn join_sections(base: &str, lane: &str, text: &mut Text) {
-    let before = yaml::scan(base);
-    let whole = |text: &str, entry: &Entry| block(text, entry, "");
-    for entry in yaml::scan(lane).iter().filter(|entry| !entry.key.eq_ignore_ascii_case(ROWS)) {
+fn join_sections(base: &Text, lane: &Text, text: &mut Text) {
+    let (before, after) = (yaml::scan(base.as_str()), yaml::scan(lane.as_str()));
+    let whole = |text: &Text, entry: &Entry| block(text, entry, "");
+    for entry in after.iter().filter(|entry| !entry.key.eq_ignore_ascii_case(ROWS)) {
         let was = before.iter().find(|old| old.key == entry.key);
         let (old, new) = (was.map(|was| whole(base, was)), whole(lane, entry));
         if old.as_ref() == Some(&new) {
             continue;
         }
-        let landed = text.as_str();
-        let (range, with) = match yaml::scan(landed).iter().find(|is| is.key == entry.key) {
-            None if was.is_none() => (landed.len()..landed.len(), new),
-            Some(is) if old == Some(whole(landed, is)) => (is.range.clone(), new),
+        let end = text.as_str().len();
+        let (range, with) = match yaml::scan(text.as_str()).iter().find(|is| is.key == entry.key) {
+            None if was.is_none() => (end..end, new),
+            Some(is) if old == Some(whole(text, is)) => (is.range.clone(), new),
             Some(is) if !is.items.is_empty() => {
                 let known = was.into_iter().flat_map(|was| &was.items).map(|it| whole(base, it));
                 let known: Vec<_> =
-                    known.chain(is.items.iter().map(|it| whole(landed, it))).collect();
+                    known.chain(is.items.iter().map(|it| whole(text, it))).collect();
                 let added = entry.items.iter().filter(|item| !known.contains(&whole(lane, item)));
-                let margin = &landed[is.items[0].range.start..is.items[0].key_range.start];
-                (is.range.end..is.range.end, added.map(|item| block(lane, item, margin)).collect())
+                let margin = margin_of(text, &is.items[0]);
+                (is.range.end..is.range.end, added.flat_map(|it| block(lane, it, margin)).collect())
             }
             _ => continue,
         };
-        let gap = line_end_after(&landed[..range.start]);
-        if !with.is_empty() {
-            text.replace(range, &format!("{gap}{with}"));
-        }
+        text.replace_lines(range, &with);
     }
 }
 
-/// An entry's lines, moved to another margin and each ended by `\n`.
-fn block(text: &str, entry: &Entry, margin: &str) -> String {
-    let own = &text[entry.range.start..entry.key_range.start];
-    let lines = text[entry.range.clone()].lines();
-    lines.map(|line| format!("{margin}{}\n", line.strip_prefix(own).unwrap_or(line))).collect()
+fn margin_of<'a>(text: &'a Text, entry: &Entry) -> &'a str {
+    &text.as_str()[entry.range.start..entry.key_range.start]
 }
 
-fn line_end_after(text: &str) -> &'static str {
-    if text.is_empty() || text.ends_with('\n') { "" } else { "\n" }
+/// An entry's lines, moved to another margin.
+fn block(text: &Text, entry: &Entry, margin: &str) -> Vec<Text> {
+    let (own, mut lines) = (margin_of(text, entry), text.lines_in(entry.range.clone()));
+    for line in &mut lines {
+        let width = if line.as_str().starts_with(own) { own.len() } else { 0 };
+        line.replace(0..width, margin);
+    }
+    lines
 }
 
 /// The landed log, with the lines that the lane rewrote in their place and its new ones at the end.
-pub(super) fn appended(copies: &Copies<'_>) -> Vec<u8> {
+pub(super) fn appended(_path: &Utf8Path, copies: &Copies<'_>) -> Vec<u8> {
     let [base, lane, mut text] = [copies.base, copies.lane, copies.landed].map(Text::decode);
-    let [old, new] = [&base, &lane].map(|text| text.as_str().lines().collect::<Vec<_>>());
+    let [old, new, landed] = [&base, &lane, &text].map(|it| it.lines_in(0..it.as_str().len()));
     let (old, mut new) = differing(&old, &new);
-    let landed: Vec<_> = automator_text::lines(text.as_str()).collect();
-    let place = |wanted: &[&str]| {
-        let mut runs = landed.windows(wanted.len().max(1));
-        let run = runs.find(|run| run.iter().map(|line| line.text).eq(wanted.iter().copied()))?;
-        Some(run.first()?.start..run.last()?.next)
+    let places: Vec<_> = automator_text::lines(text.as_str()).collect();
+    let place = |wanted: &[Text]| {
+        let first = landed.windows(wanted.len().max(1)).position(|run| run == wanted)?;
+        Some(places[first].start..places[first + wanted.len() - 1].next)
     };
-    let joined = |lines: &[&str]| lines.iter().map(|line| format!("{line}\n")).collect::<String>();
     if let Some(range) = place(old) {
-        text.replace(range, &joined(new));
+        text.replace_lines(range, new);
         return text.encode();
     }
+    let is_blank = |line: &Text| line.as_str().trim().is_empty();
     if base.as_str().is_empty() {
         // Both began the file, each with its title.
-        let is_title = |line: &str| line.trim().is_empty() || line.starts_with("# ");
-        let same = new.iter().zip(&landed).take_while(|(a, b)| **a == b.text && is_title(a));
+        let is_title = |line: &Text| is_blank(line) || line.as_str().starts_with("# ");
+        let same = new.iter().zip(&landed).take_while(|(a, b)| a == b && is_title(a));
         new = &new[same.count()..];
     }
-    let is_new = |line: &&str| line.trim().is_empty() || !old.contains(line);
-    let added: Vec<&str> = new.iter().copied().filter(is_new).collect();
-    if !added.is_empty() && place(&added).is_none() {
-        let (end, gap) = (text.as_str().len(), line_end_after(text.as_str()));
-        text.replace(end..end, &format!("{gap}{}", joined(&added)));
+    let added: Vec<_> =
+        new.iter().filter(|it| is_blank(it) || !old.contains(it)).cloned().collect();
+    if place(&added).is_none() {
+        let end = text.as_str().len();
+        text.replace_lines(end..end, &added);
     }
     text.encode()
 }
 
 /// Both lists without their common start and end.
-fn differing<'a>(old: &'a [&'a str], new: &'a [&'a str]) -> (&'a [&'a str], &'a [&'a str]) {
+fn differing<'a>(old: &'a [Text], new: &'a [Text]) -> (&'a [Text], &'a [Text]) {
     let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let (old, new) = (&old[start..], &new[start..]);
     let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
@@ -128,12 +152,14 @@ fn differing<'a>(old: &'a [&'a str], new: &'a [&'a str]) -> (&'a [&'a str], &'a 
 mod tests {
     use super::*;
 
-    fn check(join: fn(&Copies<'_>) -> Vec<u8>, cases: &[[&str; 4]]) {
+    /// The copies are saved as Latin-1, in which an `é` is a byte that is not UTF-8.
+    fn check(join: crate::Join, cases: &[[&str; 4]]) {
+        let saved = |text: String| text.chars().map(|it| it as u8).collect::<Vec<_>>();
         for case in cases {
             for end in ["\n", "\r\n"] {
-                let [base, lane, landed, wanted] = case.map(|text| text.replace('\n', end));
-                let copies = Copies::new(base.as_bytes(), lane.as_bytes(), landed.as_bytes());
-                assert_eq!(String::from_utf8_lossy(&join(&copies)), wanted);
+                let [base, lane, landed, wanted] = case.map(|text| saved(text.replace('\n', end)));
+                let joined = join("file".into(), &Copies::new(&base, &lane, &landed));
+                assert_eq!(joined.escape_ascii().to_string(), wanted.escape_ascii().to_string());
             }
         }
     }
@@ -149,6 +175,7 @@ mod tests {
                 ("done", "done", "# mine\n"),
             ],
             [("done", "review", ""), ("backlog", "done", ""), ("done", "done", "")],
+            [("done", "backlog", ""), ("review", "done", ""), ("done", "done", "")],
             [
                 ("done", "backlog", "  epic-3: backlog\n"),
                 ("backlog", "done", ""),
@@ -164,13 +191,20 @@ mod tests {
                 ("backlog", "done", ""),
                 ("done", "done", "seen: 1\n"),
             ],
+            [
+                ("done", "backlog", "  3-1-café: backlog\nseen: où\n"),
+                ("backlog", "done", "# à moi\n"),
+                ("done", "done", "  3-1-café: backlog\n# à moi\nseen: où\n"),
+            ],
+            [
+                ("backlog", "backlog", "action_items:\n- id: é\n"),
+                ("backlog", "done", "action_items:\n  - id: è\nlast: à\n"),
+                ("backlog", "done", "action_items:\n  - id: è\n  - id: é\nlast: à\n"),
+            ],
         ];
         for case in cases {
             let [lane, landed, wanted] = case.map(|(one, two, rest)| board(one, two, rest));
-            check(
-                |copies| super::board("board".into(), copies),
-                &[[&base, &lane, &landed, &wanted]],
-            );
+            check(super::board, &[[&base, &lane, &landed, &wanted]]);
         }
     }
 
@@ -184,6 +218,19 @@ mod tests {
                 ["a\nb\nc\n", "a\nB\nc\n", "a\nb\nc\nd\n", "a\nB\nc\nd\n"],
                 ["a\nb\nc\n", "A\nb\nc\ne\n", "a\nb\nx\nc\n", "a\nb\nx\nc\nA\ne\n"],
                 ["", "# Later\n\n- a\n", "# Later\n\n- b\n", "# Later\n\n- b\n- a\n"],
+            ],
+        );
+    }
+
+    #[test]
+    fn a_log_keeps_the_stray_bytes_of_both_sides() {
+        check(
+            appended,
+            &[
+                ["a\n", "a\ncafé\n", "a\nb\n", "a\nb\ncafé\n"],
+                ["à\n", "à\né\n", "à\nè\n", "à\nè\né\n"],
+                ["à\nb\nç\n", "à\né\nç\n", "à\nb\nç\nù\n", "à\né\nç\nù\n"],
+                ["é\n", "è\n", "é\nb\n", "è\nb\n"],
             ],
         );
     }

@@ -4,11 +4,11 @@ use automator_core::{Actor, Outcome, Proof, Step, Tries, WhenSpent};
 use automator_truth::bmad::{Board, Status, retrospective_files, retrospective_verdict};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Sprint;
 use super::settings::Names;
-use crate::{Brief, End, Message, Opening, Result, Site, Subject, steps};
+use crate::{Brief, End, Footprint, Message, Opening, Result, Site, Subject};
 
 /// Releases that have this script also have a retrospective that asks no questions.
 const RENDER_SCRIPT: &str = "_bmad/scripts/render_skill.py";
@@ -22,18 +22,30 @@ impl Sprint {
         Ok(retrospective_files(root, &self.project.config, epic)?)
     }
 
-    pub(super) fn open_retrospective(&self, board: &Board, epic: &str) -> Result<Opening> {
+    pub(super) fn open_retrospective(&self, board: &Board, epic: &str) -> Opening {
         if !board.is_epic_complete(epic) {
-            let skipped = Some(format!("epic {epic} has stories that are not done"));
-            return Ok(Opening { skipped, ..Opening::default() });
+            return Opening::Skipped(format!("epic {epic} has stories that are not done"));
         }
-        let mut commit = steps::commit();
-        commit.checkpoint =
-            self.settings.pause_after_epic.then(|| format!("checkpoint: epic {epic} is done"));
         let is_due = board.retrospective(epic).is_none_or(|row| row.status != Status::Done);
-        let retro =
-            is_due.then(|| Step::new("retro", Actor::Agent, Tries::Total(1), WhenSpent::Skip));
-        Ok(Opening { steps: retro.into_iter().chain([commit]).collect(), ..Opening::default() })
+        let retro = Step::new("retro", Actor::Agent, Tries::Total(1), WhenSpent::Skip);
+        Opening::Work {
+            steps: Vec::from_iter(is_due.then_some(retro)),
+            notes: Value::Null,
+            pause_after: self
+                .settings
+                .pause_after_epic
+                .then(|| format!("checkpoint: epic {epic} is done")),
+        }
+    }
+
+    pub(super) fn retrospective_footprint(&self, root: &Utf8Path, epic: &str) -> Result<Footprint> {
+        let message =
+            Message { subject: format!("docs(epic-{epic}): retrospective"), body: String::new() };
+        let mut footprint = Footprint::new(Subject::new(epic, None), message);
+        footprint.own = self.retrospective_files(root, epic)?;
+        footprint.paperwork = self.paperwork(&footprint.own);
+        footprint.caches = super::build::caches(&self.project.config, Some(epic));
+        Ok(footprint)
     }
 
     pub(super) fn brief_retrospective(&self, site: &Site<'_>, epic: &str) -> Result<Brief> {
@@ -45,7 +57,7 @@ impl Sprint {
         let names = Names { id: epic, key: site.item.id.as_str(), title: &site.item.title };
         let arguments =
             if root.join(RENDER_SCRIPT).exists() { format!("-H {epic}") } else { epic.to_owned() };
-        let subject = Subject { name: epic.to_owned(), file: Some(file) };
+        let subject = Subject::new(epic.to_owned(), Some(file));
         let mut brief = self.settings.brief(
             "retro",
             names,
@@ -91,11 +103,11 @@ impl Sprint {
         board.retrospective(epic).map_or(Ok(()), |row| self.set_row(root, row, "optional"))
     }
 
-    pub(super) fn finish_retrospective(&self, root: &Utf8Path, epic: &str) -> Result<Message> {
+    pub(super) fn finish_retrospective(&self, root: &Utf8Path, epic: &str) -> Result<()> {
         let board = self.board(root)?;
         if let Some(row) = board.epic(epic).filter(|_| board.is_epic_complete(epic)) {
             self.set_row(root, row, "done")?;
         }
-        Ok(Message { subject: format!("docs(epic-{epic}): retrospective"), body: String::new() })
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use automator_truth::bmad::{Config, GraphOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Brief, Message, Prompts, Result, SkillCall, Subject, steps};
+use crate::{Brief, Message, Prompts, Result, SkillCall, Subject};
 
 /// The steps that a story goes through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,11 +82,9 @@ impl Settings {
         Step::new(name, Actor::Agent, Tries::PerAgent(self.attempts), WhenSpent::SetAside)
     }
 
-    pub(super) fn closing(&self, id: &str, pause: bool) -> [Step; 2] {
-        let [verify, mut commit] = steps::closing(self.attempts);
-        commit.checkpoint =
-            (pause || self.pause_after_story).then(|| format!("checkpoint: story {id} is done"));
-        [verify, commit]
+    /// Why the run pauses once this story has landed, if it does.
+    pub(super) fn pause_after(&self, id: &str, is_asked_for: bool) -> Option<String> {
+        (is_asked_for || self.pause_after_story).then(|| format!("checkpoint: story {id} is done"))
     }
 
     pub(super) fn message(&self, names: Names<'_>) -> Message {
@@ -120,12 +118,9 @@ impl Settings {
             values[format!("{line}_line")] = Value::Null;
         }
         let skill = Some(self.skill_names(step)).filter(|names| !names.is_empty());
-        Ok(Brief {
-            subject,
-            skill: skill.map(|names| SkillCall { names, arguments }),
-            prompt: self.prompts.render(step, &values)?,
-            ..Brief::default()
-        })
+        let mut brief = Brief::new(subject, self.prompts.render(step, &values)?);
+        brief.skill = skill.map(|names| SkillCall::new(names, arguments));
+        Ok(brief)
     }
 }
 

@@ -1,21 +1,20 @@
 //! The stories of a spec folder as a workflow. There is no board: each spec holds its own status.
 
-use std::collections::HashSet;
-
-use automator_core::{Item, Outcome, Plan};
-use automator_text::Diagnostic;
+use automator_core::{Item, Outcome, Plan, Step};
+use automator_text::{Diagnostic, Text};
 use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::build::{self, Build};
 use super::settings::Names;
 use super::{Scope, Settings};
-use crate::{Assignment, Brief, End, Files, Message, Opening, Result, Site, Subject, Workflow};
-
-/// What a spec folder adds to the build step's record of the time before an attempt.
-const DONE_SPECS: &str = "done_specs";
+use crate::file_copy::FileCopy;
+use crate::{
+    Assignment, Brief, End, FileSet, Footprint, Mark, Opening, Result, Site, Standing, State,
+    Subject, Workflow,
+};
 
 /// The selected stories of a `stories.yaml`. Each waits for the one before it.
 pub struct SpecStories {
@@ -55,7 +54,8 @@ impl SpecStories {
             spec,
             results,
             paperwork: vec![self.folder.folder.clone(), self.config.build.implementation.clone()],
-            needs_change: !opened_with(site)?.is_some_and(|(_, text)| build::is_under_way(&text)),
+            needs_change: !opened_with(site)?
+                .is_some_and(|(_, copy)| build::is_under_way(&copy.text())),
             spec_folder: Some(&self.folder.folder),
             invoke_with: story.invoke_dev_with.as_deref(),
         })
@@ -70,7 +70,7 @@ impl SpecStories {
     }
 }
 
-fn opened_with(site: &Site<'_>) -> Result<Option<(Utf8PathBuf, String)>> {
+fn opened_with(site: &Site<'_>) -> Result<Option<(Utf8PathBuf, FileCopy)>> {
     Ok(Deserialize::deserialize(site.notes)?)
 }
 
@@ -101,69 +101,82 @@ impl Workflow for SpecStories {
 
     fn open(&self, tree: &Utf8Path, item: &Item) -> Result<Opening> {
         let story = self.story(item.id.as_str())?;
-        let read = |path: Utf8PathBuf| build::read_text(tree, &path).map(|text| (path, text));
+        let read = |path: Utf8PathBuf| FileCopy::read(tree, &path).map(|copy| (path, copy));
         let spec = spec_and_results(tree, &self.folder, &story.id)?.0.map(read).transpose()?;
-        if spec.as_ref().is_some_and(|(_, text)| build::is_done(text)) {
-            return Ok(Opening::default());
+        if spec.as_ref().is_some_and(|(_, copy)| build::is_done(&copy.text())) {
+            return Ok(Opening::Done(None));
         }
-        let is_planned = spec.as_ref().is_some_and(|(_, text)| build::is_planned(text));
+        let is_planned = spec.as_ref().is_some_and(|(_, copy)| build::is_planned(&copy.text()));
         let pause_after_plan =
             !is_planned && (story.spec_checkpoint || self.settings.pause_after_plan);
-        let mut steps = build::steps(&self.settings, &story.id, pause_after_plan, false);
-        steps.extend(self.settings.closing(&story.id, story.done_checkpoint));
-        Ok(Opening { steps, notes: json!(spec), ..Opening::default() })
+        Ok(Opening::Work {
+            steps: build::steps(&self.settings, &story.id, pause_after_plan, false),
+            notes: json!(spec),
+            pause_after: self.settings.pause_after(&story.id, story.done_checkpoint),
+        })
     }
 
-    fn subject(&self, site: &Site<'_>) -> Result<Subject> {
-        Ok(Subject { name: site.item.id.to_string(), file: self.build(site)?.spec })
+    fn standings(&self, root: &Utf8Path, items: &[&Item]) -> Result<Vec<Standing>> {
+        let standing = |item: &&Item| {
+            Ok(match Self::is_done(root, &self.folder, item.id.as_str())? {
+                true => Standing::new(State::Closed, ""),
+                false => Standing::new(State::Open, ""),
+            })
+        };
+        items.iter().map(standing).collect()
+    }
+
+    fn footprint(&self, site: &Site<'_>) -> Result<Footprint> {
+        let build = self.build(site)?;
+        let subject = Subject::new(site.item.id.as_str(), build.spec);
+        let mut footprint = Footprint::new(subject, self.settings.message(build.names));
+        (footprint.needs_work, footprint.paperwork) = (build.needs_change, build.paperwork);
+        footprint.own = self.folder.specs(site.tree.root(), site.item.id.as_str())?;
+        footprint.marks = vec![self.folder.folder.join("stories")];
+        footprint.caches = build::caches(&self.config, None);
+        Ok(footprint)
+    }
+
+    fn steps_left(&self, site: &Site<'_>, unproven: Option<Vec<Step>>) -> Result<Vec<Step>> {
+        Ok(unproven
+            .unwrap_or_else(|| build::steps(&self.settings, site.item.id.as_str(), false, false)))
     }
 
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
-        let mut brief = self.build(site)?.brief(site, attempt)?;
-        brief.before[DONE_SPECS] = self.watch(site)?;
-        Ok(brief)
-    }
-
-    fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
-        self.guard(site, &End { before: &end.before[DONE_SPECS], ..end.clone() })?;
-        self.build(site)?.judge(site, attempt, end)
-    }
-
-    fn watch(&self, site: &Site<'_>) -> Result<Value> {
-        Ok(json!(self.folder.done_specs(site.tree.root())?))
+        self.build(site)?.brief(site, attempt)
     }
 
     /// A story whose spec says `done` is never run, so only its own step may write that.
-    fn guard(&self, site: &Site<'_>, end: &End<'_>) -> Result<()> {
-        let (root, mut allowed) =
-            (site.tree.root(), HashSet::<Utf8PathBuf>::deserialize(end.before)?);
-        allowed.extend(self.files(site)?.own);
-        for path in self.folder.done_specs(root)?.iter().filter(|path| !allowed.contains(*path)) {
-            Spec::set_status(root, path, "draft")?;
-            end.remark(format!(
-                "{path} went to `done` during another story's step, and is now a `draft`"
-            ));
+    fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
+        let root = site.tree.root();
+        let own = self.folder.specs(root, site.item.id.as_str())?;
+        let was_done = |path: &Utf8Path| {
+            before.get(path).is_some_and(|bytes| build::is_done(Text::decode(bytes).as_str()))
+        };
+        for path in self.folder.done_specs(root)? {
+            if !own.contains(&path) && !was_done(&path) {
+                Spec::set_status(root, &path, "draft")?;
+                end.remark(format!(
+                    "{path} went to `done` during another story's step, and is now a `draft`"
+                ));
+            }
         }
         Ok(())
     }
 
-    fn finish(&self, site: &Site<'_>) -> Result<Message> {
-        self.set_status(site, "done")?;
-        Ok(self.settings.message(self.build(site)?.names))
+    fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
+        self.build(site)?.judge(site, attempt, end)
     }
 
-    fn retract(&self, site: &Site<'_>) -> Result<()> {
-        self.set_status(site, "in-review")
-    }
-
-    fn files(&self, site: &Site<'_>) -> Result<Files> {
-        Ok(Files {
-            own: self.folder.specs(site.tree.root(), site.item.id.as_str())?,
-            kept: Vec::new(),
-        })
-    }
-
-    fn put_back(&self, site: &Site<'_>, _reason: &str) -> Result<()> {
-        build::put_back_ignored(site, &self.files(site)?.own, opened_with(site)?.as_ref())
+    fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
+        match mark {
+            Mark::Done => self.set_status(site, "done"),
+            Mark::Unproven => self.set_status(site, "in-review"),
+            Mark::SetAside(_) => {
+                let own = self.folder.specs(site.tree.root(), site.item.id.as_str())?;
+                build::put_back_ignored(site, &own, opened_with(site)?.as_ref())
+            }
+            Mark::Restored | Mark::Skipped => Ok(()),
+        }
     }
 }

@@ -2,16 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use automator_core::{Actor, Item, ItemId, Step};
+use automator_core::{Item, ItemId, Step};
 use automator_text::Diagnostic;
-use automator_truth::bmad::{Board, BoardCache, Project, Row, Status, Story};
+use automator_truth::bmad::{Board, BoardCache, Config, Project, Row, Status, Story};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::build::Build;
 use super::settings::Names;
 use super::{Pipeline, Scope, Settings};
+use crate::file_copy::FileCopy;
 use crate::{Result, Site};
+
+/// What the step that writes tests leaves in the folder of the stories.
+pub(super) const TEST_SUMMARY: &str = "tests/test-summary.md";
 
 /// The selected stories of a board, and their epics' retrospectives.
 pub struct Sprint {
@@ -39,7 +43,7 @@ pub(super) enum Part<'a> {
 pub(super) struct Notes {
     pub status: String,
     pub epic_status: Option<String>,
-    pub file: Option<(Utf8PathBuf, String)>,
+    pub file: Option<(Utf8PathBuf, FileCopy)>,
 }
 
 impl Sprint {
@@ -104,11 +108,7 @@ impl Sprint {
         let mut item = Item::new(story.item.as_str(), &story.title);
         item.after = needs.iter().map(|need| need.as_str().into()).collect();
         let steps = self.steps(story, story.status, !story.files.is_empty(), false);
-        item.expected = steps
-            .into_iter()
-            .filter(|step| step.actor == Actor::Agent)
-            .map(|step| step.name)
-            .collect();
+        item.expected = steps.into_iter().flatten().map(|step| step.name).collect();
         self.items.push(item);
     }
 
@@ -121,26 +121,53 @@ impl Sprint {
         self.items.push(item);
     }
 
+    /// The agents' steps of a story at this status; `None` if it is not even to be committed.
     pub(super) fn steps(
         &self,
         story: &Story,
         status: Status,
         has_file: bool,
         is_built: bool,
-    ) -> Vec<Step> {
-        let closing = self.settings.closing(&story.item, false);
-        let work = match (status, self.pipeline) {
+    ) -> Option<Vec<Step>> {
+        Some(match (status, self.pipeline) {
             (Status::Done, _) if self.uncommitted.contains(&story.item) => Vec::new(),
-            _ if !status.is_runnable() => return Vec::new(),
+            _ if !status.is_runnable() => return None,
             (_, Pipeline::Classic) => self.classic_steps(story, status, has_file),
-            (_, Pipeline::Build) => super::build::steps(
-                &self.settings,
-                &story.item,
-                !has_file && self.settings.pause_after_plan,
-                is_built,
-            ),
+            (_, Pipeline::Build) => {
+                let pause_after_plan = !has_file && self.settings.pause_after_plan;
+                super::build::steps(&self.settings, &story.item, pause_after_plan, is_built)
+            }
+        })
+    }
+
+    /// Where a change is no work: an item's own files, and the folder of BMAD's notes.
+    pub(super) fn paperwork(&self, own: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+        let Config { classic, build, .. } = &self.project.config;
+        let mut paths = own.to_vec();
+        paths.push(self.project.board_file.clone());
+        match self.pipeline {
+            Pipeline::Build => paths.push(build.implementation.clone()),
+            // A project may keep its stories among real documents, as in `docs`.
+            Pipeline::Classic if classic.implementation.starts_with(&classic.output) => {
+                paths.push(classic.implementation.clone());
+            }
+            Pipeline::Classic => {
+                let notes = ["deferred-work.md", TEST_SUMMARY];
+                paths.extend(notes.map(|name| classic.implementation.join(name)));
+            }
+        }
+        paths
+    }
+
+    /// Whether code was written for a story before its turn, so that it may need no further change.
+    pub(super) fn was_begun(&self, site: &Site<'_>) -> bool {
+        let Ok(notes) = Notes::deserialize(site.notes) else { return false };
+        let is_under_way = |(_, copy): (_, FileCopy)| {
+            let text = copy.text();
+            super::build::is_under_way(&text) || super::build::is_done(&text)
         };
-        work.into_iter().chain(closing).collect()
+        Status::from_word(&notes.status).has_reached(Status::InProgress)
+            || (self.pipeline == Pipeline::Build && notes.file.is_some_and(is_under_way))
     }
 
     pub(super) fn part<'a>(&'a self, item: &'a Item) -> Result<Part<'a>> {
@@ -180,20 +207,14 @@ impl Sprint {
         let (root, search) = (site.tree.root(), &self.project.search);
         let mut results = search.results(root, Some(&story.key))?;
         results.extend(search.results(root, None)?);
-        let notes = Notes::deserialize(site.notes)?;
-        let was_begun = Status::from_word(&notes.status).has_reached(Status::InProgress)
-            || notes.file.is_some_and(|(_, text)| super::build::is_under_way(&text));
         Ok(Build {
             settings: &self.settings,
             config: &self.project.config,
             names: names(story),
             spec: self.story_files(root, story)?.into_iter().next(),
             results,
-            paperwork: vec![
-                self.project.config.build.implementation.clone(),
-                self.project.board_file.clone(),
-            ],
-            needs_change: !was_begun,
+            paperwork: self.paperwork(&[]),
+            needs_change: !self.was_begun(site),
             spec_folder: None,
             invoke_with: None,
         })

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::workflow::plan_of;
 use super::{Action, Choice, FlowRun, runs_of};
-use crate::{Prompts, Result};
+use crate::Prompts;
+use crate::flows::error::Result;
 
 const VERSION: u32 = 1;
 

@@ -7,7 +7,7 @@ use automator_truth::flows::{
 };
 
 use super::{instances_of, joined, runs_of};
-use crate::{Error, Result};
+use crate::flows::error::{FlowError, Result};
 
 /// The arguments of `flow go`.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,7 @@ pub enum Refusal {
     Missing(Vec<String>),
     /// Anything else.
     #[error(transparent)]
-    Other(#[from] Error),
+    Other(#[from] FlowError),
 }
 
 fn lacking(names: &[String]) -> String {

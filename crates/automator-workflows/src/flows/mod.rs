@@ -7,49 +7,33 @@
 mod begin;
 mod choose;
 pub mod doctor;
+mod error;
+mod kind;
+mod outline;
 mod status;
 mod update;
 mod workflow;
 
-use automator_runs::flow::{FlowRunError, Instance, Runs};
-use automator_text::Diagnostic;
-use automator_truth::flows::{DefinitionError, Location, Scope, Store};
+use automator_runs::flow::{Instance, Runs};
+
+use automator_truth::flows::{Location, Scope, Store};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use begin::Description;
 use choose::Action;
 pub use choose::{Choice, Refusal, Request};
+pub(crate) use kind::PROMPTS;
+pub use kind::{FlowKind, UpdateKind};
+pub use outline::Outline;
 pub use status::{RunStatus, Status, status};
 pub use update::Update;
 pub use workflow::FlowRun;
 
-use crate::{Error, Result};
+pub use error::FlowError;
+use error::Result;
 
 /// The name of a flow's steps, for the policy and for `STORY_AUTOMATOR_STEP`.
 const STEP: &str = "flow";
-
-impl From<DefinitionError> for Error {
-    fn from(error: DefinitionError) -> Self {
-        match error {
-            DefinitionError::Invalid(problem) | DefinitionError::Exists(problem) => problem.into(),
-            DefinitionError::Fs(error) => error.into(),
-            other => Diagnostic::new(other.to_string()).into(),
-        }
-    }
-}
-
-impl From<FlowRunError> for Error {
-    fn from(error: FlowRunError) -> Self {
-        match error {
-            FlowRunError::Invalid(problem) => problem.into(),
-            FlowRunError::Fs(error) => error.into(),
-            live @ FlowRunError::Live(_) => Diagnostic::new(live.to_string())
-                .with_hint("wait for it, or start another run with `--new-run`")
-                .into(),
-            other => Diagnostic::new(other.to_string()).into(),
-        }
-    }
-}
 
 fn runs_of(store: &Store, location: &Location) -> Runs {
     Runs::of(store.project(), location.slug())

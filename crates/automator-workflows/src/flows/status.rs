@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 
 use super::{instances_of, shown};
-use crate::Result;
+use crate::flows::error::Result;
 
 /// How a flow stands: by one of its runs or, if it has none, by its definition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -1,6 +1,6 @@
 //! `flow update`: an agent edits a definition.
 
-use automator_core::{Item, Outcome, Plan, Proof};
+use automator_core::{Item, Outcome, Plan, Proof, Step};
 use automator_text::{Diagnostic, one_line};
 use automator_truth::flows::{Contents, Definition, Location, Note, Scope, StepFile, Store};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -9,7 +9,11 @@ use serde_json::json;
 
 use super::workflow::agent_step;
 use super::{STEP, joined};
-use crate::{Assignment, Brief, End, Message, Opening, Result, Site, Subject, Workflow};
+use crate::flows::error::Result;
+use crate::{
+    Assignment, Brief, End, FileSet, Footprint, Mark, Message, Opening, Site, Standing, State,
+    Subject, Workflow,
+};
 
 const PROMPT: &str = include_str!("update.md");
 
@@ -95,22 +99,36 @@ fn file_named(contents: &Contents, target: &Utf8Path) -> Result<Utf8PathBuf> {
 }
 
 impl Workflow for Update {
-    fn plan(&self) -> Result<Plan> {
+    fn plan(&self) -> crate::Result<Plan> {
         let mut item = Item::new("update", format!("Update the flow {}", self.location.slug()));
         item.expected.push(STEP.into());
         Ok(Plan::new(vec![item])?)
     }
 
-    fn open(&self, _tree: &Utf8Path, _item: &Item) -> Result<Opening> {
-        Ok(Opening { steps: vec![agent_step()], ..Opening::default() })
+    fn open(&self, _tree: &Utf8Path, _item: &Item) -> crate::Result<Opening> {
+        Ok(Opening::with_steps(vec![agent_step()]))
     }
 
-    fn subject(&self, site: &Site<'_>) -> Result<Subject> {
-        Ok(Subject { name: site.item.id.to_string(), file: Some(self.location.folder.clone()) })
+    fn standings(&self, _root: &Utf8Path, items: &[&Item]) -> crate::Result<Vec<Standing>> {
+        Ok(vec![Standing::new(State::Unknown, ""); items.len()])
     }
 
-    fn brief(&self, site: &Site<'_>, _attempt: &Assignment<'_>) -> Result<Brief> {
-        let contents = Definition::read(self.location.clone())?.contents()?;
+    fn footprint(&self, site: &Site<'_>) -> crate::Result<Footprint> {
+        let subject = Subject::new(site.item.id.as_str(), Some(self.location.folder.clone()));
+        Ok(Footprint::new(subject, Message::default()))
+    }
+
+    fn steps_left(
+        &self,
+        _site: &Site<'_>,
+        _unproven: Option<Vec<Step>>,
+    ) -> crate::Result<Vec<Step>> {
+        Ok(vec![agent_step()])
+    }
+
+    fn brief(&self, site: &Site<'_>, _attempt: &Assignment<'_>) -> crate::Result<Brief> {
+        let contents = Definition::read(self.location.clone()).and_then(|it| it.contents());
+        let contents = contents.map_err(super::FlowError::from)?;
         let notes = self.notes(&contents).into_iter().map(|note| {
             let size = if note.major { "major" } else { "minor" };
             format!("The {size} note at {}:{}: {}", note.path, note.line, note.text)
@@ -125,15 +143,18 @@ impl Workflow for Update {
                 None => "They may concern any of its files.".to_owned(),
             },
         });
-        Ok(Brief {
-            subject: self.subject(site)?,
-            prompt: crate::prompts::fill(PROMPT, &values),
-            before: serde_json::to_value(&contents.files)?,
-            ..Brief::default()
-        })
+        let mut brief =
+            Brief::new(self.footprint(site)?.subject, crate::prompts::fill(PROMPT, &values));
+        brief.before = serde_json::to_value(&contents.files)?;
+        Ok(brief)
     }
 
-    fn judge(&self, _site: &Site<'_>, _attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
+    fn judge(
+        &self,
+        _site: &Site<'_>,
+        _attempt: &Assignment<'_>,
+        end: &End<'_>,
+    ) -> crate::Result<Outcome> {
         // Files that agree do not show that a request was met in full.
         let cut_short = (!end.clean).then(|| "the agent did not end well".to_owned());
         Ok(match self.shortfall(end)?.or(cut_short) {
@@ -142,7 +163,12 @@ impl Workflow for Update {
         })
     }
 
-    fn finish(&self, site: &Site<'_>) -> Result<Message> {
-        Ok(Message { subject: site.item.title.clone(), body: String::new() })
+    /// An update is one item, and no file says how far it is.
+    fn guard(&self, _site: &Site<'_>, _before: &FileSet, _end: &End<'_>) -> crate::Result<()> {
+        Ok(())
+    }
+
+    fn mark(&self, _site: &Site<'_>, _mark: Mark<'_>) -> crate::Result<()> {
+        Ok(())
     }
 }

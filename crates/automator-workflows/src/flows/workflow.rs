@@ -13,7 +13,11 @@ use serde_json::json;
 
 use super::begin::open_steps;
 use super::{Description, STEP, Status, joined};
-use crate::{Assignment, Brief, End, Message, Opening, Prompts, Result, Site, Subject, Workflow};
+use crate::flows::error::Result;
+use crate::{
+    Assignment, Brief, End, FileSet, Footprint, Mark, Message, Opening, Prompts, Site, Standing,
+    State, Subject, Workflow,
+};
 
 /// A further question fails the step.
 const MAX_QUESTIONS: usize = 3;
@@ -89,19 +93,7 @@ impl FlowRun {
         }
         Ok(StepFile::template(location.slug(), step, total))
     }
-}
-
-impl Workflow for FlowRun {
-    fn skipped(&self, item: &Item) -> Result<()> {
-        let run = self.run();
-        Ok(run.skip(step_of(&run, item)?.number)?)
-    }
-
-    fn stopped(&self) -> Result<()> {
-        self.close().map(drop)
-    }
-
-    fn plan(&self) -> Result<Plan> {
+    fn plan_steps(&self) -> Result<Plan> {
         let run = self.run();
         let (progress, arguments) = (run.instance().progress()?, run.saved()?.arguments);
         let planned: BTreeSet<_> = self.description.steps.iter().collect();
@@ -110,38 +102,19 @@ impl Workflow for FlowRun {
         plan_of(steps.map(|step| (step.number, step.command.as_str())), &arguments)
     }
 
-    fn open(&self, _tree: &Utf8Path, item: &Item) -> Result<Opening> {
-        let (mut opening, mut run) = (Opening::default(), self.run());
+    fn open_step(&self, item: &Item) -> Result<Opening> {
+        let mut run = self.run();
         // A kill may have left a finished step half recorded.
         let arguments = run.saved()?.arguments;
         run.resume(arguments)?;
-        if step_of(&run, item)?.done {
-            opening.remark = Some(format!("step {} is already ticked", item.id));
-        } else {
-            opening.steps.push(agent_step());
-        }
-        Ok(opening)
+        Ok(match step_of(&run, item)?.done {
+            true => Opening::Done(Some(format!("step {} is already ticked", item.id))),
+            false => Opening::with_steps(vec![agent_step()]),
+        })
     }
 
-    fn reopen(&self, site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {
-        Ok(if step_of(&self.run(), site.item)?.done { Vec::new() } else { left })
-    }
-
-    fn position(&self, site: &Site<'_>) -> Result<String> {
-        Ok(if step_of(&self.run(), site.item)?.done { "ticked" } else { "open" }.to_owned())
-    }
-
-    fn has_work_left(&self, item: &Item) -> bool {
-        step_of(&self.run(), item).is_ok_and(|step| !step.done)
-    }
-
-    fn subject(&self, site: &Site<'_>) -> Result<Subject> {
-        let folder = self.run().instance().folder().to_owned();
-        Ok(Subject { name: site.item.id.to_string(), file: Some(folder) })
-    }
-
-    fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
-        let subject = self.subject(site)?;
+    fn brief_step(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
+        let subject = self.footprint(site)?.subject;
         let run = self.run();
         let step = step_of(&run, site.item)?;
         let answer = latest_answer(attempt.note.unwrap_or_default(), &run.saved()?, step.number);
@@ -164,17 +137,18 @@ impl Workflow for FlowRun {
         let end = prompt.char_indices().rev().nth(ECHO_CHARS).map_or(0, |(at, _)| at);
         let before =
             Before { command, open: open_steps(&run)?, prompt_end: prompt[end..].to_owned() };
+        let mut brief = Brief::new(subject, prompt);
         // A flow's steps make branches and commits of their own.
-        Ok(Brief {
-            subject,
-            skill: None,
-            prompt,
-            commits: true,
-            before: serde_json::to_value(before)?,
-        })
+        (brief.commits, brief.before) = (true, serde_json::to_value(before)?);
+        Ok(brief)
     }
 
-    fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
+    fn judge_step(
+        &self,
+        site: &Site<'_>,
+        attempt: &Assignment<'_>,
+        end: &End<'_>,
+    ) -> Result<Outcome> {
         let mut run = self.run();
         let number = step_of(&run, site.item)?.number;
         let before = Before::deserialize(end.before)?;
@@ -213,10 +187,64 @@ impl Workflow for FlowRun {
             }),
         }
     }
+}
 
-    fn finish(&self, site: &Site<'_>) -> Result<Message> {
-        let subject = format!("Run step {} of {}", site.item.id, self.description.location.slug());
-        Ok(Message { subject, body: site.item.title.clone() })
+impl Workflow for FlowRun {
+    fn plan(&self) -> crate::Result<Plan> {
+        Ok(self.plan_steps()?)
+    }
+
+    fn open(&self, _root: &Utf8Path, item: &Item) -> crate::Result<Opening> {
+        Ok(self.open_step(item)?)
+    }
+
+    fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> crate::Result<Brief> {
+        Ok(self.brief_step(site, attempt)?)
+    }
+
+    fn judge(
+        &self,
+        site: &Site<'_>,
+        attempt: &Assignment<'_>,
+        end: &End<'_>,
+    ) -> crate::Result<Outcome> {
+        Ok(self.judge_step(site, attempt, end)?)
+    }
+
+    fn standings(&self, _root: &Utf8Path, items: &[&Item]) -> crate::Result<Vec<Standing>> {
+        let standing = |item: &&Item| match step_of(&self.run(), item) {
+            Ok(step) if step.done => Standing::new(State::Closed, "ticked"),
+            Ok(_) => Standing::new(State::Open, "open"),
+            Err(_) => Standing::new(State::Unknown, ""),
+        };
+        Ok(items.iter().map(standing).collect())
+    }
+
+    fn footprint(&self, site: &Site<'_>) -> crate::Result<Footprint> {
+        let folder = self.run().instance().folder().to_owned();
+        Ok(Footprint::new(Subject::new(site.item.id.as_str(), Some(folder)), Message::default()))
+    }
+
+    fn steps_left(
+        &self,
+        site: &Site<'_>,
+        _unproven: Option<Vec<Step>>,
+    ) -> crate::Result<Vec<Step>> {
+        Ok(Vec::from_iter((!step_of(&self.run(), site.item)?.done).then(agent_step)))
+    }
+
+    /// A flow has no fix, and its proof takes back unearned ticks under the run's own lock.
+    fn guard(&self, _site: &Site<'_>, _before: &FileSet, _end: &End<'_>) -> crate::Result<()> {
+        Ok(())
+    }
+
+    /// Only a handoff ticks a step, so there is nothing to mark but a skip.
+    fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> crate::Result<()> {
+        let run = self.run();
+        if mark == Mark::Skipped {
+            run.skip(step_of(&run, site.item)?.number).map_err(super::FlowError::from)?;
+        }
+        Ok(())
     }
 }
 

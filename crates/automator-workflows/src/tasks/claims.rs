@@ -1,20 +1,18 @@
 //! Takes back what only the runner may write: `.DONE`, the verdicts of reviews, and other tasks' progress.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use automator_fs::FsError;
 use automator_text::Text;
 use automator_truth::tasks::{
     DONE_FILE, Field, PROMPT_FILE, REVIEWS_FOLDER, Review, STATUS_FILE, StatusFile, TaskId, Verdict,
 };
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::Session;
 use super::folder::mark_under_way;
 use super::schedule::State;
+use super::{Session, TaskList};
 use crate::file_copy::FileCopy;
-use crate::{End, Result};
+use crate::{End, FileSet, Result, Site};
 
 /// What Taskplane's runner and its agents signal with.
 const SIGNALS: [&str; 3] = [".task-wrap-up", ".steering-pending", ".reviewer-state.json"];
@@ -31,12 +29,49 @@ pub(super) struct Before {
     iteration: u32,
     review_counter: u32,
     reviews: Vec<Review>,
-    /// The text of each review that did not pass, to put back if it is changed.
-    objections: Vec<(Review, String)>,
-    /// The run's other tasks that were done.
-    done: BTreeSet<TaskId>,
-    /// The `STATUS.md` of each of the rest that had one.
-    statuses: BTreeMap<TaskId, FileCopy>,
+    /// A copy of each review that did not pass, to put back if it is changed.
+    objections: Vec<(Review, FileCopy)>,
+}
+
+/// What in a task's folder only records its work.
+pub(super) fn paperwork(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let names = [STATUS_FILE, PROMPT_FILE, DONE_FILE, REVIEWS_FOLDER].into_iter().chain(SIGNALS);
+    names.map(|name| folder.join(name)).collect()
+}
+
+/// Each task's `.DONE`, and the `STATUS.md` of each that is not done.
+pub(super) fn marks(list: &TaskList, root: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let mut paths = Vec::new();
+    for (_, folder) in list.folders() {
+        paths.push(folder.join(DONE_FILE));
+        if !exists(&root.join(folder).join(DONE_FILE)) {
+            paths.push(folder.join(STATUS_FILE));
+        }
+    }
+    paths
+}
+
+/// Removes each `.DONE` that an attempt wrote, and the ticks that it gave to other tasks.
+pub(super) fn take_back_marks(
+    list: &TaskList,
+    site: &Site<'_>,
+    before: &FileSet,
+    end: &End<'_>,
+) -> Result<()> {
+    for (id, folder) in
+        list.folders().filter(|(_, folder)| before.get(&folder.join(DONE_FILE)).is_none())
+    {
+        let marker = site.tree.root().join(folder).join(DONE_FILE);
+        if exists(&marker) {
+            withdraw(&marker, &end.folder.join(format!("{id}{DONE_FILE}")))?;
+            end.remark(format!("removed the {DONE_FILE} that an agent wrote for {id}"));
+        }
+        if site.item.id != id.as_str() {
+            let was = before.get(&folder.join(STATUS_FILE));
+            restore_status(id, &marker.with_file_name(STATUS_FILE), was, end)?;
+        }
+    }
+    Ok(())
 }
 
 impl Session<'_> {
@@ -46,16 +81,6 @@ impl Session<'_> {
         own_review: Option<Review>,
     ) -> Result<serde_json::Value> {
         let objections = state.reviews.iter().filter(|review| review.verdict != Verdict::Approve);
-        let root = self.site.tree.root();
-        let others = self.tasks.list.folders().filter(|(id, _)| **id != self.folder.entry.id);
-        let (done, pending): (Vec<_>, Vec<_>) =
-            others.partition(|(_, folder)| exists(&root.join(folder).join(DONE_FILE)));
-        let status = |(id, folder): (&TaskId, &Utf8Path)| {
-            Some((
-                id.clone(),
-                automator_fs::read(&root.join(folder).join(STATUS_FILE)).ok()?.into(),
-            ))
-        };
         Ok(serde_json::to_value(Before {
             ticks: state.ticks(),
             fingerprint: self.fingerprint()?,
@@ -69,42 +94,24 @@ impl Session<'_> {
             iteration: state.status.number(Field::Iteration),
             review_counter: state.status.number(Field::ReviewCounter),
             reviews: state.reviews.clone(),
-            objections: objections.map(|review| (*review, self.text_of(review))).collect(),
-            done: done.into_iter().map(|(id, _)| id.clone()).collect(),
-            statuses: pending.into_iter().filter_map(status).collect(),
+            objections: objections.map(|review| (*review, self.copy_of(review))).collect(),
         })?)
     }
 
     /// Moves with the task's real work, and not with its bookkeeping.
     pub(super) fn fingerprint(&self) -> Result<String> {
-        self.site.tree.fingerprint(&|path| {
-            let inside = path.strip_prefix(&self.folder.entry.folder).ok();
-            inside.and_then(|inside| inside.iter().next()).is_some_and(|name| {
-                [STATUS_FILE, PROMPT_FILE, DONE_FILE, REVIEWS_FOLDER].contains(&name)
-                    || SIGNALS.contains(&name)
-            })
-        })
+        let paperwork = paperwork(&self.folder.entry.folder);
+        self.site.tree.fingerprint(&|path| paperwork.iter().any(|place| path.starts_with(place)))
     }
 
-    /// A review's text. One that cannot be read has no verdict either, and counts as empty.
-    pub(super) fn text_of(&self, review: &Review) -> String {
-        let bytes = automator_fs::read(&self.folder.place.join(review.file())).unwrap_or_default();
-        Text::decode(&bytes).as_str().to_owned()
+    /// A review's file. One that cannot be read has no verdict either, and counts as empty.
+    pub(super) fn copy_of(&self, review: &Review) -> FileCopy {
+        automator_fs::read(&self.folder.place.join(review.file())).unwrap_or_default().into()
     }
 
-    /// Undoes the attempt's claims, and gives what stood before it.
+    /// Undoes the attempt's claims in the task's own folder, and gives what stood before it.
     pub(super) fn take_back_claims(&self, end: &End<'_>) -> Result<Before> {
         let before = Before::deserialize(end.before)?;
-        for (id, folder) in self.tasks.list.folders().filter(|(id, _)| !before.done.contains(id)) {
-            let marker = self.site.tree.root().join(folder).join(DONE_FILE);
-            if exists(&marker) {
-                withdraw(&marker, &end.folder.join(format!("{id}{DONE_FILE}")))?;
-                end.remark(format!("removed the {DONE_FILE} that an agent wrote for {id}"));
-            }
-            if *id != self.folder.entry.id {
-                restore_status(id, &marker.with_file_name(STATUS_FILE), &before, end)?;
-            }
-        }
         self.restore_reviews(&before, end)?;
         self.folder.edit(self.site.now, |status| {
             status.raise(Field::Iteration, before.iteration);
@@ -126,10 +133,9 @@ impl Session<'_> {
                 end.remark(format!("took back {name}: the runner did not ask for this verdict"));
             }
         }
-        for (review, text) in &before.objections {
+        for (review, copy) in &before.objections {
             if !found.iter().any(|(_, now)| now == review) {
-                let bytes = Text::from(text.as_str()).encode();
-                automator_fs::write_atomic(&self.folder.place.join(review.file()), &bytes)?;
+                automator_fs::write_atomic(&self.folder.place.join(review.file()), copy.bytes())?;
             }
         }
         Ok(())
@@ -137,12 +143,12 @@ impl Session<'_> {
 }
 
 /// Ticked boxes need no worker, so a task would be called done on the word of another's agent.
-fn restore_status(id: &TaskId, path: &Utf8Path, before: &Before, end: &End<'_>) -> Result<()> {
+fn restore_status(id: &TaskId, path: &Utf8Path, was: Option<&[u8]>, end: &End<'_>) -> Result<()> {
     let progress = |bytes: &[u8]| -> usize {
         let status = StatusFile::parse(Text::decode(bytes));
         status.steps().iter().map(|step| step.checked() + usize::from(step.is_finished())).sum()
     };
-    let was = before.statuses.get(id).map(FileCopy::bytes);
+
     let has_grown = |now: Vec<u8>| Some(&*now) != was && progress(&now) > was.map_or(0, progress);
     if automator_fs::read(path).is_ok_and(has_grown) {
         let kept = end.folder.join(format!("{id}-{STATUS_FILE}"));

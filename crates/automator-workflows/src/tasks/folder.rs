@@ -1,6 +1,6 @@
 //! An open task's folder, and what the runner writes in its `STATUS.md`.
 
-use automator_text::{Diagnostic, Text};
+use automator_text::Diagnostic;
 use automator_truth::tasks::{
     DONE_FILE, Field, PROMPT_FILE, Prompt, Review, StatusFile, StepState, Task,
 };
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::list::Entry;
 use super::schedule::{Ledger, State};
 use crate::Result;
+use crate::file_copy::FileCopy;
 
 const IN_PROGRESS: &str = "🟡 In Progress";
 const COMPLETE: &str = "Task complete";
@@ -27,9 +28,9 @@ pub(super) struct Notes {
 
 impl Notes {
     pub fn take(root: &Utf8Path, task: &Task) -> Result<Self> {
-        let prompt = automator_fs::read(&root.join(&task.folder).join(PROMPT_FILE))?;
+        let prompt = FileCopy::read(root, &task.folder.join(PROMPT_FILE))?.text();
         let status = task.status.as_ref().map_or("", |status| status.text().as_str());
-        Ok(Self { prompt: Text::decode(&prompt).as_str().to_owned(), status: status.to_owned() })
+        Ok(Self { prompt, status: status.to_owned() })
     }
 }
 
@@ -94,6 +95,16 @@ impl<'a> Folder<'a> {
         })?;
         // Last, because every reader trusts it above the rest.
         Ok(Task::mark_done(&self.place, &self.entry.id, now)?)
+    }
+
+    /// Takes back the ticks whose work has left the tree.
+    pub fn set_aside(&self, reason: &str, now: Timestamp) -> Result<()> {
+        automator_fs::remove_if_present(&self.place.join(DONE_FILE))?;
+        let baseline = StatusFile::parse(self.notes.status.as_str());
+        self.edit(now, |status| {
+            status.set_aside(&baseline, reason, now);
+            Ok(())
+        })
     }
 
     pub fn retract(&self, now: Timestamp) -> Result<()> {

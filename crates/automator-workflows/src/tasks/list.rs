@@ -9,6 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{REVIEW, WORK};
+use crate::Subject;
 
 const VERSION: u32 = 1;
 
@@ -106,6 +107,10 @@ impl TaskList {
 }
 
 impl Entry {
+    pub fn subject(&self) -> Subject {
+        Subject::new(self.id.as_str(), Some(self.folder.clone()))
+    }
+
     fn new(selected: &Selected) -> Self {
         let prompt = &selected.task.prompt;
         Self {

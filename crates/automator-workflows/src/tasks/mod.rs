@@ -6,15 +6,15 @@
 
 mod claims;
 mod folder;
+mod kind;
 mod list;
 mod reviewer;
 mod schedule;
+mod select;
 mod worker;
 
-use std::collections::BTreeSet;
-
 use automator_core::{Item, Outcome, Plan, Step};
-use automator_text::{Diagnostic, one_line};
+use automator_text::one_line;
 use automator_truth::tasks::{
     DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task,
 };
@@ -22,11 +22,14 @@ use camino::Utf8Path;
 use serde_json::json;
 
 use self::folder::{Folder, Notes};
+pub(crate) use self::kind::PROMPTS;
+pub use self::kind::TaskKind;
 pub use self::list::TaskList;
 use self::schedule::{Duty, Ledger, Turn};
+pub use self::select::{Listing, TaskFolders};
 use crate::{
-    Assignment, Brief, End, Files, Message, Opening, Prompts, Result, Site, Subject, Workflow,
-    prompts, steps,
+    Assignment, Brief, End, FileSet, Footprint, Mark, Message, Opening, Prompts, Result, Site,
+    Standing, State, Workflow, prompts,
 };
 
 /// The step of a worker.
@@ -40,29 +43,12 @@ pub struct Tasks {
     list: TaskList,
     prompts: Prompts,
     commit_subject: String,
-    fix_attempts: u32,
-    unfinished: BTreeSet<String>,
 }
 
 impl Tasks {
-    /// `commit_subject` may hold `{{id}}` and `{{title}}`. Each agent gets `fix_attempts` at a
-    /// failing check.
-    pub fn new(list: TaskList, prompts: Prompts, commit_subject: &str, fix_attempts: u32) -> Self {
-        let (commit_subject, unfinished) = (commit_subject.to_owned(), BTreeSet::new());
-        Self { list, prompts, commit_subject, fix_attempts, unfinished }
-    }
-
-    /// Notes which tasks have no `.DONE` in the project now, so that a resume runs a finished one
-    /// again if people have taken its mark away. One that they archived stays finished.
-    #[must_use]
-    pub fn in_project(mut self, root: &Utf8Path) -> Self {
-        let has = |folder: &Utf8Path, file| root.join(folder).join(file).exists();
-        let pending = self
-            .list
-            .folders()
-            .filter(|(_, folder)| has(folder, PROMPT_FILE) && !has(folder, DONE_FILE));
-        self.unfinished = pending.map(|(id, _)| id.to_string()).collect();
-        self
+    /// `commit_subject` may hold `{{id}}` and `{{title}}`.
+    pub fn new(list: TaskList, prompts: Prompts, commit_subject: &str) -> Self {
+        Self { list, prompts, commit_subject: commit_subject.to_owned() }
     }
 
     fn folder(&self, site: &Site<'_>) -> Result<Folder<'_>> {
@@ -70,13 +56,13 @@ impl Tasks {
         Ok(Folder::new(site.tree.root(), self.list.entry(site.item)?, notes))
     }
 
-    /// The first agent's step with fresh limits, if one is needed, and then the closing steps.
+    /// The next agent's step with fresh limits, if one is needed.
     fn first_steps(&self, folder: &Folder<'_>, void: Vec<u32>) -> Result<Vec<Step>> {
         let state = folder.read()?;
         let ledger = Ledger::opening(&state, void);
         let duty = state.duty(&ledger, None);
         let first = duty.map(|duty| Turn { duty, ledger }.into_step(self.list.limits()));
-        Ok(first.transpose()?.into_iter().chain(steps::closing(self.fix_attempts)).collect())
+        Ok(Vec::from_iter(first.transpose()?))
     }
 }
 
@@ -89,8 +75,7 @@ impl Workflow for Tasks {
         let entry = self.list.entry(item)?;
         let task = Task::read(tree, &entry.folder)?;
         if task.done {
-            let remark = Some(format!("{} already has a {DONE_FILE}", item.id));
-            return Ok(Opening { remark, ..Opening::default() });
+            return Ok(Opening::Done(Some(format!("{} already has a {DONE_FILE}", item.id))));
         }
         if let Some(problem) = task.errors().into_iter().next() {
             return Err(problem.into());
@@ -98,37 +83,55 @@ impl Workflow for Tasks {
         let notes = Notes::take(tree, &task)?;
         let kept = serde_json::to_value(&notes)?;
         let steps = self.first_steps(&Folder::new(tree, entry, notes), Vec::new())?;
-        Ok(Opening { steps, notes: kept, remark: None, skipped: None })
+        Ok(Opening::Work { steps, notes: kept, pause_after: None })
     }
 
-    fn reopen(&self, site: &Site<'_>, left: Vec<Step>) -> Result<Vec<Step>> {
-        let folder = self.folder(site)?;
-        folder.edit(site.now, |status| {
-            status.bring_back(site.now);
-            Ok(())
-        })?;
-        let turn = left.first().and_then(|step| Turn::of(step).ok());
-        self.first_steps(&folder, turn.map(|turn| turn.ledger.void).unwrap_or_default())
+    fn standings(&self, root: &Utf8Path, items: &[&Item]) -> Result<Vec<Standing>> {
+        let standing = |item: &&Item| {
+            let folder = &self.list.entry(item)?.folder;
+            if root.join(folder).join(DONE_FILE).exists() {
+                return Ok(Standing::new(State::Closed, "done"));
+            }
+            // One that people have archived stays finished.
+            let Ok(task) = Task::read(root, folder) else {
+                return Ok(Standing::new(State::Unknown, ""));
+            };
+            let folder = Folder::new(root, self.list.entry(item)?, Notes::take(root, &task)?);
+            let state = folder.read()?;
+            let finished = state.steps.iter().filter(|step| state.is_finished(step.number)).count();
+            let (steps, reviews) = (state.steps.len(), state.reviews.len());
+            Ok(Standing::new(
+                State::Open,
+                format!("{finished} of {steps} steps finished, {reviews} reviews"),
+            ))
+        };
+        items.iter().map(standing).collect()
     }
 
-    fn position(&self, site: &Site<'_>) -> Result<String> {
-        let folder = self.folder(site)?;
-        if folder.place.join(DONE_FILE).exists() {
-            return Ok("done".to_owned());
-        }
-        let state = folder.read()?;
-        let finished = state.steps.iter().filter(|step| state.is_finished(step.number)).count();
-        let reviews = state.reviews.len();
-        Ok(format!("{finished} of {} steps finished, {reviews} reviews", state.steps.len()))
+    fn footprint(&self, site: &Site<'_>) -> Result<Footprint> {
+        let (entry, folder) = (self.list.entry(site.item)?, &self.list.entry(site.item)?.folder);
+        let values = json!({ "id": entry.id, "title": site.item.title });
+        let subject = one_line(&prompts::fill(&self.commit_subject, &values));
+        let mut footprint =
+            Footprint::new(entry.subject(), Message { subject, body: format!("Task: {folder}") });
+        // Ticks from before its turn stand for code that is in the project already.
+        let opened_with = StatusFile::parse(site.notes["status"].as_str().unwrap_or_default());
+        footprint.needs_work =
+            opened_with.steps().iter().all(|it| it.checked() == 0 && !it.is_finished());
+        footprint.own = vec![folder.clone()];
+        footprint.paperwork = claims::paperwork(folder);
+        footprint.marks = claims::marks(&self.list, site.tree.root());
+        footprint.history = vec![folder.join(STATUS_FILE), folder.join(REVIEWS_FOLDER)];
+        Ok(footprint)
     }
 
-    fn has_work_left(&self, item: &Item) -> bool {
-        self.unfinished.contains(item.id.as_str())
+    fn steps_left(&self, site: &Site<'_>, unproven: Option<Vec<Step>>) -> Result<Vec<Step>> {
+        let turn = unproven.iter().flatten().next().and_then(|step| Turn::of(step).ok());
+        self.first_steps(&self.folder(site)?, turn.map(|turn| turn.ledger.void).unwrap_or_default())
     }
 
-    fn subject(&self, site: &Site<'_>) -> Result<Subject> {
-        let entry = self.list.entry(site.item)?;
-        Ok(Subject { name: entry.id.to_string(), file: Some(entry.folder.clone()) })
+    fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
+        claims::take_back_marks(&self.list, site, before, end)
     }
 
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
@@ -147,44 +150,18 @@ impl Workflow for Tasks {
         }
     }
 
-    fn checks(&self) -> Vec<String> {
-        self.list.checks().to_vec()
-    }
-
-    fn finish(&self, site: &Site<'_>) -> Result<Message> {
-        let folder = self.folder(site)?;
-        if let Some(duty) = folder.read()?.duty(&Ledger::default(), None) {
-            let (Duty::Work { step, .. } | Duty::Review { step, .. }) = duty;
-            let problem =
-                Diagnostic::new(format!("step {step} is no longer finished and approved"))
-                    .in_file(folder.entry.folder.join(STATUS_FILE))
-                    .with_hint("put back what was changed in the task's folder, then resume");
-            return Err(problem.into());
+    fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
+        let now = site.now;
+        match mark {
+            Mark::Done => self.folder(site)?.complete(now),
+            Mark::Unproven => self.folder(site)?.retract(now),
+            Mark::SetAside(reason) => self.folder(site)?.set_aside(reason, now),
+            Mark::Restored => self.folder(site)?.edit(now, |status| {
+                status.bring_back(now);
+                Ok(())
+            }),
+            Mark::Skipped => Ok(()),
         }
-        folder.complete(site.now)?;
-        let values = json!({ "id": folder.entry.id, "title": folder.prompt.name });
-        let subject = one_line(&prompts::fill(&self.commit_subject, &values));
-        Ok(Message { subject, body: format!("Task: {}", folder.entry.folder) })
-    }
-
-    fn retract(&self, site: &Site<'_>) -> Result<()> {
-        self.folder(site)?.retract(site.now)
-    }
-
-    fn files(&self, site: &Site<'_>) -> Result<Files> {
-        let folder = &self.list.entry(site.item)?.folder;
-        let kept = vec![folder.join(STATUS_FILE), folder.join(REVIEWS_FOLDER)];
-        Ok(Files { own: vec![folder.clone()], kept })
-    }
-
-    fn put_back(&self, site: &Site<'_>, reason: &str) -> Result<()> {
-        let folder = self.folder(site)?;
-        automator_fs::remove_if_present(&folder.place.join(DONE_FILE))?;
-        let baseline = StatusFile::parse(folder.notes.status.as_str());
-        folder.edit(site.now, |status| {
-            status.set_aside(&baseline, reason, site.now);
-            Ok(())
-        })
     }
 }
 

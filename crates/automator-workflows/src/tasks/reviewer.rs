@@ -33,15 +33,10 @@ impl Session<'_> {
             "earlier": state.latest(step, kind).map(path_of),
             "review_file": path_of(review),
         });
-        Ok(Brief {
-            subject: Subject {
-                name: self.folder.entry.id.to_string(),
-                file: Some(path_of(review)),
-            },
-            prompt: self.prompt(REVIEW, values)?,
-            before: self.before(&state, Some(review))?,
-            ..Brief::default()
-        })
+        let subject = Subject::new(self.folder.entry.id.as_str(), Some(path_of(review)));
+        let mut brief = Brief::new(subject, self.prompt(REVIEW, values)?);
+        brief.before = self.before(&state, Some(review))?;
+        Ok(brief)
     }
 
     pub(super) fn judge_reviewer(&self, end: &End<'_>) -> Result<Outcome> {
@@ -81,7 +76,7 @@ impl Session<'_> {
             return self.go_on(evidence, ledger, None);
         }
         let file = self.folder.entry.folder.join(review.file());
-        let quote = shortened(&one_line(&self.text_of(review)), MAX_QUOTED_CHARS);
+        let quote = shortened(&one_line(&self.copy_of(review).text()), MAX_QUOTED_CHARS);
         let reason =
             format!("{evidence}, and the limit of {limit} reviews is reached; `{file}`: {quote}");
         Ok(Outcome::Blocked { reason })

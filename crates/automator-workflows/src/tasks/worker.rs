@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::folder::{AttemptRow, begin};
 use super::schedule::{Duty, State};
 use super::{Session, WORK};
-use crate::{Brief, End, Result, Workflow};
+use crate::{Brief, End, Result};
 
 /// A longer review is cut in the prompt, which also names its file.
 const MAX_REVIEW_CHARS: usize = 12_000;
@@ -35,12 +35,10 @@ impl Session<'_> {
             Ok(())
         })?;
         let state = self.folder.read()?;
-        Ok(Brief {
-            subject: self.tasks.subject(self.site)?,
-            prompt: self.prompt(WORK, self.worker_values(&state, step, rejection))?,
-            before: self.before(&state, None)?,
-            ..Brief::default()
-        })
+        let prompt = self.prompt(WORK, self.worker_values(&state, step, rejection))?;
+        let mut brief = Brief::new(self.folder.entry.subject(), prompt);
+        brief.before = self.before(&state, None)?;
+        Ok(brief)
     }
 
     fn worker_values(&self, state: &State<'_>, first: u32, rejection: Option<Review>) -> Value {
@@ -63,7 +61,7 @@ impl Session<'_> {
                 "step": review.step,
                 "verdict": review.verdict,
                 "file": self.folder.entry.folder.join(review.file()),
-                "text": quoted(&shortened(self.text_of(&review).trim(), MAX_REVIEW_CHARS)),
+                "text": quoted(&shortened(self.copy_of(&review).text().trim(), MAX_REVIEW_CHARS)),
             })),
         })
     }

@@ -1,4 +1,5 @@
 //! Integration tests.
 
+mod bmad;
 mod flows;
 mod tasks;

@@ -54,6 +54,7 @@ fn show(app: &App, leftovers: &[Leftover], removed: bool) {
         let kind = match leftover.kind {
             LeftoverKind::Worktree => "worktree",
             LeftoverKind::Logs => "logs",
+            LeftoverKind::KeptFiles => "kept files",
             _ => "saved ref",
         };
         let (fate, note) = match (&leftover.stays_because, &leftover.saved_ref) {

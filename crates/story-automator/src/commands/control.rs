@@ -47,7 +47,9 @@ pub fn stop(app: &App, stored: &StoredRun, stop: Stop) -> Result<Exit> {
             _ if was_over => {
                 format!("{} is over already; there is nothing to stop.", status.state_file)
             }
-            Stop::Abort => format!("{} is aborted. Its work stays where it is.", status.state_file),
+            Stop::Abort => {
+                format!("{} is aborted. None of its work is removed.", status.state_file)
+            }
             _ if status.live => {
                 "The run pauses once its running steps have ended; `pause --now` ends them."
                     .to_owned()

@@ -130,7 +130,10 @@ fn row(item: &PlannedItem) -> [String; 6] {
 }
 
 fn summary(preview: &Preview) -> Vec<String> {
-    let lanes = format::count(preview.lanes, "lane", "lanes");
+    let lanes = match preview.in_place {
+        true => "your checkout".to_owned(),
+        false => format::count(preview.lanes, "lane", "lanes"),
+    };
     let mut lines = vec![format!(
         "{} by the {} pipeline, in {lanes}.",
         format::count(preview.stories.len(), "item", "items"),
@@ -141,6 +144,12 @@ fn summary(preview: &Preview) -> Vec<String> {
         lines.push(format!(
             "A retrospective follows each epic that ends up done: {}.",
             preview.retrospectives.join(", ")
+        ));
+    }
+    if !preview.installs.is_empty() {
+        lines.push(format!(
+            "A lane keeps its packages current with: {}",
+            preview.installs.join("; ")
         ));
     }
     if !preview.checks.is_empty() {

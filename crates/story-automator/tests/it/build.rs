@@ -139,9 +139,11 @@ fn policy_asks_for_checkpoints_on_a_board() {
     project.write("story-automator.policy.json", policy);
     project.commit_all();
     project.script([Rule::on("build", "spec ready-for-dev").times(1)]);
-    project.run(RUN).exits(3).says("the plan of story 1.1 is ready");
+    let paused = project.run(RUN).exits(3).says("the plan of story 1.1 is ready");
+    let lane = project.launches().remove(0).cwd;
+    paused.says(lane.as_str());
     assert!(project.launches()[0].prompt.contains("Halt after planning."));
-    project.replace(SPEC, "title: '1-1-cart'", "title: Edited");
+    project.replace(lane.join(SPEC), "title: '1-1-cart'", "title: Edited");
     project.script([Rule::on("build", LOOK_THEN_WORK)]);
     project.run(RESUME).exits(3).says("story 1.1 is done");
     assert!(project.read(project.dir().join("found.md")).contains("Edited"));

@@ -76,17 +76,19 @@ fn run_refuses_a_login_that_is_needed_and_warns_of_the_rest() {
     project.program("claude", LOGGED_OUT);
     project.write(".codex/hooks.json", OLD_HOOK);
     project.commit_all();
-    let (before, verify) = (project.files(), "echo ran >>../verified; test -e ../mended");
+    let (before, verify) =
+        (project.files(), &*format!("cd '{}'; echo ran >>verified; test -e mended", project.dir()));
     project.run(["plan", "--verify", verify]).success();
     let run = ["run", "--yes", "--verify", verify, "--agent"];
     project.command(run).args(["claude"]).run().exits(2).says("claude auth login");
     assert!(!project.exists("../verified"));
     assert_eq!(project.files(), before);
 
-    project.script([automator_testkit::Rule::on("review", "work; put ../mended ''")]);
+    project.script([automator_testkit::Rule::on("review", "work; : >\"$LAB/mended\"")]);
     let output = project.command(run).args(["codex", "--fallback", "claude"]).run().success();
     output.says("claude is not logged in").says("remove-stop-hook").says("fails before any work");
-    assert_eq!(project.read("../verified"), "ran\nran\n");
+    // In the lane, in the checkout for comparison, and before the commit.
+    assert_eq!(project.read("../verified"), "ran\nran\nran\n");
 }
 
 #[test]
@@ -121,8 +123,15 @@ fn a_look_at_a_run_from_another_clone_starts_none_of_its_programs() {
 fn what_the_checks_write_before_any_work_is_taken_out_and_kept() {
     let project = sprint(&["1-1-cart"]);
     project.write("notes.txt", "mine\n");
-    let output = project.run(["doctor", "--allow-dirty", "--verify", "echo 80% >coverage.txt"]);
-    output.success().says("these changed: coverage.txt");
+    let doctor = ["doctor", "--allow-dirty", "--verify", "echo 80% >coverage.txt"];
+    project.run(doctor).success();
+    assert_eq!(project.git(["for-each-ref"]).lines().count(), 1);
+    project
+        .command(doctor)
+        .args(["--in-place"])
+        .run()
+        .success()
+        .says("these changed: coverage.txt");
     assert_eq!(project.git_status(), "?? notes.txt\n");
     let saved = project.git(["for-each-ref", "--format=%(refname)", "refs/story-automator"]);
     assert_eq!(project.git(["show", &format!("{}:coverage.txt", saved.trim())]), "80%\n");
@@ -186,12 +195,31 @@ fn init_writes_what_it_finds_and_policy_says_where_each_value_is_from() {
 #[test]
 fn a_check_that_is_tried_ends_with_the_command_that_tries_it() {
     let project = sprint(&["1-1-cart"]);
-    let run = project
-        .start(run_with(&["--verify", "echo $$ >../pid.new; mv ../pid.new ../pid; sleep 600"]));
+    let check = format!("cd '{}'; echo $$ >pid.new; mv pid.new pid; sleep 600", project.dir());
+    let run = project.start(run_with(&["--verify", &check]));
     automator_testkit::wait_for("the check", || project.exists("../pid"));
     let pid = project.read("../pid").trim().parse().unwrap();
     run.kill();
     automator_testkit::wait_for("the check's end", || !automator_testkit::is_alive(pid));
     assert_eq!(project.git_status(), "");
     assert!(project.launches().is_empty());
+    project.run(["clean", "--yes"]).success();
+    assert_eq!(project.git(["worktree", "list"]).lines().count(), 1);
+}
+
+#[test]
+fn a_check_that_a_lane_could_not_pass_is_refused_before_anything_is_spent() {
+    let project = sprint(&["1-1-cart: ready-for-dev"]);
+    project.write(".gitignore", "fixtures.db\n");
+    project.write("fixtures.db", "rows");
+    project.commit_all();
+    let in_checkout = format!("cd '{}' && true", project.root());
+    project.run(run_with(&["--verify", &in_checkout])).exits(2).says("would test your checkout");
+    let run = run_with(&["--verify", "test -e fixtures.db"]);
+    project.run(&run).exits(2).says("fails in a lane").says("lanes.copy").says("--in-place");
+    assert!(project.launches().is_empty());
+    assert_eq!(project.git(["for-each-ref"]).lines().count(), 1);
+
+    crate::lanes::set_policy(&project, serde_json::json!({"lanes": {"copy": ["fixtures.db"]}}));
+    project.run(&run).success();
 }

@@ -139,6 +139,7 @@ fn what_fails_only_when_merged_is_fixed_before_the_branch_moves() {
     let fixes = project.launches_of("fix");
     assert!(fixes.len() == 1 && fixes[0].prompt.contains("On top of the work that has landed"));
     assert_eq!(project.read("list.txt"), project.sh("seq 0 10"));
+    project.run(["clean", "--yes"]).success();
     assert_eq!(project.git(["for-each-ref", "refs/story-automator"]), "");
 }
 
@@ -147,48 +148,73 @@ fn what_no_marker_can_show_is_set_aside_at_once() {
     let cases = [
         (["rm old.txt", "put old.txt new"], "old.txt", "new\n"),
         (["printf 'a\\0' >logo.png", "printf 'b\\0' >logo.png"], "logo.png", "b\0"),
-        (["", "git switch -q other; put old.txt new"], "old.txt", "new\n"),
     ];
     for (edits, file, content) in cases {
         let project = sprint(&STORIES);
         project.write("old.txt", "old\n");
         project.commit_all();
-        let other = project.sh("git branch other; git rev-parse other");
+
         project.script(one_after_the_other(&project, "dev", edits));
         project.run(in_two_lanes(&[])).exits(3).says("needs a person");
         assert_eq!(project.git(["show", &format!("{}:{file}", saved_ref(&project))]), content);
         assert_eq!((project.commits(), project.launches_of("fix").len()), (vec!["1.1".into()], 0));
-        assert_eq!(project.git(["rev-parse", "other"]), other);
     }
 }
 
 #[test]
-fn the_user_may_edit_commit_and_switch_branch_meanwhile() {
+fn work_lands_on_the_runs_branch_while_the_users_cannot_follow() {
     let project = sprint(&STORIES);
     let run = start_both(&project);
     project.sh("git switch -qc aside; echo mine > todo.txt");
     project.open_gate("go");
-    run.wait().exits(3).says("moved from branch `main` to branch `aside`");
+    run.wait().exits(3).says("moved from branch `main` to branch `aside`").says("Next: git merge");
     assert!(project.commits().is_empty());
 
     project.sh("git switch -q main; mkdir src; echo mine > src/2-1-pay.txt");
-    project.run(["resume", "--yes"]).exits(3).says("your uncommitted changes to: src/2-1-pay.txt");
+    project.run(["resume", "--yes"]).exits(3).says("would be overwritten: `src/2-1-pay.txt`");
     assert_eq!(
         (project.read("src/2-1-pay.txt"), &*project.board()[SECOND]),
         ("mine\n".into(), "ready-for-dev")
     );
 
-    // The first merged result that is checked is out of date by the time that it passes.
-    project.sh("rm src/2-1-pay.txt; touch early; git add early; git commit -qm Early");
-    let (root, log) = (project.root(), project.dir().join("checked"));
-    let check = format!(
-        "test -e early || exit 0; test -e late && echo late >>'{log}' && exit 0
-        cd '{root}' && touch late && git add late && git commit -qm Late"
-    );
-    project.run(["resume", "--yes", "--verify", &check]).success();
+    project.sh("rm src/2-1-pay.txt");
+    project.run(["resume", "--yes"]).success();
     assert_both_landed(&project);
-    assert!(project.exists(log) && project.exists("late"));
     assert_eq!((project.git_status(), project.launches().len()), ("?? todo.txt\n".into(), 4));
+}
+
+#[test]
+fn what_the_user_commits_during_the_checks_is_checked_too() {
+    let project = sprint(&STORIES);
+    let (log, commit) = (project.dir().join("checked"), project.dir().join("commit.sh"));
+    project.write(
+        &commit,
+        format!("cd '{}' && touch late && git add late && git commit -qm Late", project.root()),
+    );
+    let check = format!(
+        "test -e src/{FIRST}.txt || exit 0; test -e late && : >'{log}' && exit 0; . \"$COMMIT\""
+    );
+    project
+        .command(run_with(&["1.1", "--verify", &check]))
+        .env("COMMIT", commit.as_str())
+        .run()
+        .success();
+    assert!(project.exists(log) && project.exists("late"));
+    assert_eq!((project.commits(), project.launches().len()), (vec!["1.1".into()], 2));
+}
+
+#[test]
+fn a_new_run_does_not_buy_what_an_aborted_run_left_on_its_branch() {
+    let project = sprint(&STORIES);
+    let run = start_both(&project);
+    project.git(["switch", "-qc", "aside"]);
+    project.open_gate("go");
+    run.wait().exits(3);
+    project.run(["abort"]).success();
+    project.run(in_two_lanes(&[])).exits(2).says("is not merged");
+    project.sh(project.json(["report"])["next"][0].as_str().unwrap());
+    project.run(["clean", "--yes"]).success();
+    assert_both_landed(&project);
 }
 
 #[test]
@@ -268,32 +294,32 @@ fn an_abort_saves_each_lane_and_clean_removes_only_what_is_saved() {
 
         let lanes = project.launches_of("dev");
         project.write(lanes[0].cwd.join("later.txt"), "by hand\n");
-        project.git(["init", "-q", lanes[1].cwd.join("nested").as_str()]);
+
         project.run(["clean"]).success().says("its work is saved first");
         assert!(lanes[0].cwd.exists());
         let left = project.json(["clean", "--yes", "--saved-work"])["leftovers"].take();
+        let is_first = |it: &&Value| it["name"] == lanes[0].cwd.as_str();
         let saved =
-            left.as_array().unwrap().iter().find_map(|it| it["saved_ref"].as_str()).unwrap();
+            left.as_array().unwrap().iter().find(is_first).unwrap()["saved_ref"].as_str().unwrap();
         assert_eq!(project.git(["show", &format!("{saved}:later.txt")]), "by hand\n");
-        assert_eq!([lanes[0].cwd.exists(), lanes[1].cwd.exists()], [false, true]);
+        assert!(lanes.iter().all(|lane| !lane.cwd.exists()));
         project.run(["clean", "--yes"]).success().says("its work never landed");
-        assert_eq!(
-            project.git(["for-each-ref", "--format=%(refname)", "refs/story-automator"]).trim(),
-            saved
-        );
+        assert_eq!(project.git(["for-each-ref", "refs/story-automator"]).lines().count(), 2);
+        project.run(["clean", "--yes", "--saved-work"]).success();
+        assert_eq!(project.git(["for-each-ref"]).lines().count(), 1);
     }
 }
 
 #[test]
-fn a_story_whose_worktree_was_deleted_starts_anew() {
+fn a_story_whose_worktree_was_deleted_goes_on_from_its_checkpoint() {
     let project = sprint(&STORIES);
     let run = start_both(&project);
     project.run(["pause"]).success();
     project.open_gate("go");
     run.wait().exits(3);
     std::fs::remove_dir_all(&project.launches_of("dev")[0].cwd).unwrap();
-    project.run(["resume", "--yes"]).success().says("its worktree is gone");
-    assert_eq!((project.commits().len(), project.launches_of("dev").len()), (2, 3));
+    project.run(["resume", "--yes"]).success().says("made again from its last checkpoint");
+    assert_eq!((project.commits().len(), project.launches_of("dev").len()), (2, 2));
     assert_eq!(project.git(["worktree", "list"]).lines().count(), 1);
 }
 
@@ -330,4 +356,20 @@ fn work_in_a_lane_is_not_done_again_by_a_resume_that_lacks_the_journal() {
     resume.run().exits(2).says("unfinished work in").says("XDG_STATE_HOME");
     project.run(["resume", "--yes"]).success();
     assert_eq!((project.launches_of("dev").len(), project.commits().len()), (2, 2));
+}
+
+#[test]
+fn an_agent_that_leaves_or_rewinds_its_lanes_branch_moves_nothing_else() {
+    for careless in ["git switch -q other", "git reset -q --hard HEAD~1"] {
+        let project = sprint(&["1-1-cart: ready-for-dev", "1-2-pay: ready-for-dev"]);
+        let other = project.sh("git branch other; git rev-parse other");
+        project.script([Rule::on("dev", format!("{careless}; work")).item("1-2-pay")]);
+        project.run(run_with(&[])).success();
+        assert!(
+            project.exists("src/1-1-cart.txt") && project.exists("src/1-2-pay.txt"),
+            "{careless}"
+        );
+        assert!(project.board().values().all(|status| status == "done"), "{careless}");
+        assert_eq!(project.git(["rev-parse", "other"]), other);
+    }
 }

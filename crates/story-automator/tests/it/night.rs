@@ -6,7 +6,7 @@ use std::net::TcpListener;
 use automator_testkit::{Rule, TestProject, is_alive, wait_for};
 use serde_json::Value;
 
-use crate::{RUN, project, run_with, sprint};
+use crate::{project, run_with, sprint};
 
 const CLAUDE: [&str; 5] = ["run", "--yes", "--skip-automate", "--agent", "claude"];
 const POLICY: &str = "_bmad/bmm/story-automator.policy.json";
@@ -93,7 +93,7 @@ fn a_decision_reaches_a_live_run() {
 fn someone_elses_commit_is_never_set_aside() {
     let project = with_one_attempt(&["1-1-cart: ready-for-dev"]);
     project.script([Rule::on("dev", "put src/half.txt half; gate go; exit 1").times(1)]);
-    let run = project.start(RUN);
+    let run = project.start(run_with(&["--in-place"]));
     project.wait_at_gate("go");
     project.git(["commit", "-q", "--allow-empty", "-m", "By hand"]);
     project.open_gate("go");

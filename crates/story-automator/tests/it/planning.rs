@@ -100,7 +100,8 @@ fn the_prompts_shown_are_those_that_are_sent() {
         let project = project();
         project.add_bmad(bmad);
         set_policy(&project, json!({"agents": {"launcher": ["env", "PLACES={{tree}}:{{git}}"]}}));
-        let (before, more) = (project.files(), ["--instructions", "Mind the marmalade."]);
+        let (before, more) =
+            (project.files(), ["--instructions", "Mind the marmalade.", "--in-place"]);
         let shown = project.json([&PLAN[..], &more, &["--prompts"]].concat())["prompts"].take();
         project
             .command(PLAN)

@@ -4,7 +4,7 @@ use automator_testkit::{Background, Rule, TestProject, is_alive, wait_for};
 
 use crate::{run_with, sprint};
 
-const STORY: &str = "_bmad-output/implementation-artifacts/1-1-cart.md";
+const IN_PLACE: &[&str] = &["--in-place"];
 
 /// A run of 1.1 and 1.2 whose first `dev` has written `src/half.txt` and waits at the gate `go`.
 pub fn held(more: &[&str]) -> (TestProject, Background) {
@@ -17,7 +17,11 @@ pub fn held(more: &[&str]) -> (TestProject, Background) {
 
 /// That run, paused between the first `dev` and its review.
 pub fn paused() -> TestProject {
-    let (project, run) = held(&[]);
+    paused_with(&[])
+}
+
+fn paused_with(more: &[&str]) -> TestProject {
+    let (project, run) = held(more);
     project.run(["pause"]).success();
     project.open_gate("go");
     run.wait().exits(3);
@@ -82,7 +86,7 @@ fn every_way_to_stop_now_ends_the_agent_and_keeps_its_work() {
         run.wait().exits(3);
         assert!(
             !is_alive(project.wait_for_launch("dev").pid)
-                && project.exists("src/half.txt")
+                && project.wait_for_launch("dev").cwd.join("src/half.txt").exists()
                 && project.markers().is_empty()
         );
         assert_eq!(project.json(["status"])["status"], status);
@@ -91,13 +95,18 @@ fn every_way_to_stop_now_ends_the_agent_and_keeps_its_work() {
 }
 
 #[test]
-fn a_run_without_an_owner_can_be_aborted() {
-    let (project, run) = held(&[]);
-    run.kill();
-    project.run(["abort"]).success();
-    assert!(!is_alive(project.wait_for_launch("dev").pid) && project.exists("src/half.txt"));
-    project.run(run_with(&["--adopt-changes", "1.1"])).success();
-    assert_eq!((project.commits().len(), project.git_status().as_str()), (3, ""));
+fn a_run_without_an_owner_can_be_aborted_and_its_work_adopted() {
+    for tree in [&[], IN_PLACE] {
+        let (project, run) = held(tree);
+        run.kill();
+        project.run(["abort"]).success();
+        let dev = project.wait_for_launch("dev");
+        assert!(!is_alive(dev.pid) && dev.cwd.join("src/half.txt").exists());
+        project.run(["plan"]).success().says("--adopt-changes 1.1");
+        project.run(run_with(&["--adopt-changes", "1.1"])).success();
+        assert_eq!((project.commits().len(), project.git_status().as_str()), (3, ""));
+        assert!(project.exists("src/half.txt") && project.launches_of("create").len() == 3);
+    }
 }
 
 #[test]
@@ -122,7 +131,7 @@ fn a_detached_run_and_one_whose_terminal_closed_go_on() {
 
 #[test]
 fn what_people_did_during_a_pause_is_theirs() {
-    let project = paused();
+    let project = paused_with(IN_PLACE);
     project.write("notes.txt", "mine");
     project.write("src/half.txt", "whole");
     project.write("README.md", "committed meanwhile");
@@ -134,20 +143,27 @@ fn what_people_did_during_a_pause_is_theirs() {
 
 #[test]
 fn the_workflows_files_win_on_resume() {
-    for (status, steps, commits) in [
+    for ((status, steps, commits), tree, was) in [
         ("in-progress", &["dev 1-1-cart", "review 1-1-cart"][..], 2),
         ("done", &[], 2),
         ("cancelled", &[], 0),
-    ] {
-        let project = paused();
-        project.replace(project.board_file(), "1-1-cart: review", &format!("1-1-cart: {status}"));
+    ]
+    .into_iter()
+    .flat_map(|case| [(case, &[][..], "backlog"), (case, IN_PLACE, "review")])
+    {
+        let project = paused_with(tree);
+        project.replace(
+            project.board_file(),
+            &format!("1-1-cart: {was}"),
+            &format!("1-1-cart: {status}"),
+        );
         project.run(["resume", "--yes"]).says("goes on from there");
         let later: Vec<String> =
             project.steps().into_iter().skip(2).filter(|step| step.ends_with("cart")).collect();
         assert_eq!(
             (later, project.commits().len()),
             (steps.iter().map(|step| step.to_string()).collect(), commits),
-            "{status}"
+            "{status} {tree:?}"
         );
     }
 }
@@ -190,10 +206,11 @@ fn either_record_can_be_lost() {
         "rm _bmad-output/story-automator/orchestration-*",
         "for file in _bmad-output/story-automator/orchestration-*; do : >\"$file\"; done",
         "for file in \"$HOME\"/.local/state/*/*/runs/*/journal.jsonl; do head -c -30 \"$file\" >\"$file.cut\"; mv \"$file.cut\" \"$file\"; done",
+        "rm \"$HOME\"/.local/state/*/*/runs/*/journal.jsonl",
         "rm -r \"$HOME/.local\"",
     ];
-    for loss in losses {
-        let project = paused();
+    for (loss, tree) in losses.into_iter().flat_map(|loss| [(loss, &[][..]), (loss, IN_PLACE)]) {
+        let project = paused_with(tree);
         project.sh(loss);
         project.run(["resume", "--yes", "--adopt-changes", "1.1"]).success();
         assert_each_step_ran_once(&project, &["1.1", "1.2"]);
@@ -301,8 +318,9 @@ fn a_story_that_leaves_the_range_has_its_work_saved() {
 #[test]
 fn simultaneous_edits_lose_nothing() {
     let project = paused();
+    let board = project.board_file();
     let edits: Vec<_> =
-        (0..12).map(|n| project.start(["edit", "--doc", &format!("doc{n}x={STORY}")])).collect();
+        (0..12).map(|n| project.start(["edit", "--doc", &format!("doc{n}x={board}")])).collect();
     edits.into_iter().for_each(|edit| drop(edit.wait().success()));
     let text = project.read(project.state_file());
     assert!((0..12).all(|n| text.contains(&format!("  doc{n}x: "))), "{text}");
@@ -338,6 +356,16 @@ fn starting_over_keeps_a_backup_and_the_work() {
                 .contains(&format!("{}.backup-", document.file_name().unwrap()))
     );
     assert_each_step_ran_once(&project, &["1.1", "1.2"]);
+}
+
+#[test]
+fn work_in_place_is_refused_with_several_lanes() {
+    let project = paused();
+    project
+        .run(["resume", "--yes", "--in-place", "--max-parallel", "2"])
+        .exits(2)
+        .says("only one lane");
+    project.run(["resume", "--yes", "--in-place"]).success();
 }
 
 #[test]
@@ -382,8 +410,19 @@ fn a_story_that_was_set_aside_goes_on_at_its_step_after_the_project_is_moved() {
         project.set_root(moved);
 
         project.run(["decide", "1.1", "retry"]).success();
-        project.run(["resume", "--yes"]).success().says("journal is not here");
+        project.run(["resume", "--yes"]).success();
         assert_eq!(project.steps(), steps.map(|step| format!("{step} 1-1-cart")));
         assert_eq!(project.commits(), ["1.1"]);
+    }
+}
+
+#[test]
+fn a_paused_lane_takes_the_users_changes_only_if_it_adopts_them() {
+    for (adopt, left) in [(&[][..], "?? notes.txt\n"), (&["--adopt-changes", "1.1"], "")] {
+        let project = paused();
+        project.write("notes.txt", "mine");
+        project.command(["resume", "--yes"]).args(adopt).run().success();
+        assert_eq!((project.read("notes.txt"), project.git_status()), ("mine".into(), left.into()));
+        assert_each_step_ran_once(&project, &["1.1", "1.2"]);
     }
 }

@@ -55,7 +55,7 @@ fn a_rewound_branch_pauses_the_run_and_a_story_sent_back_keeps_it_open() {
     ] {
         let project = sprint(&["1-1-cart: ready-for-dev", "1-2-pay: ready-for-dev"]);
         project.script([Rule::on("dev", format!("{undo}; work")).item("1-2-pay")]);
-        project.run(RUN).exits(3).says(words);
+        project.run(run_with(&["--in-place"])).exits(3).says(words);
         project.run(["resume", "--yes"]).success();
         assert!(
             project.exists("src/1-1-cart.txt")
@@ -108,8 +108,8 @@ fn an_edit_during_a_pause_at_the_commit_is_checked_and_buys_the_hook_no_second_f
     project.run(["resume", "--yes"]).exits(3);
     assert_eq!(project.launches_of("fix").len(), 1);
     project.hook("pre-commit", "true");
-    project.write("src/1-1-cart.txt", "broken");
-    project.run(["resume", "--yes"]).exits(3).says("verify: not proven");
+    project.write(project.launches()[0].cwd.join("src/1-1-cart.txt"), "broken");
+    project.run(["resume", "--yes"]).exits(3).says("src/1-1-cart.txt:broken");
     assert!(project.commits().is_empty());
 }
 
@@ -117,7 +117,7 @@ fn an_edit_during_a_pause_at_the_commit_is_checked_and_buys_the_hook_no_second_f
 fn an_abort_after_a_kill_takes_back_an_unproven_claim() {
     let project = sprint(&["1-1-cart: ready-for-dev"]);
     project.script([Rule::on("dev", "story done; board done; gate go")]);
-    let run = project.start(RUN);
+    let run = project.start(run_with(&["--in-place"]));
     project.wait_at_gate("go");
     run.kill();
     project.run(["abort"]).success();

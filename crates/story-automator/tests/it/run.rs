@@ -154,7 +154,7 @@ fn an_agents_own_commits_count_and_another_branch_does_not() {
         Rule::new("work; git add -A; git commit -qm wip").item("1-1-a"),
         Rule::on("review", "work; git switch -qc side"),
     ]);
-    project.run(RUN).exits(3).says("switch back to main");
+    project.run(run_with(&["--in-place"])).exits(3).says("switch back to main");
     assert_eq!(
         (project.commits(), project.board()["1-2-b"].as_str()),
         (vec!["1.1".to_owned()], "review")
@@ -176,7 +176,7 @@ fn the_users_changes_are_never_staged_reverted_or_counted() {
         Rule::on("dev", "work; echo more >>todo.txt").item("1-1-a"),
         Rule::on("dev", "story review"),
     ]);
-    project.run(run_with(&["--allow-dirty"])).exits(3).says("todo.txt");
+    project.run(run_with(&["--allow-dirty", "--in-place"])).exits(3).says("todo.txt");
     assert!(project.commits().is_empty());
     project.run(["resume", "--yes"]).exits(3).says("nothing changed");
     assert_eq!(

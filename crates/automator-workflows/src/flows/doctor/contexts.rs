@@ -6,7 +6,7 @@ use automator_truth::flows::{Definition, Scope, Store};
 use super::repair::Change;
 use super::structure::is_projects_own;
 use super::{Check, Doctor, FlowReport, Grade, Repair, orphans};
-use crate::Result;
+use crate::flows::error::Result;
 use crate::flows::shown;
 
 /// Where the work that a context file serves stands.

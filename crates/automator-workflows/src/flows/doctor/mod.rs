@@ -16,7 +16,7 @@ use serde::Serialize;
 pub use repair::{Heal, Repair};
 
 use super::{instances_of, runs_of, shown};
-use crate::Result;
+use crate::flows::error::Result;
 
 /// One of the six checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -47,7 +47,8 @@ fn branch_exists(doctor: &Doctor, name: &str) -> Result<bool, String> {
     let repo =
         Repo::open(doctor.store.project(), &doctor.git).map_err(|error| error.to_string())?;
     let repo = repo.ok_or("the project is not a git repository")?;
-    repo.branch_exists(name).map_err(|error| error.to_string())
+    let [tip] = repo.branch_tips([name]).map_err(|error| error.to_string())?;
+    Ok(tip.is_some())
 }
 
 fn worktree_exists(store: &Store, path: &str) -> Result<bool, String> {

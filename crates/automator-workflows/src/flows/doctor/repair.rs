@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::orphans::Pair;
-use crate::Result;
+use crate::flows::error::Result;
 use crate::flows::{joined, shown};
 
 /// A kind of repair.

@@ -6,7 +6,7 @@ use automator_truth::flows::{Definition, Scope, StepFile, Store};
 
 use super::repair::Change;
 use super::{Check, FlowReport, Grade, Repair};
-use crate::Result;
+use crate::flows::error::Result;
 use crate::flows::{joined, shown};
 
 pub(super) fn examine(

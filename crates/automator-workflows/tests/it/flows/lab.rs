@@ -10,7 +10,7 @@ use automator_git::Settings;
 use automator_truth::flows::{NewFlow, Scope, Store};
 use automator_workflows::flows::doctor::Doctor;
 use automator_workflows::flows::{FlowRun, Request};
-use automator_workflows::{Assignment, Brief, End, Prompts, Result, Site, Tree, Workflow};
+use automator_workflows::{Assignment, Brief, End, Opening, Prompts, Result, Site, Tree, Workflow};
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::Value;
@@ -139,8 +139,10 @@ impl Lab {
 
     /// Briefs the first item that has something to do.
     pub fn next(&self, work: &dyn Workflow, note: Option<&str>) -> Option<Attempt> {
-        let opened =
-            |item: &Item| Some((item.clone(), work.open(self.root(), item).unwrap().steps.pop()?));
+        let opened = |item: &Item| match work.open(self.root(), item).unwrap() {
+            Opening::Work { mut steps, .. } => Some((item.clone(), steps.pop()?)),
+            Opening::Done(_) | Opening::Skipped(_) => None,
+        };
         let (item, step) = work.plan().unwrap().items().iter().find_map(opened)?;
         let key = self.attempts.replace(self.attempts.get() + 1).to_string();
         let mut assignment = Assignment::new(&step, 1, &key);
@@ -185,6 +187,10 @@ impl Tree for Lab {
 
     fn changed(&self) -> Result<Vec<Utf8PathBuf>> {
         Ok(Vec::new())
+    }
+
+    fn is_ignored(&self, _path: &Utf8Path) -> Result<bool> {
+        Ok(false)
     }
 
     fn fingerprint(&self, _ignore: &dyn Fn(&Utf8Path) -> bool) -> Result<String> {

@@ -4,10 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::fs;
 
-use automator_core::{Actor, Item, Outcome, Step, Tries};
+use automator_core::{Item, Outcome, Step, Tries};
 use automator_truth::tasks::{Backlog, Config, Summary, Task};
 use automator_workflows::tasks::{TaskList, Tasks};
-use automator_workflows::{Assignment, Brief, End, Prompts, Result, Site, Tree, Workflow};
+use automator_workflows::{
+    Assignment, Brief, End, FileSet, Mark, Opening, Prompts, Result, Site, Tree, Workflow,
+};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
@@ -39,9 +41,14 @@ impl Tree for Project {
         Ok(files)
     }
 
+    fn is_ignored(&self, _path: &Utf8Path) -> Result<bool> {
+        Ok(false)
+    }
+
     fn fingerprint(&self, ignore: &dyn Fn(&Utf8Path) -> bool) -> Result<String> {
         let files = self.changed()?.into_iter().filter(|path| !ignore(path));
-        Ok(files.map(|path| format!("{path}={};", self.read(path.as_str()))).collect())
+        let bytes = |path| fs::read(self.root().join(path)).unwrap();
+        Ok(files.map(|path| format!("{path}={};", bytes(path.clone()).escape_ascii())).collect())
     }
 }
 
@@ -99,16 +106,21 @@ impl Project {
         let selection = backlog.select(&backlog.find(self.root(), &[]).unwrap()).unwrap();
         let stored = serde_json::to_value(TaskList::new(&selection, backlog.config())).unwrap();
         let list = serde_json::from_value(stored).unwrap();
-        Tasks::new(list, Prompts::default(), "feat({{id}}): {{title}}", 2)
+        Tasks::new(list, Prompts::default(), "feat({{id}}): {{title}}")
     }
 
     pub fn open(&self) -> Run<'_> {
         let tasks = self.workflow();
         let item = tasks.plan().unwrap().items()[0].clone();
-        let opening = tasks.open(self.root(), &item).unwrap();
-        let (notes, steps) = (opening.notes, opening.steps.into());
+        let (steps, notes) = work_of(tasks.open(self.root(), &item).unwrap());
+        let steps = steps.into();
         Run { project: self, tasks, item, notes, steps, launches: Vec::new(), prompts: Vec::new() }
     }
+}
+
+fn work_of(opening: Opening) -> (Vec<Step>, Value) {
+    let Opening::Work { steps, notes, .. } = opening else { panic!("{opening:?}") };
+    (steps, notes)
 }
 
 pub struct Run<'a> {
@@ -130,8 +142,7 @@ impl Run<'_> {
     /// Runs the agents' steps and finishes the task, or gives the reason to set it aside.
     pub fn play(&mut self, mut agent: impl FnMut(&Brief)) -> std::result::Result<(), String> {
         let mut number = 1;
-        while let Some(step) = self.steps.front().filter(|step| step.actor == Actor::Agent).cloned()
-        {
+        while let Some(step) = self.steps.front().cloned() {
             let is_last = [Tries::Total(number), Tries::PerAgent(number)].contains(&step.tries);
             match self.attempt(&step, number, &mut agent) {
                 Outcome::Proven(proof) => {
@@ -144,8 +155,15 @@ impl Run<'_> {
                 other => panic!("a task's proof gave {other:?}"),
             }
         }
-        assert_eq!(self.twice(|| self.tasks.finish(&self.site())).subject, "feat(AB-1): Work");
+        assert!(self.passes_the_gate());
+        self.mark(Mark::Done);
+        assert_eq!(self.tasks.footprint(&self.site()).unwrap().message.subject, "feat(AB-1): Work");
         Ok(())
+    }
+
+    /// Whether the task's files call for no further step.
+    pub fn passes_the_gate(&self) -> bool {
+        self.twice(|| self.tasks.steps_left(&self.site(), Some(Vec::new()))).is_empty()
     }
 
     fn attempt(&mut self, step: &Step, number: u32, agent: &mut impl FnMut(&Brief)) -> Outcome {
@@ -156,21 +174,27 @@ impl Run<'_> {
         let file = brief.subject.file.as_ref().unwrap();
         self.launches.push(if file == FOLDER { "work" } else { file.file_stem().unwrap() }.into());
         self.prompts.push(brief.prompt.clone());
+        let marks = self.tasks.footprint(&self.site()).unwrap().marks;
+        let marks = FileSet::read(self.project.root(), &marks).unwrap();
         agent(&brief);
         let (scratch, remarks) = (tempfile::tempdir().unwrap(), RefCell::default());
         let folder = Utf8Path::from_path(scratch.path()).unwrap();
         let end = End::new(&brief.before, true, "", folder, &remarks);
-        self.twice(|| self.tasks.judge(&self.site(), &attempt, &end))
+        self.twice(|| {
+            self.tasks.guard(&self.site(), &marks, &end)?;
+            self.tasks.judge(&self.site(), &attempt, &end)
+        })
     }
 
-    pub fn set_aside(&self, reason: &str) {
-        self.twice(|| self.tasks.put_back(&self.site(), reason));
+    pub fn mark(&self, mark: Mark<'_>) {
+        self.twice(|| self.tasks.mark(&self.site(), mark));
     }
 
     pub fn retry(&mut self) {
-        self.notes = self.tasks.open(self.project.root(), &self.item).unwrap().notes;
+        (_, self.notes) = work_of(self.tasks.open(self.project.root(), &self.item).unwrap());
+        self.mark(Mark::Restored);
         let left = Vec::from(self.steps.clone());
-        self.steps = self.twice(|| self.tasks.reopen(&self.site(), left.clone())).into();
+        self.steps = self.twice(|| self.tasks.steps_left(&self.site(), Some(left.clone()))).into();
         self.launches.clear();
     }
 

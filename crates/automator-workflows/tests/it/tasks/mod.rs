@@ -4,7 +4,7 @@
 mod bench;
 
 use automator_workflows::tasks::TaskList;
-use automator_workflows::{Tree, Workflow};
+use automator_workflows::{Mark, Tree, Workflow};
 
 use self::bench::{FOLDER, Project};
 
@@ -71,7 +71,7 @@ fn a_review_that_never_approves_ends_at_the_cycle_limit() {
         });
         assert!(reason.as_ref().unwrap_err().contains(cause), "{reason:?}");
         assert_eq!(run.launches.join(" "), launches);
-        assert!(run.tasks.finish(&run.site()).is_err() && !project.summary().done);
+        assert!(!run.passes_the_gate() && !project.summary().done);
     }
 }
 
@@ -118,6 +118,35 @@ fn a_worker_cannot_escape_a_review() {
 }
 
 #[test]
+fn an_objection_that_a_worker_removed_comes_back_byte_for_byte() {
+    let project = Project::new(1);
+    let review = project.root().join(FOLDER).join(".reviews/R001-plan-step1.md");
+    let objection = b"\xef\xbb\xbf### Verdict: REVISE\r\n\r\n1. Mind the caf\xe9.\r\n";
+    let mut run = project.open();
+    run.play(|brief| {
+        if brief.subject.file.as_ref().unwrap().ends_with("R001-plan-step1.md") {
+            return std::fs::write(&review, objection).unwrap();
+        }
+        if brief.subject.file.as_ref().unwrap() == FOLDER {
+            automator_fs::remove_if_present(&review).unwrap();
+        }
+        project.act(brief, "APPROVE");
+    })
+    .unwrap();
+    assert!(run.launches.join(" ").contains("R001-plan-step1 work R002"), "{:?}", run.launches);
+    assert_eq!(std::fs::read(&review).unwrap(), objection);
+}
+
+#[test]
+fn a_prompt_that_would_be_misread_is_refused_with_its_line() {
+    let project = Project::new(0);
+    let tasks = project.workflow();
+    project.put("PROMPT.md", "# Task: AB-1 - Work\n### Step 0: One\r### Step 1: Two\n");
+    let error = tasks.open(project.root(), &tasks.plan().unwrap().items()[0]).unwrap_err();
+    assert!(error.to_string().contains("PROMPT.md:2"), "{error}");
+}
+
+#[test]
 fn changes_without_ticks_go_on_until_the_iteration_limit() {
     let project = Project::new(0);
     let config = r#"{"taskRunner": {"context": {"maxWorkerIterations": 5},
@@ -129,10 +158,8 @@ fn changes_without_ticks_go_on_until_the_iteration_limit() {
         project.write("src/lib.txt", &(round / 2).to_string());
     });
     assert!(reason.unwrap_err().contains("no box was ticked"));
-    assert_eq!(
-        (project.summary().iteration, run.tasks.checks()),
-        (5, vec!["make test".to_owned()])
-    );
+    assert_eq!(project.summary().iteration, 5);
+    assert!(run.prompts[0].contains("make test"), "{}", run.prompts[0]);
     run.retry();
     let reason = run.play(|_| {
         round += 2;
@@ -150,7 +177,7 @@ fn stuck_at_the_last_step(project: &Project) -> bench::Run<'_> {
             project.act(brief, "APPROVE");
         }
     });
-    run.set_aside(&reason.unwrap_err());
+    run.mark(Mark::SetAside(&reason.unwrap_err()));
     run
 }
 
@@ -187,7 +214,7 @@ fn finished_steps_need_no_worker_and_a_failed_commit_takes_done_back() {
         project.read(&format!("{FOLDER}/.DONE")),
         "Completed: 1970-01-01T00:00:00.000Z\nTask: AB-1\n"
     );
-    run.twice(|| run.tasks.retract(&run.site()));
+    run.mark(Mark::Unproven);
     let summary = project.summary();
     assert_eq!((summary.done, summary.status.as_deref()), (false, Some("🟡 In Progress")));
 }

@@ -1,0 +1,193 @@
+//! What a job knows of its item, and its way to the journal.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use automator_core::{Cap, Event, Fault, ItemState, Phase};
+use automator_git::CommitId;
+use automator_supervisor::{Ending, Launch, Session};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::progress::{Entry, Progress, TurnRecord, UsersBranch};
+use crate::sessions::{CHECKS, session_name, was_stopped};
+use crate::words::{bounded, turn_name};
+use crate::{Engine, Error, Result};
+
+/// A failure's last lines say the most, and this many characters fit a prompt and a notice.
+const OUTPUT_SHOWN: usize = 8000;
+
+/// The way to the run's one writer.
+pub(crate) trait Outbox {
+    /// The entry is written with the next save.
+    fn tell(&self, entry: Entry);
+
+    /// Returns once the entry, and all that was told before it, is safe on disk.
+    fn save(&self, entry: Entry) -> Result<()>;
+}
+
+/// The user's branch as all of a run's threads know it. Whoever holds the lock may move branches.
+pub(crate) type SharedBranch = Arc<Mutex<Option<UsersBranch>>>;
+
+/// Set once the run's records show a job: `true`, or `false` if they could not be written.
+pub(crate) type GoAhead = Arc<OnceLock<bool>>;
+
+/// One item, as the journal had it when a job began.
+pub(crate) struct ItemContext {
+    pub engine: Arc<Engine>,
+    pub state: ItemState,
+    pub turn: RefCell<TurnRecord>,
+    /// The most that an attempt may spend.
+    pub allowance: Cap,
+    /// The changes in the user's checkout are this item's.
+    pub adopts: bool,
+    /// The ref of work from an earlier run.
+    pub inherited: Option<String>,
+    /// The commit that each lane's packages fit.
+    pub installed: RefCell<BTreeMap<String, CommitId>>,
+    pub branch: SharedBranch,
+    pub outbox: Box<dyn Outbox + Send>,
+    pub go_ahead: GoAhead,
+}
+
+/// How a shell command ended. Each failure holds its evidence.
+pub(crate) enum Ran {
+    Passed,
+    Failed(String),
+    CannotStart(String),
+    Interrupted(String),
+}
+
+impl ItemContext {
+    pub fn new(
+        engine: &Arc<Engine>,
+        progress: &Progress,
+        state: &ItemState,
+        branch: &SharedBranch,
+        outbox: Box<dyn Outbox + Send>,
+    ) -> Self {
+        let item = &state.item.id;
+        Self {
+            engine: Arc::clone(engine),
+            state: state.clone(),
+            turn: RefCell::new(progress.turns.get(item).cloned().unwrap_or_default()),
+            allowance: progress.run.allowance(state, &engine.rules),
+            adopts: progress.adopting.as_ref() == Some(item),
+            inherited: progress.inherited.get(item).cloned(),
+            installed: RefCell::new(progress.installed.clone()),
+            branch: Arc::clone(branch),
+            outbox,
+            go_ahead: GoAhead::default(),
+        }
+    }
+
+    pub fn remark(&self, message: String) {
+        self.outbox.tell(Event::Noted { item: Some(self.state.item.id.clone()), message }.into());
+    }
+
+    pub fn step_name(&self) -> &str {
+        self.state.current().map_or("", |current| current.step.name.as_str())
+    }
+
+    /// From 1.
+    pub fn turn_number(&self) -> u32 {
+        self.state.turns + u32::from(self.state.phase == Phase::Opening)
+    }
+
+    pub fn turn_name(&self) -> String {
+        turn_name(&self.state.item.id, self.turn_number())
+    }
+
+    /// The private folder of the running attempt, or else of the turn's opening.
+    pub fn folder(&self) -> Utf8PathBuf {
+        let (run, item) = (&self.engine.folder, self.state.item.id.as_str());
+        match &self.state.phase {
+            Phase::Running(attempt) => run.attempt(attempt.id, item, self.step_name()),
+            _ => run.path().join("attempts").join(format!("opening-{}", self.turn_name())),
+        }
+    }
+
+    pub fn was_stopped(&self) -> bool {
+        was_stopped(&self.folder())
+    }
+
+    /// Nothing is launched by a run whose records cannot be written.
+    pub fn wait_for_go_ahead(&self) -> Result<()> {
+        if *self.go_ahead.wait() { Ok(()) } else { Err(Error::RecordsUnwritable) }
+    }
+
+    /// Starts the session unless it has begun, and waits for its end.
+    pub fn run_session(
+        &self,
+        session: &Session,
+        suffix: &str,
+        prepare: impl Fn() -> Result<Launch>,
+    ) -> Result<automator_supervisor::Outcome> {
+        let Engine { sessions, folder, .. } = &*self.engine;
+        let attempt = self.state.running().map(|(attempt, _)| attempt.id).unwrap_or_default();
+        let item = self.state.item.id.as_str();
+        let name = session_name(&sessions.slug, folder, attempt, item, self.step_name()) + suffix;
+        let prepare = || {
+            let launch = prepare()?;
+            self.wait_for_go_ahead()?;
+            if self.was_stopped() { Err(Error::Stopped) } else { Ok(launch) }
+        };
+        match sessions.start(session, &name, prepare) {
+            Ok(None) => {}
+            Ok(Some(error)) => self.remark(format!("this step runs without tmux: {error}")),
+            Err(_) if self.was_stopped() => session.stop()?,
+            Err(error) => return Err(error),
+        }
+        Ok(session.wait()?)
+    }
+
+    /// Runs a shell command in `place`. Within one attempt, a command with the same `key` runs
+    /// once: after a kill, its result is collected.
+    pub fn run_command(
+        &self,
+        key: &str,
+        command: &str,
+        place: &Utf8Path,
+        env: &BTreeMap<String, String>,
+    ) -> Result<Ran> {
+        let folder = self.folder().join(CHECKS);
+        let earlier = automator_fs::list(&folder)?;
+        let known = earlier.iter().find(|path| path.as_str().ends_with(&format!("-{key}")));
+        let own =
+            known.cloned().unwrap_or_else(|| folder.join(format!("{:02}-{key}", earlier.len())));
+        // What a killed owner left running would work in the same tree.
+        if known.is_none() {
+            self.end_commands()?;
+        }
+        let mut launch = Launch::shell(command, env, place, self.engine.checks.timeout);
+        launch.env.insert("PWD".to_owned(), place.to_string());
+        launch.title = format!("{}: {command}", self.state.item.id);
+        let suffix = format!("-{}", own.file_name().unwrap_or_default());
+        let end = self.run_session(&Session::at(own), &suffix, || Ok(launch.clone()))?;
+
+        let start = end.tail.ceil_char_boundary(end.tail.len().saturating_sub(OUTPUT_SHOWN));
+        let output = &end.tail[start..];
+        let evidence =
+            |what| bounded(&format!("The command `{command}` {what} ({}):\n{output}", end.ending));
+        Ok(match (&end.ending, &end.report.fault) {
+            (Ending::Exited(0), _) => Ran::Passed,
+            (Ending::CouldNotStart(_), _) | (_, Some(Fault::Environment { .. })) => {
+                Ran::CannotStart(evidence("cannot start"))
+            }
+            (Ending::Stopped | Ending::HungUp | Ending::Lost, _) => {
+                Ran::Interrupted(evidence("was cut off"))
+            }
+            _ => Ran::Failed(evidence("failed")),
+        })
+    }
+
+    /// Ends this job's commands that still run.
+    pub fn end_commands(&self) -> Result<()> {
+        for folder in automator_fs::list(&self.folder().join(CHECKS))? {
+            let session = Session::at(folder);
+            session.stop()?;
+            session.wait()?;
+        }
+        Ok(())
+    }
+}

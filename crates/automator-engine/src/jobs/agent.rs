@@ -1,0 +1,220 @@
+//! One attempt by an agent: brief it, launch or adopt it, try the proof, and take a checkpoint.
+
+use std::cell::RefCell;
+
+use automator_agents::{Channel, Exit, Reader, Report};
+use automator_core::{Attempt, Outcome, Proof, StepState, Usage};
+use automator_supervisor::{Ending, Session, State};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::find_tree;
+use crate::file_set::FileSet;
+use crate::item_context::ItemContext;
+use crate::steps::FIX;
+use crate::tree::{Workspace, checkpoint};
+use crate::words::bounded;
+use crate::workflow::{Assignment, Brief, End, Mark, Tree};
+use crate::{Error, Order, Result};
+
+/// The name of the file in an attempt's folder that only an unfinished run needs.
+pub const BRIEF_FILE: &str = "brief.json";
+const BRIEF_VERSION: u32 = 2;
+
+/// What is kept before a launch. Afterwards nobody could tell what this attempt did, and briefing
+/// again could undo the agent's first edits.
+#[derive(Serialize, Deserialize)]
+struct StoredBrief {
+    /// Version 1 has neither this nor the marks.
+    #[serde(default)]
+    version: u32,
+    #[serde(flatten)]
+    brief: Brief,
+    marks: Option<FileSet>,
+}
+
+/// `usage` is set once the agent's process has ended.
+pub(super) fn run(
+    context: &ItemContext,
+    attempt: &Attempt,
+    current: &StepState,
+    usage: &mut Option<Usage>,
+) -> Result<Outcome> {
+    let (engine, folder) = (&*context.engine, context.folder());
+    let session = Session::at(&folder);
+    if !matches!(session.state(), State::Nothing | State::Requested) {
+        // It is paid for, whatever goes wrong from here on.
+        *usage = Some(Usage::default());
+    }
+    let workspace = find_tree(context)?;
+    let key = format!("{}-{}", engine.folder.tag(), attempt.id);
+    let mut assignment = Assignment::new(&current.step, attempt.number, &key);
+    assignment.note = context.state.retry.as_ref().and_then(|retry| retry.note.as_deref());
+    let worker = attempt.worker.as_ref().ok_or(Error::Bug("the attempt has no agent"))?;
+    let order = |brief| Order {
+        item: &context.state.item,
+        step: &current.step.name,
+        number: attempt.number,
+        worker,
+        allowance: context.allowance,
+        brief,
+        feedback: current.feedback.as_deref(),
+        retry: context.state.retry.as_ref(),
+        root: workspace.root(),
+        repo: workspace.repo.as_ref(),
+        env: workspace.env(),
+        folder: &folder,
+    };
+    let order = || brief_once(&workspace, &assignment).map(|stored| order(stored.brief));
+    let (ending, report) = if engine.agents.is_in_process(worker) && usage.is_none() {
+        context.wait_for_go_ahead()?;
+        read_answer(engine.agents.call(&order()?).map_err(Error::Launch)?)
+    } else {
+        let launch = || engine.agents.launch(&order()?).map_err(Error::Launch);
+        let end = context.run_session(&session, "", launch)?;
+        *usage = Some(end.report.usage);
+        (end.ending, end.report)
+    };
+    let verdict = judge(&workspace, &assignment, &report);
+    if workspace.repo.is_some() {
+        checkpoint(&workspace, &workspace.footprint()?)?;
+    }
+    Ok(explained(verdict?, &ending, &report))
+}
+
+fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<StoredBrief> {
+    let file = workspace.context.folder().join(BRIEF_FILE);
+    match std::fs::read(&file).map_err(automator_fs::FsError::on("read", &file)) {
+        Ok(bytes) => return Ok(serde_json::from_slice(&bytes)?),
+        Err(error) if error.is_not_found() => {}
+        Err(error) => return Err(error.into()),
+    }
+    let footprint = workspace.footprint()?;
+    let brief = if assignment.step.name == FIX {
+        let mut brief = Brief::new(footprint.subject, "");
+        brief.before = json!({"tree": workspace.fingerprint(&|_| false)?});
+        brief
+    } else {
+        workspace.engine().workflow.brief(&workspace.site(), assignment)?
+    };
+    let marks = Some(FileSet::read(workspace.root(), &footprint.marks)?);
+    let stored = StoredBrief { version: BRIEF_VERSION, brief, marks };
+    automator_fs::write_private(&file, &serde_json::to_vec(&stored)?)?;
+    Ok(stored)
+}
+
+fn judge(
+    workspace: &Workspace<'_>,
+    assignment: &Assignment<'_>,
+    report: &Report,
+) -> Result<Outcome> {
+    let (context, workflow) = (workspace.context, &workspace.engine().workflow);
+    let StoredBrief { brief, marks, .. } = brief_once(workspace, assignment)?;
+    let marks = marks.map_or_else(|| marks_at_base(workspace), Ok)?;
+    let (folder, remarks) = (context.folder(), RefCell::default());
+    let mut end = End::new(&brief.before, report.ended_well, &report.text, &folder, &remarks);
+    end.question = report.question.as_deref();
+    let verdict = if assignment.step.name == FIX {
+        judge_fix(workspace, &marks, &end, report)
+    } else {
+        let site = workspace.site();
+        let judged = workflow
+            .guard(&site, &marks, &end)
+            .and_then(|()| workflow.judge(&site, assignment, &end));
+        judged.map_err(Error::from)
+    };
+    remarks.take().into_iter().for_each(|remark| context.remark(remark));
+    verdict
+}
+
+/// For a brief of version 1: the marks as the item's commit has them, where it has them.
+fn marks_at_base(workspace: &Workspace<'_>) -> Result<FileSet> {
+    let mut marks = FileSet::read(workspace.root(), &workspace.footprint()?.marks)?;
+    let (Some(repo), Some(base)) = (&workspace.repo, &workspace.base.git.head) else {
+        return Ok(marks);
+    };
+    let changed = workspace.changes()?.work;
+    for path in changed.iter().filter(|path| marks.get(path).is_some()).cloned().collect::<Vec<_>>()
+    {
+        match repo.file_at(base, &path)? {
+            Some(bytes) => marks.insert(path, bytes),
+            None => marks.remove(&path),
+        }
+    }
+    Ok(marks)
+}
+
+/// A fix is proven by the checks and the gate, which follow. Only one that was cut short is not.
+fn judge_fix(
+    workspace: &Workspace<'_>,
+    marks: &FileSet,
+    end: &End<'_>,
+    report: &Report,
+) -> Result<Outcome> {
+    let is_idle = end.before["tree"] == workspace.fingerprint(&|_| false)?;
+    workspace.engine().workflow.guard(&workspace.site(), marks, end)?;
+    workspace.mark(Mark::Unproven)?;
+    if report.fault.is_some() || report.question.is_some() || workspace.context.was_stopped() {
+        return Ok(Outcome::Unproven { reason: "the fix is unfinished".to_owned() });
+    }
+    let did = if is_idle { "it changed nothing" } else { "it made changes" };
+    Ok(Outcome::Proven(Proof::new(format!("{did}; the checks decide"))))
+}
+
+/// Reads the words of an agent in this process as those of a command.
+fn read_answer(answer: std::result::Result<String, String>) -> (Ending, Report) {
+    let code = i32::from(answer.is_err());
+    let mut reader = Reader::default();
+    let (Ok(words) | Err(words)) = answer;
+    reader.feed(Channel::Stdout, words.as_bytes());
+    let report =
+        reader.finish(Exit::Code(code), jiff::Timestamp::now(), jiff::tz::TimeZone::system);
+    (Ending::Exited(code), report)
+}
+
+/// Finished work is accepted however the agent ended. A failed proof is put down to its cause.
+fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
+    let denials = (!report.denials.is_empty())
+        .then(|| format!("It was denied: {}", report.denials.join("; ")));
+    let reason = match verdict {
+        Outcome::Unproven { reason } => reason,
+        Outcome::Blocked { reason } => return Outcome::Blocked { reason: bounded(&reason) },
+        Outcome::Proven(mut proof) => {
+            proof.remarks.extend(
+                report
+                    .question
+                    .as_ref()
+                    .map(|question| bounded(&format!("the agent also asked: {question}"))),
+            );
+            proof.remarks.extend(denials.as_deref().map(bounded));
+            return Outcome::Proven(proof);
+        }
+        other => return other,
+    };
+    if let Some(fault) = &report.fault {
+        return Outcome::Faulted { fault: fault.clone() };
+    }
+    if report.over_budget
+        || matches!(ending, Ending::Stopped | Ending::HungUp | Ending::Lost | Ending::OverBudget)
+    {
+        return Outcome::Interrupted {
+            reason: bounded(&format!("the last attempt was cut off ({ending}): {reason}")),
+        };
+    }
+    if let Some(question) = &report.question {
+        return Outcome::Blocked { reason: bounded(question) };
+    }
+    let mut lines = vec![reason];
+    if !report.ended_well {
+        lines.push(format!(
+            "The agent did not end well: {ending}. {}",
+            report.error.as_deref().unwrap_or_default()
+        ));
+    }
+    lines.extend(denials);
+    let last_words = report.text.lines().rfind(|line| !line.trim().is_empty());
+    lines.extend(
+        last_words.map(|line| format!("Its last words: {}", automator_text::shortened(line, 300))),
+    );
+    Outcome::Unproven { reason: bounded(&lines.join("\n")) }
+}

@@ -1,0 +1,157 @@
+//! Gives an item its tree, its base and its steps.
+
+use automator_core::{Event, Step};
+use automator_git::Repo;
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::restore::restore;
+use crate::item_context::ItemContext;
+use crate::landing::RunBranch;
+use crate::tree::{
+    Base, Furnished, Lane, Workspace, checkpoint, furnish, hand_over_planning, install,
+    keep_good_copies,
+};
+use crate::workflow::{Opening, Tree};
+use crate::{CheckoutTrouble, Entry, Result, steps};
+
+pub(super) fn open(context: &ItemContext) -> Result<Event> {
+    let (engine, item) = (&*context.engine, &context.state.item);
+    let earlier = Option::<Base>::deserialize(&context.state.baseline)?;
+    let mut workspace = match context.state.lane {
+        Some(number) => {
+            open_lane(context, &Lane::numbered(engine.checkout()?, &engine.folder, number))?
+        }
+        None => open_checkout(context, earlier.as_ref())?,
+    };
+    let (afresh, pause_after) = match engine.workflow.open(workspace.root(), item)? {
+        Opening::Work { steps, notes, pause_after } => {
+            if workspace.base.notes.is_null() {
+                workspace.base.notes = notes;
+            }
+            (steps, pause_after)
+        }
+        Opening::Skipped(reason) => {
+            return Ok(Event::ItemSkipped { item: item.id.clone(), reason });
+        }
+        Opening::Done(remark) => {
+            remark.into_iter().for_each(|remark| context.remark(remark));
+            return opened(&workspace, Vec::new());
+        }
+    };
+    keep_good_copies(engine, workspace.root(), &workspace.footprint()?.marks)?;
+    let mut steps = if context.state.retry.is_some() || context.inherited.is_some() {
+        let steps = restore(&mut workspace, &earlier.unwrap_or_default(), afresh)?;
+        if workspace.repo.is_some() {
+            checkpoint(&workspace, &workspace.footprint()?)?;
+        }
+        steps
+    } else {
+        require_clean_tree(&workspace)?;
+        afresh
+    };
+    if engine.repo.is_some() {
+        steps.extend(steps::closing(item, engine.fixes, pause_after));
+    }
+    if let (Some(retry), Some(first)) = (&context.state.retry, steps.first_mut()) {
+        first.feedback.get_or_insert_with(|| retry.reason.clone());
+    }
+    opened(&workspace, steps)
+}
+
+fn opened(workspace: &Workspace<'_>, steps: Vec<Step>) -> Result<Event> {
+    let item = workspace.context.state.item.id.clone();
+    Ok(Event::ItemOpened { item, steps, baseline: serde_json::to_value(&workspace.base)? })
+}
+
+/// Until an item has opened, its lane holds nothing that is not saved elsewhere. So after a kill
+/// or a failure, all of this is simply done again.
+fn open_lane<'a>(context: &'a ItemContext, lane: &Lane<'_>) -> Result<Workspace<'a>> {
+    let engine = &*context.engine;
+    context.end_commands()?;
+    automator_fs::remove_folder(&context.folder())?;
+    let footprint = Workspace::in_checkout(context, Base::default()).footprint()?;
+
+    let (source, mut made) = (engine.source()?, None);
+    if engine.rules.lanes > 1 && lane.open()?.is_none() {
+        // Copying the packages takes long, and other lanes may land meanwhile.
+        let tip = RunBranch::lock(engine, &context.branch, &*context.outbox)?.tip()?;
+        made = Some(furnish(&source, lane, &tip, &footprint)?);
+        lane.finish()?;
+    }
+    // Not in the middle of a landing, when the branch has moved and the checkout has not.
+    let mut branch = RunBranch::lock(engine, &context.branch, &*context.outbox)?;
+    let tip = branch.tip()?;
+    let Furnished { repo, checkout, is_new, moved } = furnish(&source, lane, &tip, &footprint)?;
+    let is_on_branch = branch.is_followed_by(checkout.branch.as_deref());
+    let planning = hand_over_planning(&source, (&repo, &checkout), &footprint, is_on_branch)?;
+    drop(branch);
+    lane.finish()?;
+    let (is_new, moved) = made.map_or((is_new, moved), |made| (true, made.moved));
+    if let Some(place) = moved {
+        context.remark(format!("git had forgotten its worktree, which is now {place}"));
+    }
+
+    let mut installed = context.installed.borrow_mut();
+    if let Some(head) = checkout.head.filter(|_| is_new || !installed.contains_key(lane.name())) {
+        // Its packages are copies of the checkout's.
+        installed.insert(lane.name().to_owned(), head.clone());
+        context.outbox.tell(Entry::Installed { lane: lane.name().to_owned(), commit: head });
+    }
+    drop(installed);
+    let base = Base {
+        lane: Some(repo.root().to_owned()),
+        turn: context.turn_number(),
+        given: planning.given,
+        uncommitted_shared: planning.uncommitted_shared,
+        borrowed: planning.borrowed,
+        ..Base::default()
+    };
+    let mut workspace = Workspace { context, base, repo: Some(repo.clone()) };
+    install(&workspace, &tip, &[], true)?;
+    take_lane_baseline(&mut workspace.base, &repo)?;
+    Ok(workspace)
+}
+
+/// What the lane was given, and what its set-up wrote, is no work.
+fn take_lane_baseline(base: &mut Base, repo: &Repo) -> Result<()> {
+    base.since = Some(Timestamp::now());
+    base.git = repo.lane_baseline()?;
+    for (path, print) in &mut base.git.scaffolding {
+        if base.given.get(path).is_some() {
+            *print = None;
+        } else if let Some(borrowed) = base.borrowed.get(path) {
+            *print = Some(borrowed.clone());
+        }
+    }
+    Ok(repo.commit_scaffolding(&base.git)?)
+}
+
+fn open_checkout<'a>(context: &'a ItemContext, earlier: Option<&Base>) -> Result<Workspace<'a>> {
+    let turn = context.turn_number();
+    // A kill came while saved work was brought back. A new baseline would count that work as the
+    // user's.
+    if let Some(base) = earlier.filter(|base| base.turn == turn && base.lane.is_none()) {
+        return Ok(Workspace::in_checkout(context, base.clone()));
+    }
+    let mut base =
+        Base { turn, since: Some(Timestamp::now()), notes: Value::Null, ..Base::default() };
+    if let Some(repo) = &context.engine.repo {
+        base.git = repo.baseline(&*context.engine.is_record)?;
+    }
+    if context.adopts {
+        base.git.users.clear();
+    }
+    Ok(Workspace::in_checkout(context, base))
+}
+
+/// The agent would only stop at once, and that costs a launch.
+fn require_clean_tree(workspace: &Workspace<'_>) -> Result<()> {
+    let users = &workspace.base.git.users;
+    let is_extra = workspace.context.state.item.extra;
+    if users.is_empty() || is_extra || !workspace.engine().files.needs_clean_tree {
+        return Ok(());
+    }
+    Err(CheckoutTrouble::NotClean(users.keys().cloned().collect()).into())
+}

@@ -1,0 +1,170 @@
+//! Saves an item's work under a ref, and only then takes it out of its tree.
+
+use automator_git::{Changes, GitError};
+
+use crate::file_set::{FileSet, is_under, put};
+use crate::gate::{judge_history, open_conflict};
+use crate::landing::{RunBranch, bring_back, find_commit, mend_rewind};
+use crate::progress::Entry;
+use crate::tree::{Aside, Inventory, Workspace, checkpoint};
+use crate::words::listed;
+use crate::workflow::{Footprint, Mark, Tree};
+use crate::{Error, Result};
+
+/// Returns the ref that holds the work, if the work commits.
+pub(super) fn set_aside(workspace: &mut Workspace<'_>, reason: &str) -> Result<Option<String>> {
+    if workspace.repo.is_none() {
+        workspace.mark(Mark::SetAside(reason))?;
+        return Ok(None);
+    }
+    let (footprint, attempts) = (workspace.footprint()?, workspace.context.state.attempts);
+    let mut aside = match workspace.base.aside.clone().filter(|aside| aside.attempts == attempts) {
+        Some(aside) => aside,
+        None => save(workspace, &footprint)?,
+    };
+    if workspace.base.lane.is_some() {
+        leave_lane(workspace, &footprint, &mut aside, reason)?;
+    } else {
+        leave_checkout(workspace, &footprint, &mut aside, reason)?;
+    }
+    Ok(Some(aside.saved_ref))
+}
+
+fn save(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Aside> {
+    let (context, in_lane) = (workspace.context, workspace.base.lane.is_some());
+    let (mut last, inventory) = checkpoint(workspace, footprint)?;
+    let Changes { work, head, mut users_changed, .. } = inventory.changes;
+    if in_lane && mend_rewind(workspace, head.as_ref())? {
+        (last, _) = checkpoint(workspace, footprint)?;
+    }
+    if !in_lane
+        && let Some(obstacle) =
+            workspace.repo()?.obstacle_to_roll_back(&workspace.base.git, &work)?
+    {
+        return Err(GitError::from(obstacle).into());
+    }
+    users_changed.retain(|path| !workspace.is_shared_or_cache(path, footprint));
+    if !users_changed.is_empty() {
+        let paths = listed(&users_changed);
+        context.remark(format!(
+            "files that held your own changes were changed, and stay as they now are: {paths}"
+        ));
+    }
+    // In the checkout, an edit that the user made while the agent worked cannot be told from its own.
+    let taken: Vec<_> = work.iter().filter(|path| !is_under(path, &footprint.history)).collect();
+    if !in_lane && !taken.is_empty() {
+        context.remark(format!("saved and taken out of the tree: {}", listed(&taken)));
+    }
+    if !inventory.private.is_empty() {
+        let (paths, folder) = (listed(&inventory.private), Inventory::private_folder(workspace));
+        context.remark(format!("secrets and large files are kept in {folder}: {paths}"));
+    }
+
+    // Half-merged files would only get more markers on the way back.
+    let is_half_merged = open_conflict(workspace)?.is_some();
+    let saved_ref =
+        workspace.base.unmerged.clone().filter(|_| is_half_merged).unwrap_or(last.reference);
+    // The user's checkout never got a lane's changes to the shared files, so there are none to keep.
+    let mut history = footprint.history.clone();
+    history.retain(|path| !(in_lane && workspace.is_shared_or_cache(path, footprint)));
+    let history = FileSet::read(workspace.root(), &history)?;
+    let aside = Aside { attempts: context.state.attempts, saved_ref, history, ..Aside::default() };
+    workspace.base.aside = Some(aside.clone());
+    workspace.save_base()?;
+    Ok(aside)
+}
+
+fn leave_checkout(
+    workspace: &mut Workspace<'_>,
+    footprint: &Footprint,
+    aside: &mut Aside,
+    reason: &str,
+) -> Result<()> {
+    let (context, repo) = (workspace.context, workspace.repo()?.clone());
+    if !aside.is_out {
+        let last = context.turn.borrow().checkpoint.clone();
+        let name = last.map_or_else(|| aside.saved_ref.clone(), |last| last.reference);
+        let saved = repo.saved(&name)?.ok_or(Error::Bug("a checkpoint's ref is gone"))?;
+        let stayed = repo.roll_back(&workspace.base.git, &saved)?;
+        if !stayed.is_empty() {
+            context.remark(format!(
+                "these changed while the work was saved, and stay: {}",
+                listed(&stayed)
+            ));
+        }
+        // Once the work is out, a second rollback would take the history's commit with it.
+        aside.is_out = true;
+        workspace.base.aside = Some(aside.clone());
+        workspace.save_base()?;
+    }
+    aside.history.write(workspace.root())?;
+    workspace.mark(Mark::SetAside(reason))?;
+    if let Err(refusal) = judge_history(workspace, footprint)? {
+        context.remark(format!("its history stays uncommitted. {refusal}"));
+    }
+    Ok(())
+}
+
+/// The next item clears the lane. This takes out what git ignores, and lands the item's history.
+fn leave_lane(
+    workspace: &mut Workspace<'_>,
+    footprint: &Footprint,
+    aside: &mut Aside,
+    reason: &str,
+) -> Result<()> {
+    let (context, repo) = (workspace.context, workspace.repo()?.clone());
+    let inventory = Inventory::of(workspace)?;
+    for path in inventory.ignored.iter().chain(&inventory.private) {
+        if !is_under(path, &footprint.own) && !is_under(path, &footprint.history) {
+            put(&repo.root().join(path), None)?;
+        }
+    }
+    // Its agent may have installed packages that only the saved work names.
+    if let (Some(lane), Some(last)) = (workspace.lane(), context.turn.borrow().checkpoint.clone()) {
+        context.outbox.tell(Entry::Installed { lane: lane.name().to_owned(), commit: last.commit });
+    }
+    if !aside.history.is_empty() && !land_history(workspace, footprint, aside, reason)? {
+        aside.history_is_only_saved = true;
+        workspace.base.aside = Some(aside.clone());
+        workspace.tell_base()?;
+    }
+    Ok(())
+}
+
+/// Says whether the history is now in the project.
+fn land_history(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    aside: &Aside,
+    reason: &str,
+) -> Result<bool> {
+    let (context, repo) = (workspace.context, workspace.repo()?.clone());
+    let lane = workspace.lane().ok_or(Error::Bug("the item has no lane"))?;
+    let mut branch = RunBranch::lock(workspace.engine(), &context.branch, &*context.outbox)?;
+    let (mut tip, trailer) = (branch.tip()?, workspace.trailer("Aside"));
+    if find_commit(&repo, workspace.base.git.head.as_ref(), &tip, &trailer)?.is_none() {
+        repo.clear_to(&tip, &lane.branch)?;
+        let mut cleared =
+            Workspace { context, base: workspace.base.clone(), repo: Some(repo.clone()) };
+        cleared.base.git = repo.lane_baseline()?;
+        aside.history.write(cleared.root())?;
+        cleared.mark(Mark::SetAside(reason))?;
+        bring_back(&cleared, &Inventory::of(&cleared)?, &footprint.history, false)?;
+        let passed = match judge_history(&cleared, footprint)? {
+            Ok(passed) => passed,
+            Err(refusal) => {
+                context.remark(format!("its history is only in its saved work. {refusal}"));
+                return Ok(false);
+            }
+        };
+        let mut borrowed = workspace.base.borrowed.clone();
+        borrowed.retain(|path, _| is_under(path, &footprint.history));
+        if !branch.land(&tip, &passed, borrowed)? {
+            return Ok(false);
+        }
+        tip = passed.commit().cloned().unwrap_or(tip);
+    }
+    // If the user's branch cannot follow, the end of the run says so.
+    branch.bring_user_to(&tip);
+    Ok(true)
+}

@@ -1,0 +1,33 @@
+//! Runs a plan. An agent works in a private lane, each attempt ends in a checkpoint, one gate
+//! judges the result, and only what the gate has passed can land.
+//!
+//! A kind of work implements [`Workflow`], which declares its steps, files and proofs. The rules
+//! that hold for all work are here, and nothing here knows any one kind.
+//!
+//! To run a plan, fill an [`Engine`], keep the journal in an [`Owner`], and call [`RunLoop::run`].
+
+mod engine;
+mod error;
+mod file_set;
+mod gate;
+mod item_context;
+mod jobs;
+mod landing;
+mod progress;
+mod run_loop;
+mod sessions;
+pub mod steps;
+mod tree;
+mod words;
+pub mod workflow;
+
+pub use engine::{Agents, Checks, Engine, InProcessCheck, LaneSettings, Order, RecordFilter};
+pub use error::{CheckoutTrouble, Error, Result};
+pub use jobs::BRIEF_FILE;
+pub use landing::{Unmerged, unmerged_items};
+pub use progress::{CleanStop, Entry, Handover, Progress};
+pub use run_loop::{Control, Owner, RunLoop, salvage, upgrade};
+pub use sessions::{Sessions, session_name, sessions_of, stop_attempt};
+pub use tree::{LeftLane, Source, TrialLane, last_good_copy};
+pub use words::listed;
+pub use workflow::Workflow;

@@ -1,0 +1,230 @@
+//! What the engine writes in a run's journal, and the sum of it. With git's refs, this is all that
+//! a resume needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use automator_core::{Event, ItemId, Outcome, Phase, Record, Run};
+use automator_git::{CommitId, Fingerprints};
+use camino::Utf8PathBuf;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// One line of the journal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "a field means the same in every variant")]
+pub enum Entry {
+    /// An event, which listeners hear too.
+    Record(Record),
+    /// From here on, no loose file of format 1 counts: the run began later, or has been upgraded.
+    Format2,
+    /// The changes in the user's checkout are this item's, so it works there.
+    Adopting(ItemId),
+    /// The item goes on from work that an earlier run saved.
+    Inheriting { item: ItemId, saved_ref: String },
+    /// This run works in the user's checkout as long as it has one lane.
+    StaysInPlace,
+    /// An item's tree is saved.
+    Checkpointed { item: ItemId, checkpoint: Checkpoint },
+    /// The checks passed on the code with this digest.
+    Checked { item: ItemId, digest: String },
+    /// A git hook refused the item's commit.
+    HookRefused(ItemId),
+    /// The packages in the lane of this name fit this commit.
+    Installed { lane: String, commit: CommitId },
+    /// The user's branch was looked at, or moved.
+    UsersBranch(UsersBranch),
+    /// The run stands still.
+    Stopped(CleanStop),
+    /// What people did since has been taken in.
+    Reconciled,
+    /// What the user has left to do, as of this stop.
+    Handover(Handover),
+}
+
+impl From<Event> for Entry {
+    fn from(event: Event) -> Self {
+        Self::Record(Record::new(Timestamp::now(), event))
+    }
+}
+
+/// The last checkpoint of an item's turn.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub(crate) commit: CommitId,
+    pub(crate) reference: String,
+    /// Of all that it holds, so that an unchanged tree is not saved again.
+    pub(crate) digest: String,
+    /// The last checkpoint that held more than paperwork.
+    pub(crate) with_work: Option<CommitId>,
+}
+
+/// The branch that follows the run's own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UsersBranch {
+    /// `None` for a detached HEAD.
+    pub(crate) name: Option<String>,
+    /// Where it stood when the run began.
+    pub(crate) start: CommitId,
+    /// Its last tip that the run's branch has taken in. If it no longer holds this commit, the user
+    /// has rewritten it.
+    pub(crate) seen: CommitId,
+    /// Uncommitted files that an item was given and has since landed. While they are as they were,
+    /// the landed version may replace them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) superseded: Fingerprints,
+}
+
+/// The checkout as a run left it, so that a resume can tell what people did meanwhile.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CleanStop {
+    /// Its commit.
+    pub head: Option<CommitId>,
+    /// Its branch.
+    pub branch: Option<String>,
+    /// Its uncommitted files.
+    pub dirty: Fingerprints,
+    /// What the item that works there had changed.
+    pub touched: Vec<Utf8PathBuf>,
+    /// Where each open item stood in its own tree.
+    pub(crate) positions: BTreeMap<ItemId, String>,
+    /// Where each item in a lane stood by the checkout's files.
+    #[serde(default)]
+    pub(crate) checkout_positions: BTreeMap<ItemId, String>,
+}
+
+/// What a run in lanes leaves for the user to do or to know.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Handover {
+    /// The run's branch, if it has work that the user's branch could not take.
+    pub unmerged_branch: Option<String>,
+    /// Commands that the checkout needs in order to fit what has landed, from the project's root.
+    pub installs: Vec<String>,
+    /// The checkout's uncommitted files, which are in no item's commit.
+    pub uncommitted: Vec<Utf8PathBuf>,
+}
+
+/// What is known of an item's current turn.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TurnRecord {
+    pub checkpoint: Option<Checkpoint>,
+    pub checked: Option<String>,
+    pub hook_refused: bool,
+}
+
+/// A run, as far as its journal goes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The items and their steps.
+    pub run: Run,
+    /// See [`Entry::Adopting`].
+    pub adopting: Option<ItemId>,
+    /// See [`Entry::StaysInPlace`].
+    pub stays_in_place: bool,
+    /// Set while the run stands still.
+    pub clean_stop: Option<CleanStop>,
+    /// As of the last stop.
+    pub handover: Handover,
+    pub(crate) is_current_format: bool,
+    pub(crate) users_branch: Option<UsersBranch>,
+    pub(crate) turns: BTreeMap<ItemId, TurnRecord>,
+    pub(crate) inherited: BTreeMap<ItemId, String>,
+    pub(crate) installed: BTreeMap<String, CommitId>,
+    /// Items whose last attempt paused the run, so that the user has seen why.
+    pub(crate) halted: BTreeSet<ItemId>,
+    /// Items that could not be set aside, which the user has been told.
+    pub(crate) stuck: BTreeSet<ItemId>,
+}
+
+impl Progress {
+    /// Takes in one line of the journal.
+    pub fn apply(&mut self, entry: &Entry) {
+        match entry.clone() {
+            Entry::Record(record) => self.apply_record(&record),
+            Entry::Format2 => self.is_current_format = true,
+            Entry::Adopting(item) => self.adopting = Some(item),
+            Entry::Inheriting { item, saved_ref } => _ = self.inherited.insert(item, saved_ref),
+            Entry::StaysInPlace => self.stays_in_place = true,
+            Entry::Checkpointed { item, checkpoint } => {
+                self.turns.entry(item).or_default().checkpoint = Some(checkpoint);
+            }
+            Entry::Checked { item, digest } => {
+                self.turns.entry(item).or_default().checked = Some(digest);
+            }
+            Entry::HookRefused(item) => self.turns.entry(item).or_default().hook_refused = true,
+            Entry::Installed { lane, commit } => _ = self.installed.insert(lane, commit),
+            Entry::UsersBranch(branch) => self.users_branch = Some(branch),
+            Entry::Stopped(stop) => self.clean_stop = Some(stop),
+            Entry::Reconciled => {
+                self.clean_stop = None;
+                let is_open = |item: &ItemId| self.run.open_items().any(|it| it.item.id == *item);
+                self.adopting.take_if(|item| is_open(item));
+            }
+            Entry::Handover(handover) => self.handover = handover,
+        }
+    }
+
+    fn apply_record(&mut self, record: &Record) {
+        self.run.apply(record);
+        match &record.event {
+            Event::ItemStarted { item, .. } | Event::ItemDone { item } => {
+                self.turns.remove(item);
+            }
+            Event::ItemOpened { item, .. } | Event::ItemSkipped { item, .. } => {
+                self.adopting.take_if(|adopting| adopting == item);
+                self.inherited.remove(item);
+            }
+            Event::AttemptEnded { item, outcome: Outcome::Halted { .. }, .. } => {
+                self.halted.insert(item.clone());
+            }
+            Event::AttemptStarted { item, .. } => _ = self.halted.remove(item),
+            Event::SetAsideFailed { item, .. } => _ = self.stuck.insert(item.clone()),
+            Event::SetAsideStarted { item, .. } => _ = self.stuck.remove(item),
+            _ => {}
+        }
+    }
+
+    /// The ref of the last checkpoint of each item that is open in a lane.
+    pub fn work_in_lanes(&self) -> Vec<(ItemId, String)> {
+        let mut saved = Vec::new();
+        for state in self.run.open_items().filter(|state| state.lane.is_some()) {
+            let turn = self.turns.get(&state.item.id);
+            if let Some(checkpoint) = turn.and_then(|turn| turn.checkpoint.as_ref()) {
+                saved.push((state.item.id.clone(), checkpoint.reference.clone()));
+            }
+        }
+        saved
+    }
+
+    /// The items that landed as a commit of this run, and not by someone's hand.
+    pub fn landed(history: &[Record]) -> BTreeSet<ItemId> {
+        let mut landed = BTreeSet::new();
+        for record in history {
+            match &record.event {
+                Event::AttemptEnded { item, outcome: Outcome::Proven(proof), .. }
+                    if proof.commits.is_some() =>
+                {
+                    landed.insert(item.clone());
+                }
+                Event::ItemReopened { item } => _ = landed.remove(item),
+                _ => {}
+            }
+        }
+        landed
+    }
+
+    /// Whether a checkout on this branch is where the run's work goes.
+    pub fn lands_on(&self, branch: Option<&str>) -> bool {
+        self.users_branch.as_ref().is_none_or(|users| users.name.as_deref() == branch)
+    }
+
+    /// An extra that was not due may be so once the run has other work.
+    pub fn reopened_extras(&self) -> Vec<Event> {
+        let skipped = self.run.items().filter(|it| it.item.extra && it.phase == Phase::Skipped);
+        skipped.map(|state| Event::ItemReopened { item: state.item.id.clone() }).collect()
+    }
+}

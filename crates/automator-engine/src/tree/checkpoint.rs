@@ -1,0 +1,204 @@
+//! Saves an item's tree after every attempt, so that no later step, crash or clearing can lose it.
+
+use std::os::unix::fs::MetadataExt;
+
+use automator_git::{Baseline, Changes, CommitId, Repo, Saved, Saving};
+use automator_runs::RunFolder;
+use automator_toolchain::{Role, copy_into_lane, is_env_file, role_of};
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::workspace::Workspace;
+use crate::Result;
+use crate::file_set::is_under;
+use crate::progress::{Checkpoint, Entry};
+use crate::words::digest;
+use crate::workflow::Footprint;
+
+/// Common hosts warn of a larger file, and refuse one of twice the size.
+const LARGEST_FILE: u64 = 50 << 20;
+
+/// All that an item has done to its tree, by where it can be kept.
+#[derive(Default)]
+pub(crate) struct Inventory {
+    /// Its `work` is what a commit may hold.
+    pub changes: Changes,
+    /// New or changed files that git ignores, other than packages and build output.
+    pub ignored: Vec<Utf8PathBuf>,
+    /// Secrets and files too large for git. They are kept in the run's private folder.
+    pub private: Vec<Utf8PathBuf>,
+    /// Submodules and nested repositories in which anything was done.
+    pub repositories: Vec<Utf8PathBuf>,
+}
+
+impl Inventory {
+    pub fn of(workspace: &Workspace<'_>) -> Result<Self> {
+        let base = &workspace.base;
+        Self::sort(workspace.repo()?, &base.git, base.since, workspace.changes()?)
+    }
+
+    /// An ignored file counts if it was written after `since`.
+    pub fn sort(
+        repo: &Repo,
+        baseline: &Baseline,
+        since: Option<Timestamp>,
+        mut changes: Changes,
+    ) -> Result<Self> {
+        let is_large = |path: &Utf8Path| {
+            repo.root().join(path).symlink_metadata().is_ok_and(|file| file.len() > LARGEST_FILE)
+        };
+        let mut private = Vec::new();
+        for path in changes.work.iter().filter(|path| is_env_file(path) || is_large(path)) {
+            let is_tracked = match &baseline.head {
+                Some(head) => repo.has_path(head, path)?,
+                None => false,
+            };
+            private.extend((!is_tracked).then(|| path.clone()));
+        }
+        changes.work.retain(|path| !private.contains(path));
+
+        let role = |path: &Utf8Path| {
+            repo.from_top(path).map_or(Role::Other, |path| role_of(repo.top(), &path))
+        };
+        let is_rebuilt = |path: &Utf8Path| matches!(role(path), Role::Packages | Role::BuildOutput);
+        let mut ignored = Vec::new();
+        for place in changes.ignored.iter().filter(|place| !is_rebuilt(place)) {
+            for path in repo.files_at(place) {
+                if !was_written_after(&repo.root().join(&path), since) {
+                    continue;
+                }
+                match role(&path) {
+                    Role::Packages | Role::BuildOutput => {}
+                    Role::Other if !is_large(&path) && !is_in_repository(&path) => {
+                        ignored.push(path)
+                    }
+                    _ => private.push(path),
+                }
+            }
+        }
+
+        let is_repository = |path: &&Utf8PathBuf| repo.root().join(path).join(".git").exists();
+        let mut repositories: Vec<_> = changes.work.iter().filter(is_repository).cloned().collect();
+        for path in repo.changed_submodules()? {
+            if !repositories.contains(&path) && !baseline.users.contains_key(&path) {
+                repositories.push(path);
+            }
+        }
+        Ok(Self { changes, ignored, private, repositories })
+    }
+
+    /// Moves with all that a checkpoint would hold.
+    pub fn digest(&self, repo: &Repo, baseline: &Baseline) -> String {
+        let lists = [&self.changes.work, &self.ignored, &self.private, &self.repositories];
+        let prints: Vec<_> =
+            lists.into_iter().flatten().map(|path| json!([path, repo.fingerprint(path)])).collect();
+        digest(&json!([baseline.head, self.changes.head, prints]))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        [&self.changes.work, &self.ignored, &self.private, &self.repositories]
+            .iter()
+            .all(|list| list.is_empty())
+    }
+
+    /// Saves all of it for the turn of this name: under the turn's ref, or in its private folder.
+    pub fn save(
+        &self,
+        (repo, checkout): (&Repo, &Repo),
+        baseline: &Baseline,
+        (run, turn): (&RunFolder, &str),
+        earlier: Option<&CommitId>,
+    ) -> Result<Saved> {
+        for path in self.private.iter().filter_map(|path| repo.from_top(path)) {
+            automator_fs::create_private_dir(&private_folder(run, turn))?;
+            copy_into_lane(repo.top(), &private_folder(run, turn), &path)?;
+        }
+        let name = format!("{}/{turn}", run.name());
+        let inner = automator_git::save_inner_work(
+            repo,
+            checkout,
+            &self.repositories,
+            &Repo::saved_ref(&name),
+            &is_env_file,
+        )?;
+        let is_tracked = |path: &Utf8Path| {
+            baseline.head.as_ref().is_some_and(|head| repo.has_path(head, path).unwrap_or(false))
+        };
+        let is_private = |path: &Utf8Path| {
+            is_under(path, &self.private)
+                || is_under(path, &self.changes.uncovered)
+                || (is_env_file(path) && !is_tracked(path))
+        };
+        let (changes, ignored) = (&self.changes, &self.ignored[..]);
+        let saving = Saving { baseline, changes, ignored, inner, earlier, is_private: &is_private };
+        Ok(repo.save(&name, saving)?)
+    }
+
+    /// Where [`Inventory::save`] keeps the private files.
+    pub fn private_folder(workspace: &Workspace<'_>) -> Utf8PathBuf {
+        private_folder(&workspace.engine().folder, &workspace.context.turn_name())
+    }
+}
+
+/// Git holds no path that has a `.git` in it.
+fn is_in_repository(path: &Utf8Path) -> bool {
+    path.iter().any(|part| part == ".git")
+}
+
+/// By the inode's time, which unlike the file's own no copy or unpacking can set back.
+fn was_written_after(path: &Utf8Path, since: Option<Timestamp>) -> bool {
+    let written = path
+        .symlink_metadata()
+        .ok()
+        .and_then(|file| Timestamp::new(file.ctime(), i32::try_from(file.ctime_nsec()).ok()?).ok());
+    written.is_some_and(|written| since.is_none_or(|since| written > since))
+}
+
+fn private_folder(run: &RunFolder, turn: &str) -> Utf8PathBuf {
+    run.path().join("kept").join(turn)
+}
+
+/// Saves the item's tree, unless the last checkpoint holds exactly that. It runs no hook, and moves
+/// neither HEAD nor the index. Gives the checkpoint's ref, with what it holds.
+pub(crate) fn checkpoint(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+) -> Result<(Checkpoint, Inventory)> {
+    let (context, engine, base) = (workspace.context, workspace.engine(), &workspace.base);
+    let (repo, mut inventory) = (workspace.repo()?, Inventory::of(workspace)?);
+    // The lane's changes to a file that it was given are no work, and must not be lost either.
+    let given = base.given.paths().filter(|path| repo.root().join(path).is_file());
+    let given: Vec<_> = given.filter(|path| !inventory.ignored.contains(path)).cloned().collect();
+    inventory.ignored.extend(given);
+
+    let (digest, last) =
+        (inventory.digest(repo, &base.git), context.turn.borrow().checkpoint.clone());
+    if let Some(last) = last.clone().filter(|last| last.digest == digest) {
+        return Ok((last, inventory));
+    }
+    let earlier = last.as_ref().map(|last| &last.commit);
+    let turn = (&engine.folder, &*context.turn_name());
+    let saved = inventory.save((repo, engine.checkout()?), &base.git, turn, earlier)?;
+    let has_work = inventory.changes.work.iter().any(|path| workspace.is_work(path, footprint));
+    let with_work =
+        if has_work { Some(saved.commit.clone()) } else { last.and_then(|last| last.with_work) };
+    let checkpoint =
+        Checkpoint { commit: saved.commit, reference: saved.reference, digest, with_work };
+    context.turn.borrow_mut().checkpoint = Some(checkpoint.clone());
+    let item = context.state.item.id.clone();
+    context.outbox.tell(Entry::Checkpointed { item, checkpoint: checkpoint.clone() });
+    Ok((checkpoint, inventory))
+}
+
+/// Brings back the private files that were kept beside this saved work. A newer file stays.
+pub(crate) fn restore_private(repo: &Repo, run: &RunFolder, saved: &Saved) -> Result<()> {
+    let mut parts = saved.reference.rsplit('/');
+    let (turn, run_name) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let turn = turn.strip_suffix("-unmerged").unwrap_or(turn);
+    let folder = run.path().with_file_name(run_name).join("kept").join(turn);
+    for entry in automator_fs::list(&folder)? {
+        copy_into_lane(&folder, repo.top(), entry.file_name().unwrap_or_default().into())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! The tree that an item works in: a lane, or the user's checkout.
+
+mod base;
+mod checkpoint;
+mod furnish;
+mod install;
+mod lane;
+mod left_lane;
+mod shared;
+mod trial;
+mod workspace;
+
+pub(crate) use self::base::{Aside, Base, PendingMove};
+pub(crate) use self::checkpoint::{Inventory, checkpoint, restore_private};
+pub use self::furnish::Source;
+pub(crate) use self::furnish::{Furnished, furnish, hand_over_planning};
+pub(crate) use self::install::install;
+pub(crate) use self::lane::Lane;
+pub use self::left_lane::LeftLane;
+pub use self::shared::last_good_copy;
+pub(crate) use self::shared::{joined, keep_good_copies};
+pub use self::trial::TrialLane;
+pub(crate) use self::workspace::{Workspace, newest_change};

@@ -1,0 +1,148 @@
+//! An open item in its tree.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use automator_core::Event;
+use automator_git::{Changes, CommitId, Repo};
+use automator_text::Diagnostic;
+use camino::{Utf8Path, Utf8PathBuf};
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::base::Base;
+use super::lane::Lane;
+use crate::file_set::is_under;
+use crate::item_context::ItemContext;
+use crate::words::digest;
+use crate::workflow::{self, Footprint, Mark, Site, Tree};
+use crate::{Engine, Entry, Error, Result};
+
+pub(crate) struct Workspace<'a> {
+    pub context: &'a ItemContext,
+    pub base: Base,
+    /// `None` for work that commits nothing.
+    pub repo: Option<Repo>,
+}
+
+impl<'a> Workspace<'a> {
+    /// The item in the user's checkout, whether or not it works there.
+    pub fn in_checkout(context: &'a ItemContext, base: Base) -> Self {
+        Self { context, base, repo: context.engine.repo.clone() }
+    }
+
+    pub fn engine(&self) -> &'a Engine {
+        &self.context.engine
+    }
+
+    pub fn site(&self) -> Site<'_> {
+        Site::new(self, &self.context.state.item, &self.base.notes, Timestamp::now())
+    }
+
+    pub fn repo(&self) -> Result<&Repo> {
+        self.repo.as_ref().ok_or(Error::NoCommit)
+    }
+
+    pub fn lane(&self) -> Option<Lane<'a>> {
+        let (engine, root) = (self.engine(), self.base.lane.as_ref()?);
+        Some(Lane::at(engine.repo.as_ref()?, &engine.folder, root))
+    }
+
+    pub fn env(&self) -> BTreeMap<String, String> {
+        self.engine().env_in(self.repo.as_ref())
+    }
+
+    pub fn footprint(&self) -> Result<Footprint> {
+        Ok(self.engine().workflow.footprint(&self.site())?)
+    }
+
+    pub fn mark(&self, mark: Mark<'_>) -> Result<()> {
+        Ok(self.engine().workflow.mark(&self.site(), mark)?)
+    }
+
+    pub fn changes(&self) -> Result<Changes> {
+        let Some(repo) = &self.repo else { return Ok(Changes::default()) };
+        Ok(repo.changes_since(&self.base.git, &*self.engine().is_record)?)
+    }
+
+    /// Whether a change to this path is more than paperwork.
+    pub fn is_work(&self, path: &Utf8Path, footprint: &Footprint) -> bool {
+        !is_under(path, &footprint.paperwork) && !self.is_shared_or_cache(path, footprint)
+    }
+
+    /// Such a file may change whoever else has changed it.
+    pub fn is_shared_or_cache(&self, path: &Utf8Path, footprint: &Footprint) -> bool {
+        self.engine().files.shared.iter().any(|file| file.path == path)
+            || footprint.caches.iter().any(|cache| path.starts_with(&cache.path))
+    }
+
+    /// A value that moves whenever the content of one of these paths does.
+    pub fn digest_of<'p>(&self, paths: impl Iterator<Item = &'p Utf8PathBuf>) -> String {
+        let Some(repo) = &self.repo else { return String::new() };
+        digest(&paths.map(|path| json!([path, repo.fingerprint(path)])).collect())
+    }
+
+    /// The base's commit, if `head` no longer builds on it.
+    pub fn lost_base(&self, head: Option<&CommitId>) -> Result<Option<&CommitId>> {
+        let Some(base) = &self.base.git.head else { return Ok(None) };
+        let is_kept = match head {
+            Some(head) => base == head || self.repo()?.is_ancestor(base, head)?,
+            None => false,
+        };
+        Ok((!is_kept).then_some(base))
+    }
+
+    /// The line by which a commit of this turn is found again. `kind` tells its commits apart.
+    pub fn trailer(&self, kind: &str) -> String {
+        format!("Automator-{kind}: {} {}", self.engine().folder.name(), self.context.turn_name())
+    }
+
+    /// Journals the base with the next save.
+    pub fn tell_base(&self) -> Result<()> {
+        self.context.outbox.tell(self.base_entry()?);
+        Ok(())
+    }
+
+    /// Journals the base now. Call it before a change that could not be worked out a second time.
+    pub fn save_base(&self) -> Result<()> {
+        self.context.outbox.save(self.base_entry()?)
+    }
+
+    fn base_entry(&self) -> Result<Entry> {
+        let (item, baseline) =
+            (self.context.state.item.id.clone(), serde_json::to_value(&self.base)?);
+        Ok(Event::BaselineMoved { item, baseline }.into())
+    }
+}
+
+/// When the latest of the files at or under `paths` was written.
+pub(crate) fn newest_change(repo: &Repo, paths: &[Utf8PathBuf]) -> Option<SystemTime> {
+    let files = paths.iter().flat_map(|path| repo.files_at(path));
+    files.filter_map(|file| repo.root().join(file).metadata().ok()?.modified().ok()).max()
+}
+
+fn for_workflow(error: impl ToString) -> workflow::WorkflowError {
+    Diagnostic::new(error.to_string()).into()
+}
+
+impl Tree for Workspace<'_> {
+    fn root(&self) -> &Utf8Path {
+        self.base.lane.as_deref().unwrap_or(&self.engine().root)
+    }
+
+    fn baseline_commit(&self) -> Option<&str> {
+        self.base.git.head.as_ref().map(CommitId::as_str)
+    }
+
+    fn changed(&self) -> workflow::Result<Vec<Utf8PathBuf>> {
+        Ok(self.changes().map_err(for_workflow)?.work)
+    }
+
+    fn is_ignored(&self, path: &Utf8Path) -> workflow::Result<bool> {
+        self.repo.as_ref().map_or(Ok(false), |repo| repo.is_ignored(path).map_err(for_workflow))
+    }
+
+    fn fingerprint(&self, ignore: &dyn Fn(&Utf8Path) -> bool) -> workflow::Result<String> {
+        Ok(self.digest_of(self.changed()?.iter().filter(|path| !ignore(path))))
+    }
+}

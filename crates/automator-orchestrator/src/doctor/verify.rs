@@ -1,0 +1,180 @@
+//! Tries the project's own checks before any work.
+
+use std::collections::BTreeMap;
+
+use automator_engine::{Source, TrialLane};
+use automator_git::{Baseline, Repo, Saving};
+use automator_policy::Policy;
+use automator_supervisor::Launch;
+use automator_workflows::ProjectFiles;
+use automator_workflows::kind::{Diagnosis, Grade, listed};
+use camino::Utf8Path;
+use jiff::Timestamp;
+
+use crate::doctor::probe::failure_of;
+use crate::error::{Error, Result};
+use crate::plan::draft::Draft;
+use crate::plan::engine::{copied_into_lanes, engine_for};
+use crate::plan::preflight::check_reach;
+use crate::project::dir::{ProjectDir, lock_tree};
+use crate::record::files::RunFiles;
+use crate::record::find::find_runs;
+
+/// Runs the command `$2` until the process `$1` ends. A supervisor outlives Ctrl-C, and unlike a
+/// run's checks, these have nobody to collect them.
+const WHILE_WE_LIVE: &str = r#"
+(while sleep 1; do kill -0 "$1" || { kill $$; exit; }; done) >/dev/null 2>&1 &
+exec /bin/sh -c "$2""#;
+
+/// A run's checks, and where they would run.
+pub(crate) struct Trial<'a> {
+    pub project: &'a ProjectDir,
+    pub policy: &'a Policy,
+    pub commands: &'a [String],
+    /// The planned run, if there is one. It keeps the lane.
+    pub draft: Option<&'a Draft>,
+}
+
+impl Trial<'_> {
+    pub fn diagnose(&self) -> Vec<Diagnosis> {
+        if self.commands.is_empty() {
+            let fix = "name them with `--verify CMD`, or in the policy's `verify.commands`";
+            return vec![Diagnosis::warn("verify", "no tests will be run before a commit", fix)];
+        }
+        let repo = Repo::open(self.project.root(), &self.project.git()).ok().flatten();
+        // An agent's changes must never be taken for those of the checks, and undone.
+        let lock = repo.as_ref().map(lock_tree);
+        if matches!(lock, Some(Err(_))) || may_have_agents_at_work(self.project) {
+            let message = "the checks were not tried, since a run is unfinished in this tree";
+            return vec![Diagnosis::warn("verify", message, "resume or abort it first")];
+        }
+        let has_commit = |repo: &&Repo| repo.head().is_ok_and(|head| head.is_some());
+        match repo.as_ref().filter(has_commit).filter(|_| !self.policy.workflow.in_place) {
+            Some(repo) => self.in_lane(repo).unwrap_or_else(|error| {
+                vec![Diagnosis::of("verify", Grade::Fail, error.diagnostic())]
+            }),
+            None => self.in_place(repo.as_ref()),
+        }
+    }
+
+    fn in_place(&self, repo: Option<&Repo>) -> Vec<Diagnosis> {
+        let baseline = repo.and_then(|repo| repo.baseline(|_| false).ok());
+        let diagnose =
+            |command: &String| before_any_work(command, self.failure_in_checkout(command));
+        let mut checks: Vec<_> = self.commands.iter().map(diagnose).collect();
+        if let Some((repo, baseline)) = repo.zip(baseline) {
+            checks.extend(tidy(repo, &baseline).unwrap_or_else(|error| {
+                Some(Diagnosis::of("verify", Grade::Warn, error.diagnostic()))
+            }));
+        }
+        checks
+    }
+
+    fn in_lane(&self, repo: &Repo) -> Result<Vec<Diagnosis>> {
+        check_reach(self.project.root(), self.commands)?;
+        let lane = self.make_lane(repo)?;
+        let in_lane = |command: &str| self.failure(command, &lane.root, &lane.env);
+        if let Some(failure) = self.policy.lanes.setup.as_deref().and_then(in_lane) {
+            return Err(Error::refused(
+                format!("`lanes.setup` fails in a lane: it {failure}"),
+                "mend it, or add `--in-place`",
+            ));
+        }
+        // The changes that an item adopts are not in the lane, and may be what makes a check pass.
+        let is_comparable = self.draft.is_none_or(|draft| draft.options.adopt_changes.is_none());
+        let mut checks = Vec::new();
+        for command in self.commands {
+            checks.push(match in_lane(command) {
+                Some(failure) if is_comparable && self.failure_in_checkout(command).is_none() => Diagnosis::fail(
+                    "verify",
+                    format!("`{command}` passes in your checkout and fails in a lane: it {failure}"),
+                    "commit what it needs, name ignored files in `lanes.copy` or a command in `lanes.setup`, or add `--in-place`",
+                ),
+                failure => before_any_work(command, failure),
+            });
+        }
+        if let Some(Ok(mut kept)) = self.draft.map(|draft| draft.trial.lock()) {
+            *kept = Some(lane);
+        }
+        Ok(checks)
+    }
+
+    fn make_lane(&self, checkout: &Repo) -> Result<TrialLane> {
+        self.project.claim_store()?;
+        let env = self.project.host().inherited(self.policy);
+        if let Some(draft) = self.draft {
+            // An earlier trial's lane would take this one's folder with it.
+            drop(draft.trial.lock().map(|mut earlier| earlier.take()));
+            let engine = engine_for(&draft.context, None);
+            return Ok(TrialLane::make(&engine.source()?, &engine.folder, env)?);
+        }
+        let (files, copy) = (ProjectFiles::default(), copied_into_lanes(self.policy));
+        let source = Source { checkout, files: &files, copy: &copy, is_record: &|_| false };
+        Ok(TrialLane::make(&source, &self.project.store().run("trial"), env)?)
+    }
+
+    fn failure_in_checkout(&self, command: &str) -> Option<String> {
+        self.failure(command, self.project.root(), &self.project.host().inherited(self.policy))
+    }
+
+    fn failure(
+        &self,
+        command: &str,
+        root: &Utf8Path,
+        env: &BTreeMap<String, String>,
+    ) -> Option<String> {
+        let mut launch =
+            Launch::shell(WHILE_WE_LIVE, env, root, self.policy.timeouts.verify.duration());
+        launch.args.extend(["sh".to_owned(), std::process::id().to_string(), command.to_owned()]);
+        failure_of(self.project, &launch)
+    }
+}
+
+/// Agents outlive their run's owner. A flow that has paused holds nothing up.
+fn may_have_agents_at_work(project: &ProjectDir) -> bool {
+    let is_open = |run: &RunFiles| run.is_live() || run.holds_the_tree();
+    find_runs(project).is_ok_and(|(runs, _)| runs.iter().any(is_open))
+}
+
+fn before_any_work(command: &str, failure: Option<String>) -> Diagnosis {
+    match failure {
+        None => Diagnosis::pass("verify", format!("`{command}` passes")),
+        Some(failure) => Diagnosis::warn(
+            "verify",
+            format!("`{command}` fails before any work: it {failure}"),
+            "mend that first, unless the first story is meant to: nothing is committed until it passes",
+        ),
+    }
+}
+
+/// What the checks wrote would make the tree dirty, and so keep the run from starting. A person
+/// may have saved a file meanwhile, so it goes under a ref.
+fn tidy(repo: &Repo, baseline: &Baseline) -> Result<Option<Diagnosis>> {
+    // A secret must be under no ref.
+    let changes = repo.changes_since(baseline, automator_toolchain::is_env_file)?;
+    if changes.work.is_empty() || changes.head != baseline.head {
+        return Ok(None);
+    }
+    let name = format!("checks/{}", Timestamp::now().as_millisecond());
+    let saved = repo.save(
+        &name,
+        Saving {
+            baseline,
+            changes: &changes,
+            ignored: &[],
+            inner: Vec::new(),
+            earlier: None,
+            is_private: &|_| false,
+        },
+    )?;
+    repo.roll_back(baseline, &saved)?;
+    Ok(Some(Diagnosis::warn(
+        "verify",
+        format!(
+            "while the checks ran, these changed: {}. That is undone, and saved as {}",
+            listed(&changes.work),
+            saved.reference
+        ),
+        "let git ignore what the checks write, or it goes into the stories' commits",
+    )))
+}

@@ -1,0 +1,130 @@
+//! Fits the engine out for a run: its rules, its checks, its lanes and its agents.
+
+use std::sync::Arc;
+
+use automator_core::{Cap, Rules, Worker};
+use automator_engine::{Agents, Checks, Engine, LaneSettings, Order, steps};
+use automator_policy::Policy;
+use automator_supervisor::Launch;
+use automator_text::Diagnostic;
+use camino::Utf8PathBuf;
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::error::{Error, Result};
+use crate::plan::context::Context;
+use crate::plan::launch::{AgentStart, Occasion, agent_launch, full_prompt, git_folders};
+use crate::project::host::AgentCall;
+
+pub(crate) fn engine_for(context: &Context, until: Option<Timestamp>) -> Engine {
+    let (policy, records) = (&context.policy, context.records.clone());
+    let mut rules = rules(context);
+    rules.until = until;
+    let mut copy = copied_into_lanes(policy);
+    copy.extend(context.controls.documents.values().map(Utf8PathBuf::from));
+    copy.retain(|path| path.is_relative());
+    Engine {
+        root: context.project.root().to_owned(),
+        repo: context.repo.clone(),
+        folder: context.folder.clone(),
+        workflow: Arc::clone(&context.loaded.workflow),
+        files: context.loaded.files.clone(),
+        rules,
+        fixes: policy.workflow.crash.attempts(),
+        checks: Checks {
+            commands: context.checks(),
+            in_process: context.project.host().checks.clone(),
+            timeout: policy.timeouts.verify.duration(),
+        },
+        lanes: LaneSettings {
+            copy,
+            setup: policy.lanes.setup.clone(),
+            install: policy.lanes.install,
+        },
+        agents: Arc::new(RunAgents(context.clone())),
+        sessions: context.project.sessions(),
+        env: context.environment(),
+        is_record: Arc::new(move |path| records.holds(path)),
+    }
+}
+
+/// The ignored paths that a policy wants in every lane.
+pub(crate) fn copied_into_lanes(policy: &Policy) -> Vec<Utf8PathBuf> {
+    let skills = policy.agents.profiles.values().flat_map(|profile| &profile.skill_folders);
+    skills.map(Utf8PathBuf::from).chain(policy.lanes.copy.iter().cloned()).collect()
+}
+
+fn rules(context: &Context) -> Rules {
+    let (agent_set, policy) = (context.agent_set.clone(), &context.policy);
+    let cap = |cap: &automator_policy::Cap| Cap::new(cap.cost_usd, cap.tokens);
+    let mut rules = Rules::new(move |item, step| agent_set.crew(item, step));
+    (rules.lanes, rules.in_place) = (context.lanes(), context.is_in_place());
+    for (agent, most) in &policy.agents.max_parallel {
+        rules.agent_lanes.insert(agent.as_str().into(), *most as usize);
+    }
+    for (agent, model) in &policy.agents.retry_model {
+        rules.retry_models.insert(agent.as_str().into(), model.clone());
+    }
+    (rules.step_cap, rules.item_cap, rules.run_cap) =
+        (cap(&policy.budget.step), cap(&policy.budget.story), cap(&policy.budget.run));
+    rules.set_aside_streak = policy.workflow.set_aside_streak;
+    rules.waived = context.waived();
+    rules
+}
+
+struct RunAgents(Context);
+
+impl RunAgents {
+    fn call_for(&self, order: &Order<'_>) -> Result<AgentCall> {
+        let (context, mut brief) = (&self.0, order.brief.clone());
+        if *order.step == steps::FIX {
+            let (id, title) = (&order.item.id, &order.item.title);
+            let values =
+                json!({"item": id, "story_id": id, "title": title, "file": brief.subject.file});
+            brief.prompt = context.prompts.render(steps::FIX, &values)?;
+            let extra = context.policy.extra_instruction(automator_policy::Step::Fix);
+            brief.prompt.extend(extra.map(|extra| format!("\n\n{extra}")));
+        }
+        let occasion = Occasion {
+            root: order.root,
+            is_in_lane: order.root != context.project.root(),
+            feedback: order.feedback,
+            retry: order.retry,
+        };
+        Ok(AgentCall {
+            step: order.step.to_string(),
+            prompt: full_prompt(context, order.worker, &brief, &occasion)?,
+            item: brief.subject.name,
+            file: brief.subject.file.map(|file| order.root.join(file)),
+            attempt: order.number,
+            folder: order.root.to_owned(),
+        })
+    }
+}
+
+impl Agents for RunAgents {
+    fn is_in_process(&self, worker: &Worker) -> bool {
+        self.0.own_agent(worker).is_some()
+    }
+
+    fn call(
+        &self,
+        order: &Order<'_>,
+    ) -> std::result::Result<std::result::Result<String, String>, Diagnostic> {
+        let agent = self.0.own_agent(order.worker);
+        let agent = agent.ok_or_else(|| Diagnostic::new("the host has no such agent"))?;
+        Ok(agent(&self.call_for(order).map_err(Error::into_diagnostic)?))
+    }
+
+    fn launch(&self, order: &Order<'_>) -> std::result::Result<Launch, Diagnostic> {
+        let agent_start = AgentStart {
+            worker: order.worker,
+            call: self.call_for(order).map_err(Error::into_diagnostic)?,
+            title: format!("{}: {}", order.item.id, order.item.title),
+            allowance: order.allowance,
+            git_folders: git_folders(order.repo, &order.brief),
+            env: order.env.clone(),
+        };
+        agent_launch(&self.0, agent_start, order.folder).map_err(Error::into_diagnostic)
+    }
+}

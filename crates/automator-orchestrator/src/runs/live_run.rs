@@ -1,0 +1,216 @@
+//! A run that this process owns: the engine's loop, with the journal, the state document, the
+//! marker and the notices around it.
+
+use std::sync::Arc;
+
+use automator_core::{Ending, Event, Record, Status};
+use automator_engine::{Control, Engine, Entry, Owner, Progress, RunLoop};
+use automator_fs::Lock;
+use automator_runs::Inbox;
+use jiff::Timestamp;
+
+use crate::error::{Error, Result};
+use crate::plan::context::Context;
+use crate::plan::engine::engine_for;
+use crate::record::document::{add_learnings, lessons, summary};
+use crate::record::files::RunFiles;
+use crate::record::run_policy::keep_spare_snapshot;
+use crate::record::writer::RunWriter;
+use crate::runs::awake::keep_awake;
+use crate::runs::notices::Notices;
+use crate::runs::presence::Presence;
+use crate::runs::requests::{Reply, Request};
+use crate::runs::spares::Spares;
+use crate::runs::tidy::tidy_up;
+
+/// Dropping it leaves the run to be resumed.
+pub(crate) struct LiveRun {
+    writer: RunWriter,
+    context: Context,
+    until: Option<Timestamp>,
+    /// Saved, and not yet given to the listener.
+    news: Vec<Record>,
+    run_loop: RunLoop,
+    tree: Option<Lock>,
+}
+
+impl LiveRun {
+    pub fn new(
+        mut writer: RunWriter,
+        context: Context,
+        tree: Option<Lock>,
+        until: Option<Timestamp>,
+    ) -> Result<Self> {
+        let news = writer.save()?;
+        keep_spare_snapshot(&writer.stored, &writer.run_state.setup)?;
+        Ok(Self { writer, context, until, news, run_loop: RunLoop::default(), tree })
+    }
+
+    pub fn stored(&self) -> RunFiles {
+        self.writer.stored.clone()
+    }
+
+    pub fn control(&self) -> Control {
+        self.run_loop.control()
+    }
+
+    pub fn run(self, listener: &mut dyn FnMut(&Record)) -> Result<(Ending, String)> {
+        let Self { writer, context, until, news, run_loop, tree } = self;
+        let mut notices = Notices::new(&context, run_loop.control());
+        let mut tell = |record: &Record| {
+            notices.consider(record);
+            listener(record);
+        };
+        let mut recorder = Recorder::new(writer, context, until, news, &mut tell);
+        let ended = recorder.run(&run_loop);
+        // The run is free before the last notice is out, so a receiver may answer it at once.
+        drop((recorder, tree));
+        if let Err(error) = &ended {
+            let reason = format!("it cannot go on: {error}");
+            let end = Event::RunEnded { ending: Ending::Paused, reason };
+            notices.consider(&Record::new(Timestamp::now(), end));
+        }
+        notices.finish();
+        run_loop.late_remarks().iter().for_each(listener);
+        ended.map_err(Error::after_start)
+    }
+}
+
+/// Keeps the run's records for the engine.
+struct Recorder<'a> {
+    writer: RunWriter,
+    context: Context,
+    engine: Arc<Engine>,
+    until: Option<Timestamp>,
+    spares: Spares,
+    presence: Presence,
+    inbox: Option<Inbox>,
+    news: Vec<Record>,
+    listener: &'a mut dyn FnMut(&Record),
+}
+
+impl<'a> Recorder<'a> {
+    fn new(
+        writer: RunWriter,
+        context: Context,
+        until: Option<Timestamp>,
+        news: Vec<Record>,
+        listener: &'a mut dyn FnMut(&Record),
+    ) -> Self {
+        Self {
+            engine: Arc::new(engine_for(&context, until)),
+            spares: Spares::take(&context, &writer.run_state.setup),
+            presence: Presence::new(&context),
+            inbox: None,
+            writer,
+            context,
+            until,
+            news,
+            listener,
+        }
+    }
+
+    fn run(&mut self, run_loop: &RunLoop) -> Result<(Ending, String)> {
+        let mail = run_loop.control();
+        self.inbox = Some(Inbox::listen(&self.writer.ownership, move || mail.wake_for_mail())?);
+        let _server = self.context.project.host().tmux().and_then(|server| server.hold().ok());
+        let _awake = keep_awake(&self.context.project, run_loop.control());
+        self.writer.is_live = true;
+        self.writer.stored.set_closed(false)?;
+        let ended = run_loop.run(self);
+        self.inbox = None;
+        let (ending, reason) = ended?;
+
+        let Context { repo, loaded, .. } = &self.context;
+        loaded.at_stop.iter().try_for_each(|at_stop| at_stop())?;
+        let record = self
+            .context
+            .record_to_commit(&self.writer.run_state.progress)
+            .filter(|_| ending == Ending::Complete);
+        if let Some(message) = tidy_up(&self.writer.stored, repo.as_ref(), ending, record)? {
+            (self.listener)(&Record::new(Timestamp::now(), Event::Noted { item: None, message }));
+        }
+        Ok((ending, reason))
+    }
+
+    /// A request is answered only once what it did is on disk.
+    fn serve(&mut self, request: Option<Request>) -> Result<Reply> {
+        let unknown = || {
+            Error::refused(
+                "the run's owner is an older release, and does not know this request",
+                "pause the run, then try again",
+            )
+        };
+        let answer = request
+            .ok_or_else(unknown)
+            .and_then(|request| request.apply(&mut self.writer, Some(&self.context)));
+        let reply = answer.map(|applied| {
+            if let Some(context) = applied.context {
+                self.engine = Arc::new(engine_for(&context, self.until));
+                self.spares = Spares::take(&context, &self.writer.run_state.setup);
+                self.context = context;
+            }
+            applied.lines
+        });
+        self.news.extend(self.writer.save()?);
+        Ok(Reply::from(reply))
+    }
+}
+
+impl Owner for Recorder<'_> {
+    type Error = Error;
+
+    fn engine(&self) -> Arc<Engine> {
+        Arc::clone(&self.engine)
+    }
+
+    fn progress(&self) -> &Progress {
+        &self.writer.run_state.progress
+    }
+
+    fn note(&mut self, entry: Entry) {
+        self.writer.note(entry);
+    }
+
+    fn sync(&mut self) -> Result<()> {
+        self.writer.sync()
+    }
+
+    fn show(&mut self) -> Result<()> {
+        self.writer.sync()?;
+        self.spares.replace_missing(&self.context)?;
+        if !matches!(self.progress().run.status(), Status::Ended(..)) {
+            self.presence.show(&self.writer.run_state)?;
+        }
+        loop {
+            self.news.drain(..).for_each(|record| (self.listener)(&record));
+            // A save may itself have something to tell.
+            self.news = self.writer.save()?;
+            if self.news.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn read_mail(&mut self) -> Result<()> {
+        let inbox = self.inbox.take();
+        let served = inbox.iter().try_for_each(|inbox| inbox.serve(|request| self.serve(request)));
+        self.inbox = inbox;
+        served
+    }
+
+    fn wrap_up(&mut self) -> Result<String> {
+        let (context, run_state) = (&self.context, &self.writer.run_state);
+        let lessons = lessons(&run_state.progress.run, &self.writer.stored.history()?);
+        if context.spec.keeps_record {
+            let file = context.project.root().join(&context.records.folder).join("learnings.md");
+            let (began, name) = (run_state.setup.created_at, context.folder.name());
+            add_learnings(&context.project, &file, began, name, &lessons)?;
+        }
+        self.writer.amend(move |document| {
+            lessons.iter().for_each(|lesson| document.add_learning(lesson));
+            Ok(())
+        });
+        Ok(summary(&self.progress().run))
+    }
+}
