@@ -1,7 +1,7 @@
 //! Formatting, clippy and the generated files.
 
 use crate::shell::{self, cargo};
-use crate::{Result, generate};
+use crate::{Result, example, generate};
 
 pub(crate) fn run() -> Result {
     shell::run(&mut cargo(&["fmt", "--all", "--check"]))?;
@@ -9,5 +9,6 @@ pub(crate) fn run() -> Result {
         cargo(&["clippy", "--workspace", "--all-targets", "--all-features"])
             .args(["--", "-D", "warnings"]),
     )?;
+    example::lint()?;
     generate::run(&generate::Args { check: true })
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod dist;
+mod example;
 mod fixtures;
 mod fuzz;
 mod generate;
@@ -29,6 +30,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Task {
     /// Run the workspace's tests, installing tmux if it is missing
     Test(test::Args),
+    /// Run the tests of examples/checklist, which lies outside the workspace
+    TestExample,
     /// Run the real agent CLIs against a scripted model, without a network (Linux)
     TestAgents(test::Args),
     /// Run a sprint on every BMAD release in use, and in real Node, Python and Cargo projects (Linux)
@@ -60,6 +63,7 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test(args) => test::run(&args),
+        Task::TestExample => example::test(),
         Task::TestAgents(args) => test_agents::run(&args),
         Task::TestFull(args) => test_full::run(&args),
         Task::TestCompat(args) => test_compat::run(&args),

@@ -20,8 +20,12 @@ pub(crate) fn run(args: &Args) -> Result {
 
 /// The command that runs every test, once what they need is there.
 pub(crate) fn suite() -> Result<Command> {
+    prepare(cargo(&[&["test", "--no-fail-fast"], WHOLE].concat()))
+}
+
+/// Readies the machine for a `cargo test` that runs agents, and chooses its number of threads.
+pub(crate) fn prepare(mut tests: Command) -> Result<Command> {
     shell::require("tmux", "tmux")?;
-    let mut tests = cargo(&[&["test", "--no-fail-fast"], WHOLE].concat());
     if std::env::var_os(THREADS).is_none() {
         // Most tests wait for other processes more than they compute.
         tests.env(THREADS, (3 * std::thread::available_parallelism()?.get()).to_string());

@@ -22,6 +22,7 @@ pub struct Scenario {
     set_up: Box<dyn Fn() -> TestProject + Sync>,
     run: Vec<String>,
     is_ordered: bool,
+    always: Vec<String>,
 }
 
 /// Which of a run's points to try.
@@ -47,12 +48,18 @@ impl Scenario {
         set_up: impl Fn() -> TestProject + Sync + 'static,
         run: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Self {
-        Self { set_up: Box::new(set_up), run: owned(run), is_ordered: true }
+        Self { set_up: Box::new(set_up), run: owned(run), is_ordered: true, always: Vec::new() }
     }
 
     /// Lets launches and commits come in any order, as they do with several lanes.
     pub fn in_any_order(self) -> Self {
         Self { is_ordered: false, ..self }
+    }
+
+    /// Adds points to any sample, such as `after git merge #1`. The run must come to each.
+    pub fn always_at(mut self, points: &[&str]) -> Self {
+        self.always.extend(owned(points));
+        self
     }
 
     /// Makes an unbroken run, which `inspect` judges, then a broken one for each of the points.
@@ -64,7 +71,14 @@ impl Scenario {
         let output = self.run_until(&project, "");
         let wanted = self.end(&project, &output);
         inspect(&project, output);
-        let chosen = points.of(project.read(project.dir.join("crash/passed")).lines());
+        if wanted["exit code"] == 0 {
+            assert_eq!([&wanted["worktrees"], &wanted["branches"]], [1, 1], "only the user's stay");
+        }
+        let passed = owned(project.read(project.dir.join("crash/passed")).lines());
+        for point in &self.always {
+            assert!(passed.contains(point), "there is no point `{point}` in {passed:#?}");
+        }
+        let chosen = points.of(passed, &self.always);
         let (mut failures, mut reached) = (Vec::new(), 0);
         for point in &chosen {
             match panic::catch_unwind(AssertUnwindSafe(|| self.recovers(point, &wanted))) {
@@ -83,6 +97,7 @@ impl Scenario {
         let project = (self.set_up)();
         let mut output = self.run_until(&project, point);
         let was_killed = output.code.is_none();
+        assert!(was_killed || !self.always.iter().any(|it| it == point), "never came to {point}");
         if was_killed {
             output = project.run(["resume", "--yes"]);
             // Killed before it wrote anything, a run is simply started again.
@@ -139,12 +154,18 @@ impl Scenario {
             let files = |saved| project.git(["ls-tree", "-r", "--name-only", saved]);
             json!([decision["item"], saved.map(files)])
         };
+        let code_at = |commit: &str| project.git(["ls-tree", "-r", commit, "--", "src", "tests"]);
+        let refs = |folder| project.git(["for-each-ref", "--format=%(refname)", folder]);
+        // A ref's last part names the item and its turn. The part before it has the time.
+        let checkpoint = |name: &str| json!([name.rsplit('/').next(), code_at(name)]);
         let board = project.exists(project.board_file()).then(|| project.board());
         End::from([
             ("exit code", json!(output.code)),
             ("launches", in_order(launches.collect())),
             ("commits", log(&[])),
             ("number of commits", json!(project.subjects().len())),
+            ("code", json!(code_at("HEAD"))),
+            ("checkpoints", refs("refs/story-automator").lines().map(checkpoint).collect()),
             ("board", json!(board)),
             ("uncommitted", json!(project.git(["status", "--short", "--", NOT_THE_RECORDS]))),
             ("status", status["status"].clone()),
@@ -152,20 +173,21 @@ impl Scenario {
             ("saved work", decisions.map(saved_work).collect()),
             ("markers", json!(project.markers().len())),
             ("worktrees", json!(project.git(["worktree", "list"]).lines().count())),
+            ("branches", json!(refs("refs/heads").lines().count())),
         ])
     }
 }
 
 impl Points {
-    fn of<'a>(self, passed: impl Iterator<Item = &'a str>) -> Vec<String> {
-        let passed = owned(passed);
+    fn of(self, passed: Vec<String>, always: &[String]) -> Vec<String> {
         match (std::env::var("CRASH_POINT"), self) {
             (Ok(words), _) => passed.into_iter().filter(|point| point.contains(&words)).collect(),
             (_, Self::All) => passed,
             (_, Self::Sample { count, seed }) => {
                 let mut random = fastrand::Rng::with_seed(seed);
                 let stretches = passed.chunks(passed.len().div_ceil(count).max(1));
-                stretches.filter_map(|stretch| random.choice(stretch).cloned()).collect()
+                let sample = stretches.filter_map(|stretch| random.choice(stretch));
+                sample.filter(|point| !always.contains(point)).chain(always).cloned().collect()
             }
         }
     }

@@ -35,6 +35,12 @@ shim() {
         [a-z]*) if [ -n "$skip" ]; then skip=; else name="$name ${word##*/}" && break; fi ;;
         esac
     done
+    # One command saves work and lands it, and a test must be able to name each.
+    case "$name: $*" in
+    "git update-ref: "*" -d "*) name="git delete-ref" ;;
+    "git update-ref: "*" refs/story-automator/"*) name="git update-ref checkpoint" ;;
+    "git update-ref: "*" refs/heads/story-automator/"*) name="git update-ref run-branch" ;;
+    esac
     enter "$name"
     [ -z "$KILLED" ] || exit 1
     "$program" "$@"

@@ -5,7 +5,17 @@ mod folders;
 mod layers;
 mod packages;
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// Every file at or under `path`.
+fn sources(path: &Path) -> Vec<PathBuf> {
+    if path.is_file() {
+        return vec![path.to_owned()];
+    }
+    fs::read_dir(path).unwrap().flat_map(|entry| sources(&entry.unwrap().path())).collect()
+}
 
 fn metadata() -> serde_json::Value {
     let args = ["metadata", "--format-version=1", "--no-deps", "--offline"];

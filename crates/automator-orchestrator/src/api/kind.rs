@@ -1,9 +1,11 @@
 //! All that a kind of work of your own needs.
 //!
 //! Implement [`Kind`] and [`Workflow`], add the kind with [`Host::with_kind`](crate::Host::with_kind),
-//! and plan a run with [`Project::plan_kind`](crate::Project::plan_kind).
+//! and plan a run with [`Project::plan_kind`](crate::Project::plan_kind). The repository's
+//! `examples/checklist` is a whole one.
 
 pub use automator_core::{Actor, Item, Plan, Run, Step, Tries, WhenSpent};
+pub use automator_fs::{FsError, read, write_atomic};
 pub use automator_policy::Policy;
 pub use automator_state::{Column, StateDocument};
 pub use automator_workflows::kind::{

@@ -1,16 +1,16 @@
-//! A kind of work that the host adds, with a step that the policy does not know.
+//! A kind of work that the host adds: with an agent in its process, and seen by a host without it.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Command;
 
 use automator_orchestrator::kind::{
-    Actor, Assignment, Brief, Column, End, Item, Kind, KindSpec, Loaded, Loading, Message, Opening,
-    Plan, Result, Role, Site, Step, StepSpec, Subject, Tries, Utf8Path, Value, WhenSpent, Workflow,
-    decode, json, steps,
+    Actor, Assignment, Brief, Column, End, FileSet, Footprint, Item, Kind, KindSpec, Loaded,
+    Loading, Mark, Message, Opening, Plan, Result, Role, Site, Standing, State, Step, StepSpec,
+    Subject, Tries, Utf8Path, Value, WhenSpent, Workflow, decode, json,
 };
 use automator_orchestrator::{
-    AgentCall, Answer, Ending, Host, Options, Outcome, Project, Proof, Resumed, Standing,
+    AgentCall, Answer, Ending, Host, Options, Outcome, Project, Proof, Resumed,
 };
 
 const WRITE: &str = "write";
@@ -45,23 +45,29 @@ impl Workflow for Pages {
         Ok(Plan::new(self.0.iter().map(item).collect())?)
     }
 
-    fn open(&self, _: &Utf8Path, _: &Item) -> Result<Opening> {
-        let mut opening = Opening::default();
-        opening.steps.push(Step::new(WRITE, Actor::Agent, Tries::Total(1), WhenSpent::SetAside));
-        opening.steps.extend(steps::closing(1));
-        Ok(opening)
+    fn standings(&self, _: &Utf8Path, items: &[&Item]) -> Result<Vec<Standing>> {
+        Ok(vec![Standing::new(State::Unknown, ""); items.len()])
     }
 
-    fn subject(&self, site: &Site<'_>) -> Result<Subject> {
-        let mut subject = Subject::default();
-        subject.name = site.item.id.to_string();
-        Ok(subject)
+    fn footprint(&self, site: &Site<'_>) -> Result<Footprint> {
+        let message = Message { subject: format!("Write {}", site.item.id), body: String::new() };
+        Ok(Footprint::new(subject(site), message))
+    }
+
+    fn open(&self, _: &Utf8Path, _: &Item) -> Result<Opening> {
+        Ok(Opening::with_steps(steps()))
+    }
+
+    fn steps_left(&self, _: &Site<'_>, unproven: Option<Vec<Step>>) -> Result<Vec<Step>> {
+        Ok(unproven.unwrap_or_else(steps))
     }
 
     fn brief(&self, site: &Site<'_>, _: &Assignment<'_>) -> Result<Brief> {
-        let mut brief = Brief::default();
-        (brief.subject, brief.prompt) = (self.subject(site)?, "Write the page.".to_owned());
-        Ok(brief)
+        Ok(Brief::new(subject(site), "Write the page."))
+    }
+
+    fn guard(&self, _: &Site<'_>, _: &FileSet, _: &End<'_>) -> Result<()> {
+        Ok(())
     }
 
     fn judge(&self, site: &Site<'_>, _: &Assignment<'_>, _: &End<'_>) -> Result<Outcome> {
@@ -71,11 +77,17 @@ impl Workflow for Pages {
         })
     }
 
-    fn finish(&self, site: &Site<'_>) -> Result<Message> {
-        let mut message = Message::default();
-        message.subject = format!("Write {}", site.item.id);
-        Ok(message)
+    fn mark(&self, _: &Site<'_>, _: Mark<'_>) -> Result<()> {
+        Ok(())
     }
+}
+
+fn subject(site: &Site<'_>) -> Subject {
+    Subject::new(site.item.id.as_str(), None)
+}
+
+fn steps() -> Vec<Step> {
+    vec![Step::new(WRITE, Actor::Agent, Tries::Total(1), WhenSpent::SetAside)]
 }
 
 /// It writes the second page only once a person has told it to.
@@ -131,6 +143,6 @@ fn a_kind_of_the_host_is_run_answered_and_resumed() {
         panic!("it has work left")
     };
     assert_eq!(runner.run(&mut |_| {}).unwrap().0, Ending::Complete);
-    assert_eq!(run.report().unwrap().count(Standing::Done), 2);
+    assert_eq!(run.report().unwrap().count(automator_orchestrator::Standing::Done), 2);
     assert!(root.join("second").exists());
 }
