@@ -13,6 +13,7 @@ mod digest;
 mod effective;
 mod layer;
 mod old_snapshot;
+mod path_patterns;
 mod pin;
 mod policy;
 mod presets;
@@ -30,6 +31,7 @@ pub use agents::{Agents, Permissions, Profile, ProfileBase};
 pub use commands::SuppliedCommand;
 pub use digest::Digest;
 pub use effective::{Effective, OVERRIDE_FILES, Origin, Setting, Sources};
+pub use path_patterns::PathPatterns;
 pub use pin::Pin;
 pub use policy::{
     Budget, Cap, Complexity, Git, Lanes, Notify, Policy, SnapshotFolder, Timeouts, Verify,

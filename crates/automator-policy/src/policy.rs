@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agents, Step, StepPolicy, TimeLimit, Workflow, values};
+use crate::{Agents, PathPatterns, Step, StepPolicy, TimeLimit, Workflow, values};
 
 /// The rules of a run. Every key is optional.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -59,6 +59,11 @@ impl Default for Policy {
 }
 
 impl Policy {
+    /// The rules of a run that the old tool began. It ran no checks, and a resume adds none.
+    pub fn legacy() -> Self {
+        Self { verify: Verify { find: false, ..Verify::default() }, ..Self::default() }
+    }
+
     /// The skill that replaces a step's usual one.
     pub fn skill_name(&self, step: Step) -> Option<&str> {
         self.steps.get(&step)?.assets.skill_name.as_deref()
@@ -95,13 +100,31 @@ pub struct SnapshotFolder {
 }
 
 /// The project's own checks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Verify {
     /// Shell commands that must pass before each commit.
     #[serde(deserialize_with = "values::filled_list")]
     pub commands: Vec<String>,
+    /// Where `commands` is empty, uses the test commands that the project's files show.
+    pub find: bool,
+    /// Globs of test files, beyond those that the usual conventions name.
+    #[schemars(with = "Vec<String>")]
+    pub test_patterns: PathPatterns,
+    /// Runs an item's new tests once without its other changes, to tell whether they notice.
+    pub try_new_tests: bool,
+}
+
+impl Default for Verify {
+    fn default() -> Self {
+        Self {
+            commands: Vec::new(),
+            find: true,
+            test_patterns: PathPatterns::default(),
+            try_new_tests: true,
+        }
+    }
 }
 
 /// How long things may take.
@@ -178,6 +201,10 @@ pub struct Git {
     pub task_commit_subject: String,
     /// Whether the run's record is committed at wrap-up.
     pub commit_record: bool,
+    /// Globs of paths that may be committed although they look like a secret, a package folder, a
+    /// large file or a conflict.
+    #[schemars(with = "Vec<String>")]
+    pub allow: PathPatterns,
 }
 
 impl Default for Git {
@@ -186,6 +213,7 @@ impl Default for Git {
             commit_subject: "feat(story-{{id}}): {{title}}".into(),
             task_commit_subject: "feat({{id}}): {{title}}".into(),
             commit_record: true,
+            allow: PathPatterns::default(),
         }
     }
 }

@@ -128,7 +128,10 @@ impl Snapshot {
                 Err(problem(cause).with_hint("upgrade story-automator"))
             }
             _ => {
-                let stored: Stored = serde_json::from_value(value).map_err(unreadable)?;
+                // A run that began before checks were found must not gain any halfway.
+                let knows_finding = value.pointer("/policy/verify/find").is_some();
+                let mut stored: Stored = serde_json::from_value(value).map_err(unreadable)?;
+                stored.policy.verify.find &= knows_finding;
                 Ok(Self::new(stored.policy, stored.prompts))
             }
         }

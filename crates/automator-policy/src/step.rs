@@ -22,6 +22,8 @@ pub enum Step {
     Review,
     /// Repairs what a check or a hook refused.
     Fix,
+    /// Reads an item's changes, and approves them or asks for a fix.
+    Audit,
     /// Holds an epic's retrospective.
     Retro,
     /// Plans, implements and reviews a story in one session.
@@ -42,6 +44,7 @@ impl Step {
         Self::Auto,
         Self::Review,
         Self::Fix,
+        Self::Audit,
         Self::Retro,
         Self::Build,
         Self::Task,
@@ -57,6 +60,7 @@ impl Step {
             Self::Auto => "auto",
             Self::Review => "review",
             Self::Fix => "fix",
+            Self::Audit => "audit",
             Self::Retro => "retro",
             Self::Build => "build",
             Self::Task => "task",
@@ -74,7 +78,7 @@ impl Step {
     pub(crate) fn akin(self) -> Option<Self> {
         match self {
             Self::Fix | Self::Build | Self::Task => Some(Self::Dev),
-            Self::TaskReview => Some(Self::Review),
+            Self::Audit | Self::TaskReview => Some(Self::Review),
             _ => None,
         }
     }

@@ -22,6 +22,8 @@ pub struct Workflow {
     pub independent_epics: bool,
     /// Starts although the tree has changes, and leaves them alone.
     pub allow_dirty: bool,
+    /// Has a fresh agent audit every item before it lands, and not only a fix that touched old tests.
+    pub audit: bool,
     /// Text added to every prompt.
     pub instructions: String,
     /// How many of the follow-up reviews that the build skill recommends may run for one story.
@@ -47,6 +49,7 @@ impl Default for Workflow {
             in_place: false,
             independent_epics: false,
             allow_dirty: false,
+            audit: false,
             instructions: String::new(),
             followup_reviews: 1,
             set_aside_streak: 3,

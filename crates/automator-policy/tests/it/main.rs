@@ -3,6 +3,7 @@
 mod agents;
 mod fuzz;
 mod layers;
+mod path_patterns;
 mod snapshots;
 
 use automator_policy::{Effective, OVERRIDE_FILES, Sources};

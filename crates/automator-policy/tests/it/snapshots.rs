@@ -126,3 +126,19 @@ fn a_stored_prompt_from_a_windows_code_page_still_verifies() {
     let loaded = Snapshot::load(project.root(), "s.json", &Digest::of(stored).to_string()).unwrap();
     assert_eq!(automator_text::legible(&loaded.prompts["dev"].text), "Caf\u{fffd}");
 }
+
+#[test]
+fn a_run_that_began_before_checks_were_found_gains_none() {
+    let project = Project::with_policy("{}");
+    let finds = |stored: &str| {
+        project.write("s.json", stored);
+        let loaded = Snapshot::load(project.root(), "s.json", &Digest::of(stored).to_string());
+        loaded.unwrap().policy.verify.find
+    };
+    let policy = project.load().unwrap().policy;
+    assert!(finds(&Snapshot::capture(project.root(), &policy, &built_in()).unwrap().to_text()));
+    assert!(!finds(
+        r#"{"formatVersion": 1, "policy": {"verify": {"commands": []}}, "prompts": {}}"#
+    ));
+    assert!(!finds(r#"{"workflow": {}}"#));
+}
