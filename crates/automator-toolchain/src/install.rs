@@ -7,16 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use shell_words::quote;
 
 use crate::look::{self, has_any};
-use crate::{Role, python, role_of};
-
-const NODE_LOCKS: &[&str] = &[
-    "pnpm-lock.yaml",
-    "yarn.lock",
-    "bun.lock",
-    "bun.lockb",
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-];
+use crate::python::{nearest_venv, venv_in};
+use crate::{Role, node, python, role_of};
 
 const PYTHON_MANIFESTS: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg"];
 
@@ -52,7 +44,7 @@ fn install_for(root: &Utf8Path, path: &Utf8Path) -> Option<Install> {
     let keeps = |packages| here.join(packages).is_dir() && is_inside(root, &folder.join(packages));
     let install = match name {
         "package.json" | "pnpm-workspace.yaml" => node(root, folder)?,
-        _ if NODE_LOCKS.contains(&name) => node(root, folder)?,
+        _ if node::LOCKS.contains(&name) => node(root, folder)?,
         "uv.lock" | "poetry.lock" => locked_python(root, folder)?,
         _ if PYTHON_MANIFESTS.contains(&name) => {
             locked_python(root, folder).or_else(|| editable_with_pip(root, folder))?
@@ -86,19 +78,15 @@ fn install(folder: &Utf8Path, command: impl Into<String>) -> Install {
 }
 
 fn node(root: &Utf8Path, changed: &Utf8Path) -> Option<Install> {
-    let is_workspace = |folder: &&Utf8Path| {
-        let place = root.join(folder);
-        has_any(&place, &["pnpm-workspace.yaml"])
-            || !look::package_json(&place)["workspaces"].is_null()
-    };
-    let folder = if has_any(&root.join(changed), NODE_LOCKS) {
+    let is_workspace = |folder: &&Utf8Path| node::is_workspace(&root.join(folder));
+    let folder = if has_any(&root.join(changed), node::LOCKS) {
         changed
     } else {
         changed.ancestors().find(is_workspace).unwrap_or(changed)
     };
     let place = root.join(folder);
     let manifest = look::package_json(&place);
-    let lock = NODE_LOCKS.iter().copied().find(|name| place.join(name).exists());
+    let lock = node::LOCKS.iter().copied().find(|name| place.join(name).exists());
     let has_needs = ["dependencies", "devDependencies", "workspaces"]
         .iter()
         .any(|key| !manifest[key].is_null());
@@ -110,14 +98,7 @@ fn node(root: &Utf8Path, changed: &Utf8Path) -> Option<Install> {
     {
         return None;
     }
-    let declared = manifest["packageManager"].as_str().and_then(|text| text.split('@').next());
-    let manager = declared.unwrap_or(match lock {
-        Some("pnpm-lock.yaml") => "pnpm",
-        Some("yarn.lock") => "yarn",
-        Some("bun.lock" | "bun.lockb") => "bun",
-        None if has_any(&place, &["pnpm-workspace.yaml", "node_modules/.pnpm"]) => "pnpm",
-        _ => "npm",
-    });
+    let manager = node::manager_in(&place).unwrap_or("npm");
     let is_modern_yarn = || {
         has_any(&place, &[".yarnrc.yml"])
             || look::text(&place.join("yarn.lock")).contains("\n__metadata:")
@@ -186,16 +167,4 @@ fn is_requirements(path: &Utf8Path) -> bool {
         && (stem.starts_with("requirements")
             || matches!(stem, "dev-requirements" | "test-requirements")
             || path.parent().is_some_and(|folder| folder.ends_with("requirements")))
-}
-
-fn nearest_venv<'a>(root: &Utf8Path, from: &'a Utf8Path) -> Option<(&'a Utf8Path, String)> {
-    from.ancestors().find_map(|folder| Some((folder, venv_in(root, folder)?)))
-}
-
-fn venv_in(root: &Utf8Path, folder: &Utf8Path) -> Option<String> {
-    let entries = look::entries(&root.join(folder));
-    let mut names = [".venv"].into_iter().chain(entries.iter().filter_map(|path| path.file_name()));
-    let is_venv =
-        |path: &Utf8Path| has_any(&root.join(path), &["pyvenv.cfg"]) && is_inside(root, path);
-    names.find(|name| is_venv(&folder.join(name))).map(str::to_owned)
 }

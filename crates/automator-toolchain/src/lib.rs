@@ -1,19 +1,27 @@
-//! What a project's tools keep beside the code, and how a lane gets its own.
+//! What a project's tools keep beside the code, how a lane gets its own, and how the project is
+//! tested.
 //!
 //! A lane is a second working tree of the project; the checkout is the user's. This crate reads and
 //! copies files. It starts no process, and leaves it to the caller to say what git ignores.
 
+mod checks;
 mod copy;
 mod environment;
 mod install;
 mod look;
+mod node;
 mod python;
 mod reach;
+mod recipes;
 mod relocate;
 mod role;
+mod script;
+mod test_code;
 
+pub use checks::{FoundCheck, changes_checks, find_checks};
 pub use copy::copy_into_lane;
 pub use environment::point_into_lane;
 pub use install::{Install, installs_for, installs_in};
 pub use reach::reaches_checkout;
 pub use role::{AGENT_SETTINGS, Role, is_env_file, role_of};
+pub use test_code::{TestChange, adds_tests, is_test_file, test_change};

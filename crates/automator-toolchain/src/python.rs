@@ -1,11 +1,12 @@
-//! Reads which source folders a Python environment imports from.
+//! Finds a project's Python environment, and the source folders that it imports from.
 
 use std::sync::LazyLock;
 
+use automator_fs::is_inside;
 use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
 
-use crate::look;
+use crate::look::{self, has_any};
 
 /// A module and its place, as the finders of setuptools and of `editables` write them.
 static MAPPING: LazyLock<Regex> = LazyLock::new(|| {
@@ -51,4 +52,19 @@ fn site_folders(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
         .iter()
         .flat_map(|folder| [folder.join("site-packages"), folder.join("dist-packages")])
         .collect()
+}
+
+pub(crate) fn nearest_venv<'a>(
+    root: &Utf8Path,
+    from: &'a Utf8Path,
+) -> Option<(&'a Utf8Path, String)> {
+    from.ancestors().find_map(|folder| Some((folder, venv_in(root, folder)?)))
+}
+
+pub(crate) fn venv_in(root: &Utf8Path, folder: &Utf8Path) -> Option<String> {
+    let entries = look::entries(&root.join(folder));
+    let mut names = [".venv"].into_iter().chain(entries.iter().filter_map(|path| path.file_name()));
+    let is_venv =
+        |path: &Utf8Path| has_any(&root.join(path), &["pyvenv.cfg"]) && is_inside(root, path);
+    names.find(|name| is_venv(&folder.join(name))).map(str::to_owned)
 }
