@@ -53,6 +53,7 @@ pub use automator_workflows::bmad::{BoardStory, Selection, StoryList};
 pub use automator_workflows::kind::{Diagnosis, Finding, Grade, Severity};
 pub use doctor::checkup::Checkup;
 pub use error::{Error, Result};
+pub use plan::checks::{CheckOrigin, PlannedCheck};
 pub use plan::gain::Gain;
 pub use plan::infer::DependencyDraft;
 pub use plan::planned_prompts::PlannedPrompt;

@@ -18,6 +18,7 @@ impl Policy {
             commands.push(SuppliedCommand { key: key.into(), command: command.clone() });
         };
         self.verify.commands.iter().for_each(|command| add("verify.commands", command));
+        self.verify.found.iter().flatten().for_each(|it| add("verify.find", &it.command));
         self.notify.command.iter().for_each(|command| add("notify.command", command));
         self.agents.command.iter().for_each(|command| add("agents.command", command));
         if !self.agents.launcher.is_empty() {

@@ -34,7 +34,8 @@ pub use effective::{Effective, OVERRIDE_FILES, Origin, Setting, Sources};
 pub use path_patterns::PathPatterns;
 pub use pin::Pin;
 pub use policy::{
-    Budget, Cap, Complexity, Git, Lanes, Notify, Policy, SnapshotFolder, Timeouts, Verify,
+    Budget, Cap, Complexity, Git, Lanes, Notify, PinnedCheck, Policy, SnapshotFolder, Timeouts,
+    Verify,
 };
 pub use presets::Presets;
 pub use snapshot::{Prompt, Snapshot, Syntax};

@@ -49,7 +49,7 @@ const STOCK: [Stock; 5] = [
 const STOCK_CONTRACT: &str = "168addec";
 
 pub(crate) fn read(root: &Utf8Path, old: &Value) -> Snapshot {
-    let mut snapshot = Snapshot::new(Policy::legacy(), BTreeMap::new());
+    let mut snapshot = Snapshot::new(Policy::default(), BTreeMap::new());
     let workflow = &mut snapshot.policy.workflow;
     if let Some(cycles) = limit(&old["workflow"]["repeat"]["review"]["maxCycles"]) {
         workflow.repeat.review.max_cycles = cycles.max(1);

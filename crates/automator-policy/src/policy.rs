@@ -59,11 +59,6 @@ impl Default for Policy {
 }
 
 impl Policy {
-    /// The rules of a run that the old tool began. It ran no checks, and a resume adds none.
-    pub fn legacy() -> Self {
-        Self { verify: Verify { find: false, ..Verify::default() }, ..Self::default() }
-    }
-
     /// The skill that replaces a step's usual one.
     pub fn skill_name(&self, step: Step) -> Option<&str> {
         self.steps.get(&step)?.assets.skill_name.as_deref()
@@ -109,6 +104,11 @@ pub struct Verify {
     pub commands: Vec<String>,
     /// Where `commands` is empty, uses the test commands that the project's files show.
     pub find: bool,
+    /// What a run found as it began. Only its snapshot holds this, and no layer can set it. It is
+    /// `None` for a run that an earlier release began, which must not gain checks halfway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub found: Option<Vec<PinnedCheck>>,
     /// Globs of test files, beyond those that the usual conventions name.
     #[schemars(with = "Vec<String>")]
     pub test_patterns: PathPatterns,
@@ -121,10 +121,20 @@ impl Default for Verify {
         Self {
             commands: Vec::new(),
             find: true,
+            found: None,
             test_patterns: PathPatterns::default(),
             try_new_tests: true,
         }
     }
+}
+
+/// A test command that a run found, and keeps whatever becomes of its file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PinnedCheck {
+    /// A line for `/bin/sh`.
+    pub command: String,
+    /// The file that it came from, from the project's root.
+    pub source: Utf8PathBuf,
 }
 
 /// How long things may take.

@@ -128,10 +128,7 @@ impl Snapshot {
                 Err(problem(cause).with_hint("upgrade story-automator"))
             }
             _ => {
-                // A run that began before checks were found must not gain any halfway.
-                let knows_finding = value.pointer("/policy/verify/find").is_some();
-                let mut stored: Stored = serde_json::from_value(value).map_err(unreadable)?;
-                stored.policy.verify.find &= knows_finding;
+                let stored: Stored = serde_json::from_value(value).map_err(unreadable)?;
                 Ok(Self::new(stored.policy, stored.prompts))
             }
         }

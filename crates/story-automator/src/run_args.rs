@@ -56,9 +56,12 @@ pub struct RunArgs {
     /// Go on in the background
     #[arg(long)]
     pub detach: bool,
-    /// A shell command that must pass before each commit; repeatable
+    /// A shell command that must pass before each commit; repeatable [default: the project's test commands]
     #[arg(long, value_name = "CMD")]
     pub verify: Vec<String>,
+    /// Go without the test commands that would be found; named ones still run
+    #[arg(long)]
+    pub no_checks: bool,
     /// Text for every prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub instructions: Option<String>,
@@ -136,6 +139,7 @@ impl RunArgs {
         options.allow_dirty = this.allow_dirty.then_some(true);
         (options.max_parallel, options.adopt_changes) = (this.max_parallel, this.adopt_changes);
         options.verify = Some(this.verify).filter(|commands| !commands.is_empty());
+        options.find_checks = this.no_checks.then_some(false);
         (options.step_timeout, options.idle_timeout) = (this.step_timeout, this.idle_timeout);
         (options.max_cost, options.until) = (this.max_cost, this.until);
         options

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::api::runner::Runner;
 use crate::doctor::checkup::{Checkup, check_machine, try_checks};
 use crate::error::Result;
+use crate::plan::checks::PlannedCheck;
 use crate::plan::draft::Draft;
 use crate::plan::gain::{Gain, gains};
 use crate::plan::infer::{DependencyDraft, infer_dependencies};
@@ -33,6 +34,10 @@ pub struct Preview {
     pub retrospectives: Vec<String>,
     /// The commands that must pass before each commit.
     pub checks: Vec<String>,
+    /// The same commands, each with where it came from.
+    pub check_sources: Vec<PlannedCheck>,
+    /// Whether the run has no commands yet, and will use those that an item brings.
+    pub finds_checks: bool,
     /// How many items may be worked on at once.
     pub lanes: usize,
     /// Whether they work in the user's checkout, and not in worktrees.
@@ -140,6 +145,8 @@ impl Preview {
             stories: items.iter().filter(|item| !item.extra).map(planned).collect(),
             retrospectives: retrospectives.map(str::to_owned).collect(),
             checks: context.checks(),
+            check_sources: context.planned_checks(),
+            finds_checks: context.finds_checks(),
             lanes: context.lanes(),
             in_place: context.is_in_place(),
             installs: installs(context),
@@ -203,8 +210,8 @@ impl Preview {
     }
 
     /// Runs each of [`Preview::checks`] once, before any work, in the lane that the run will use.
-    /// One that fails only there is a failure. One that also fails in the checkout is a warning, since
-    /// the first item may be what mends it.
+    /// One that fails only there is a failure. So is one that also fails in the checkout, unless
+    /// the user named it: then it is a warning, since the first item may be what mends it.
     pub fn try_checks(&self) -> Checkup {
         try_checks(&self.draft)
     }

@@ -13,6 +13,7 @@ use crate::api::preview::Preview;
 use crate::api::stored_run::StoredRun;
 use crate::doctor::checkup::{Checkup, diagnose_project};
 use crate::error::Result;
+use crate::plan::checks::{PlannedCheck, find_in_checkout};
 use crate::plan::draft::{Draft, Proposal};
 use crate::project::dir::ProjectDir;
 use crate::project::host::Host;
@@ -103,6 +104,11 @@ impl Project {
         Flows::of(&self.0)
     }
 
+    /// The test commands that the project's files show. Nothing of the project's is run.
+    pub fn find_checks(&self) -> Result<Vec<PlannedCheck>> {
+        Ok(find_in_checkout(&self.0)?.iter().map(PlannedCheck::found).collect())
+    }
+
     /// Writes a short policy file and its schema. A project that has a policy file is refused.
     pub fn init(&self) -> Result<Initialized> {
         init_project(&self.0)
@@ -130,7 +136,7 @@ impl Project {
         send_test_notice(&self.0, options)
     }
 
-    /// Checks all that a run with these choices needs. It runs the policy's `verify` commands.
+    /// Checks all that a run with these choices needs. It runs the project's checks.
     pub fn doctor(&self, selection: &Selection, options: &Options) -> Checkup {
         diagnose_project(&self.0, selection, options)
     }

@@ -12,6 +12,7 @@ use crate::doctor::machine::{
 use crate::doctor::verify::Trial;
 use crate::doctor::versions::diagnose_versions;
 use crate::error::{Error, Result};
+use crate::plan::checks::{checks_of, checks_to_pin};
 use crate::plan::context::Context;
 use crate::plan::draft::Draft;
 use crate::project::dir::ProjectDir;
@@ -77,7 +78,7 @@ fn diagnose_set_up(
 ) -> Result<()> {
     let stack = Stack::of(options);
     let effective = stack.effective(project)?;
-    let policy = stack.with_private(&effective)?;
+    let mut policy = stack.with_private(&effective)?;
     let controls = Controls::from_policy(Vec::new(), &policy);
     let agent_set = AgentSet::new(project, &policy, &controls, KindSpec::new(&[]))?;
     let source = effective.file.as_ref().map_or("the defaults", |file| file.as_str());
@@ -88,8 +89,9 @@ fn diagnose_set_up(
     let (checks, draft) = diagnose_stories(project, selection, options);
     checkup.extend(checks);
     checkup.extend(diagnose_notices(project, &policy));
-    let (commands, draft) = (&policy.verify.commands, draft.as_ref());
-    checkup.extend(Trial { project, policy: &policy, commands, draft }.diagnose());
+    policy.verify.found = Some(checks_to_pin(project, &policy.verify, &[])?);
+    let (checks, draft) = (&checks_of(&policy.verify, &[]), draft.as_ref());
+    checkup.extend(Trial { project, policy: &policy, checks, draft }.diagnose());
     Ok(())
 }
 
@@ -102,10 +104,10 @@ pub(crate) fn check_machine(draft: &Draft) -> Checkup {
 
 pub(crate) fn try_checks(draft: &Draft) -> Checkup {
     let (context, mut checkup) = (&draft.context, Checkup::default());
-    let checks = context.checks();
+    let checks = context.planned_checks();
     if context.spec.commits && !checks.is_empty() {
         let (project, policy) = (&context.project, &context.policy);
-        checkup.extend(Trial { project, policy, commands: &checks, draft: Some(draft) }.diagnose());
+        checkup.extend(Trial { project, policy, checks: &checks, draft: Some(draft) }.diagnose());
     }
     checkup
 }

@@ -13,6 +13,7 @@ use jiff::Timestamp;
 
 use crate::doctor::probe::failure_of;
 use crate::error::{Error, Result};
+use crate::plan::checks::{INSTEAD_OF_FOUND, PlannedCheck};
 use crate::plan::draft::Draft;
 use crate::plan::engine::{copied_into_lanes, engine_for};
 use crate::plan::preflight::check_reach;
@@ -30,14 +31,14 @@ exec /bin/sh -c "$2""#;
 pub(crate) struct Trial<'a> {
     pub project: &'a ProjectDir,
     pub policy: &'a Policy,
-    pub commands: &'a [String],
+    pub checks: &'a [PlannedCheck],
     /// The planned run, if there is one. It keeps the lane.
     pub draft: Option<&'a Draft>,
 }
 
 impl Trial<'_> {
     pub fn diagnose(&self) -> Vec<Diagnosis> {
-        if self.commands.is_empty() {
+        if self.checks.is_empty() {
             let fix = "name them with `--verify CMD`, or in the policy's `verify.commands`";
             return vec![Diagnosis::warn("verify", "no tests will be run before a commit", fix)];
         }
@@ -59,9 +60,10 @@ impl Trial<'_> {
 
     fn in_place(&self, repo: Option<&Repo>) -> Vec<Diagnosis> {
         let baseline = repo.and_then(|repo| repo.baseline(|_| false).ok());
-        let diagnose =
-            |command: &String| before_any_work(command, self.failure_in_checkout(command));
-        let mut checks: Vec<_> = self.commands.iter().map(diagnose).collect();
+        let diagnose = |check: &PlannedCheck| {
+            self.before_any_work(check, self.failure_in_checkout(&check.command))
+        };
+        let mut checks: Vec<_> = self.checks.iter().map(diagnose).collect();
         if let Some((repo, baseline)) = repo.zip(baseline) {
             checks.extend(tidy(repo, &baseline).unwrap_or_else(|error| {
                 Some(Diagnosis::of("verify", Grade::Warn, error.diagnostic()))
@@ -71,7 +73,7 @@ impl Trial<'_> {
     }
 
     fn in_lane(&self, repo: &Repo) -> Result<Vec<Diagnosis>> {
-        check_reach(self.project.root(), self.commands)?;
+        check_reach(self.project.root(), self.checks)?;
         let lane = self.make_lane(repo)?;
         let in_lane = |command: &str| self.failure(command, &lane.root, &lane.env);
         if let Some(failure) = self.policy.lanes.setup.as_deref().and_then(in_lane) {
@@ -81,22 +83,40 @@ impl Trial<'_> {
             ));
         }
         // The changes that an item adopts are not in the lane, and may be what makes a check pass.
-        let is_comparable = self.draft.is_none_or(|draft| draft.options.adopt_changes.is_none());
+        let is_comparable = !self.adopts_changes();
         let mut checks = Vec::new();
-        for command in self.commands {
+        for check in self.checks {
+            let command = &check.command;
             checks.push(match in_lane(command) {
-                Some(failure) if is_comparable && self.failure_in_checkout(command).is_none() => Diagnosis::fail(
-                    "verify",
-                    format!("`{command}` passes in your checkout and fails in a lane: it {failure}"),
-                    "commit what it needs, name ignored files in `lanes.copy` or a command in `lanes.setup`, or add `--in-place`",
-                ),
-                failure => before_any_work(command, failure),
+                Some(failure) if is_comparable && self.failure_in_checkout(command).is_none() => {
+                    fails_only_in_a_lane(check, &failure)
+                }
+                failure => self.before_any_work(check, failure),
             });
         }
         if let Some(Ok(mut kept)) = self.draft.map(|draft| draft.trial.lock()) {
             *kept = Some(lane);
         }
         Ok(checks)
+    }
+
+    fn adopts_changes(&self) -> bool {
+        self.draft.is_some_and(|draft| draft.options.adopt_changes.is_some())
+    }
+
+    /// A user who names a red check may mean the first item to mend it, and half-done work may be
+    /// why one is red. Otherwise every item would be paid for and then set aside.
+    fn before_any_work(&self, check: &PlannedCheck, failure: Option<String>) -> Diagnosis {
+        let name = name_of(check);
+        let Some(failure) = failure else {
+            return Diagnosis::pass("verify", format!("{name} passes"));
+        };
+        let message = format!("{name} fails before any work: it {failure}");
+        if check.is_named() || self.adopts_changes() {
+            let fix = "mend that first, unless the first story is meant to: nothing is committed until it passes";
+            return Diagnosis::warn("verify", message, fix);
+        }
+        Diagnosis::fail("verify", message, format!("mend that first, {INSTEAD_OF_FOUND}"))
     }
 
     fn make_lane(&self, checkout: &Repo) -> Result<TrialLane> {
@@ -136,15 +156,23 @@ fn may_have_agents_at_work(project: &ProjectDir) -> bool {
     find_runs(project).is_ok_and(|(runs, _)| runs.iter().any(is_open))
 }
 
-fn before_any_work(command: &str, failure: Option<String>) -> Diagnosis {
-    match failure {
-        None => Diagnosis::pass("verify", format!("`{command}` passes")),
-        Some(failure) => Diagnosis::warn(
-            "verify",
-            format!("`{command}` fails before any work: it {failure}"),
-            "mend that first, unless the first story is meant to: nothing is committed until it passes",
-        ),
+fn name_of(check: &PlannedCheck) -> String {
+    let command = &check.command;
+    if check.is_named() {
+        format!("`{command}`")
+    } else {
+        format!("`{command}` ({})", check.source())
     }
+}
+
+fn fails_only_in_a_lane(check: &PlannedCheck, failure: &str) -> Diagnosis {
+    let message =
+        format!("{} passes in your checkout and fails in a lane: it {failure}", name_of(check));
+    let mut fix = "commit what it needs, name ignored files in `lanes.copy` or a command in `lanes.setup`, or add `--in-place`".to_owned();
+    if !check.is_named() {
+        fix = format!("{fix}; or {INSTEAD_OF_FOUND}");
+    }
+    Diagnosis::fail("verify", message, fix)
 }
 
 /// What the checks wrote would make the tree dirty, and so keep the run from starting. A person

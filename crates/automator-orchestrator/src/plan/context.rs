@@ -16,6 +16,7 @@ use automator_workflows::{Prompts, Workflow};
 use camino::Utf8PathBuf;
 
 use crate::error::{Error, Result};
+use crate::plan::checks::{PlannedCheck, checks_of};
 use crate::project::dir::{ProjectDir, lock_tree};
 use crate::project::host::OwnAgent;
 use crate::project::records::Records;
@@ -146,7 +147,7 @@ impl Context {
                 waived.insert(step, reason);
             }
         }
-        if self.checks().is_empty() && self.project.host().checks.is_empty() {
+        if !self.has_checks() && !self.finds_checks() {
             waived.insert(steps::VERIFY.into(), "the run has no checks".to_owned());
         }
         waived
@@ -190,16 +191,23 @@ impl Context {
             .map(drop)
     }
 
+    pub fn planned_checks(&self) -> Vec<PlannedCheck> {
+        checks_of(&self.policy.verify, &self.loaded.checks)
+    }
+
     pub fn checks(&self) -> Vec<String> {
-        let mut commands = self.policy.verify.commands.clone();
-        commands.extend(
-            self.loaded
-                .checks
-                .iter()
-                .filter(|command| !self.policy.verify.commands.contains(command))
-                .cloned(),
-        );
-        commands
+        self.planned_checks().into_iter().map(|check| check.command).collect()
+    }
+
+    /// Whether it has a command, or a check of the host's own.
+    pub fn has_checks(&self) -> bool {
+        !self.checks().is_empty() || !self.project.host().checks.is_empty()
+    }
+
+    /// Whether the run looked for test commands, has none, and so looks in each candidate.
+    pub fn finds_checks(&self) -> bool {
+        let verify = &self.policy.verify;
+        verify.find && verify.found.is_some() && self.checks().is_empty()
     }
 
     /// What agents and checks inherit.

@@ -14,6 +14,7 @@ use jiff::{SignedDuration, Timestamp};
 use std::sync::Mutex;
 
 use crate::error::Result;
+use crate::plan::checks::checks_to_pin;
 use crate::plan::context::{Context, ContextSources};
 use crate::plan::preflight::{check_agents, find_adopter};
 use crate::plan::warnings::{run_warnings, unseen_by_lanes};
@@ -79,7 +80,7 @@ impl Draft {
         let spec = project.kinds().get(&kind)?.spec();
         let mut built_in = Prompts::built_in();
         built_in.extend(spec.prompts.iter().map(|&(name, text)| (name.into(), text.into())));
-        let snapshot = Snapshot::capture(project.root(), &effective.policy, &built_in)?;
+        let mut snapshot = Snapshot::capture(project.root(), &effective.policy, &built_in)?;
         let (document, created_at) = free_document(project, &spec, &label);
         let policy = stack.with_private(&effective)?;
         let controls = Controls::from_policy(range, &policy);
@@ -87,6 +88,11 @@ impl Draft {
         let sources =
             ContextSources { document, policy, prompts, work, controls, agents_file: None, loaded };
         let mut context = Context::new(project, sources)?;
+        if context.spec.commits {
+            let found = checks_to_pin(project, &context.policy.verify, &context.loaded.checks)?;
+            snapshot.policy.verify.found = Some(found.clone());
+            context.policy.verify.found = Some(found);
+        }
         if context.controls.range.is_empty() {
             let items = context.plan.items().iter().filter(|item| !item.extra);
             context.controls.range = items.map(|item| item.id.to_string()).collect();

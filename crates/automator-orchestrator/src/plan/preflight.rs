@@ -7,6 +7,7 @@ use automator_workflows::kind::listed;
 use camino::Utf8Path;
 
 use crate::error::{Error, Result};
+use crate::plan::checks::{INSTEAD_OF_FOUND, PlannedCheck};
 use crate::plan::context::Context;
 use crate::plan::draft::Draft;
 use crate::record::files::RunFiles;
@@ -129,7 +130,7 @@ pub(crate) fn check_start(draft: &Draft) -> Result<()> {
     check_git(context)?;
     check_nothing_unmerged(context)?;
     if !context.is_in_place() {
-        check_reach(context.project.root(), &context.checks())?;
+        check_reach(context.project.root(), &context.planned_checks())?;
     }
     let adopter = find_adopter(context, options.adopt_changes.as_deref())?;
     let dirty = dirty_tree(context, adopter.as_ref().map(|item| item.as_str()))?;
@@ -137,14 +138,20 @@ pub(crate) fn check_start(draft: &Draft) -> Result<()> {
 }
 
 /// A check that tests the checkout would pass whatever a lane holds.
-pub(crate) fn check_reach(root: &Utf8Path, commands: &[String]) -> Result<()> {
-    for command in commands {
+pub(crate) fn check_reach(root: &Utf8Path, checks: &[PlannedCheck]) -> Result<()> {
+    for check in checks {
+        let command = &check.command;
         if let Some(reason) = automator_toolchain::reaches_checkout(command, root) {
+            let mut hint =
+                "make it test the folder that it is started in, or add `--in-place`".to_owned();
+            if !check.is_named() {
+                hint = format!("{hint}; or {INSTEAD_OF_FOUND}");
+            }
             return Err(Error::refused(
                 format!(
                     "`{command}` would test your checkout, and not the lane with the work: {reason}"
                 ),
-                "make it test the folder that it is started in, or add `--in-place`",
+                hint,
             ));
         }
     }

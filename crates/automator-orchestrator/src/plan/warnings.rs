@@ -1,7 +1,6 @@
 //! What would not stop a run, and may still surprise whoever leaves it alone for a night.
 
 use automator_agents::Reported;
-use automator_engine::steps;
 use automator_git::Repo;
 use automator_workflows::kind::listed;
 
@@ -10,9 +9,10 @@ use crate::plan::context::Context;
 
 /// What the user should know before walking away.
 pub(crate) fn run_warnings(context: &Context) -> Vec<String> {
-    let (mut warnings, waived) = (context.loaded.warnings.clone(), context.waived());
-    if context.spec.commits && waived.contains_key(&steps::VERIFY.into()) {
-        warnings.push("no tests will be run before a commit, only the agents' own; name them with `--verify CMD`".to_owned());
+    let mut warnings = context.loaded.warnings.clone();
+    if context.spec.commits && !context.has_checks() {
+        let until = if context.finds_checks() { " until an item brings some" } else { "" };
+        warnings.push(format!("no tests will be run before a commit{until}, only the agents' own; name them with `--verify CMD`"));
     }
     let left_out = context.left_out().into_iter();
     warnings

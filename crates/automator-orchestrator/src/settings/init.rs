@@ -2,38 +2,19 @@
 
 use automator_agents::Agent;
 use automator_policy::{OVERRIDE_FILES, Policy};
-use automator_text::{Diagnostic, Text};
-use camino::{Utf8Path, Utf8PathBuf};
+use automator_text::Diagnostic;
+use camino::Utf8PathBuf;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::error::Result;
+use crate::plan::checks::{PlannedCheck, find_in_checkout};
 use crate::project::dir::ProjectDir;
 use crate::settings::agent_set::installed_agents;
 
 /// At the root, where installing BMAD again does not touch it.
 const POLICY_FILE: &str = "story-automator.policy.json";
 const SCHEMA_FILE: &str = "story-automator.schema.json";
-
-/// A file, words that it must hold, and the command that tests such a project.
-const TEST_COMMANDS: [(&str, &str, &str); 10] = [
-    ("Makefile", "\ntest:", "make test"),
-    ("Cargo.toml", "", "cargo test"),
-    ("go.mod", "", "go test ./..."),
-    ("uv.lock", "\"pytest\"", "uv run pytest"),
-    ("poetry.lock", "\"pytest\"", "poetry run pytest"),
-    ("pyproject.toml", "pytest", "python3 -m pytest"),
-    ("pytest.ini", "", "python3 -m pytest"),
-    ("gradlew", "", "./gradlew test"),
-    ("pom.xml", "", "mvn test"),
-    ("mix.exs", "", "mix test"),
-];
-const LOCK_FILES: [(&str, &str); 4] = [
-    ("pnpm-lock.yaml", "pnpm"),
-    ("yarn.lock", "yarn"),
-    ("bun.lock", "bun run"),
-    ("bun.lockb", "bun run"),
-];
 
 /// What `init` wrote.
 #[derive(Clone, Debug, Serialize)]
@@ -48,8 +29,10 @@ pub struct Initialized {
     pub schema_file: Utf8PathBuf,
     /// The agent that was found, and then its fallback.
     pub agents: Vec<String>,
-    /// The command that tests the project, if one was found.
+    /// The first command of `checks`, if there is one.
     pub verify: Option<String>,
+    /// The commands that test the project, which are now its `verify.commands`.
+    pub checks: Vec<PlannedCheck>,
 }
 
 /// The JSON Schema of the policy file.
@@ -66,11 +49,13 @@ pub(crate) fn init_project(project: &ProjectDir) -> Result<Initialized> {
             .with_hint("edit it; `story-automator policy` shows what is in force")
             .into());
     }
-    let (agents, verify) = (ready_agents(project), test_command(root));
+    let agents = ready_agents(project);
+    let checks: Vec<_> = find_in_checkout(project)?.iter().map(PlannedCheck::found).collect();
+    let commands: Vec<_> = checks.iter().map(|check| check.command.clone()).collect();
     let mut policy = json!({
         "$schema": format!("./{SCHEMA_FILE}"),
         "version": Policy::default().version,
-        "verify": {"commands": verify.as_slice()},
+        "verify": {"commands": commands},
     });
     for (key, agent) in ["defaultPrimary", "defaultFallback"].into_iter().zip(&agents) {
         policy["agents"][key] = agent.as_str().into();
@@ -82,7 +67,8 @@ pub(crate) fn init_project(project: &ProjectDir) -> Result<Initialized> {
         policy_file: POLICY_FILE.into(),
         schema_file: SCHEMA_FILE.into(),
         agents,
-        verify,
+        verify: commands.into_iter().next(),
+        checks,
     })
 }
 
@@ -96,23 +82,4 @@ fn ready_agents(project: &ProjectDir) -> Vec<String> {
         installed_agents(project).into_iter().partition(has_skills);
     let (agents, most) = if ready.is_empty() { (others, 1) } else { (ready, 2) };
     agents.into_iter().take(most).collect()
-}
-
-fn test_command(root: &Utf8Path) -> Option<String> {
-    let read = |file: &str| {
-        let bytes = automator_fs::read(&root.join(file)).ok()?;
-        Some(format!("\n{}", Text::decode(&bytes).as_str()))
-    };
-    let by_script = || {
-        let package: Value = automator_text::json::parse(&read("package.json")?).ok()?;
-        package["scripts"]["test"].as_str().filter(|it| !it.contains("no test specified"))?;
-        let manager = LOCK_FILES.iter().find(|(file, _)| root.join(file).exists());
-        Some(format!("{} test", manager.map_or("npm", |(_, manager)| manager)))
-    };
-    by_script().or_else(|| {
-        let fits = |(file, words, _): &&(&str, &str, &str)| {
-            read(file).is_some_and(|it| it.contains(words))
-        };
-        TEST_COMMANDS.iter().find(fits).map(|(.., command)| (*command).to_owned())
-    })
 }

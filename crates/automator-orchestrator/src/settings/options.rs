@@ -36,6 +36,8 @@ pub struct Options {
     pub independent_epics: Option<bool>,
     /// Shell commands that must pass before each commit.
     pub verify: Option<Vec<String>>,
+    /// Whether a run without `verify` uses the test commands that the project's files show.
+    pub find_checks: Option<bool>,
     /// For one attempt.
     pub step_timeout: Option<TimeLimit>,
     /// For an agent's silence.
@@ -72,6 +74,7 @@ impl Options {
             ("workflow.independentEpics", json!(self.independent_epics)),
             ("workflow.allowDirty", json!(self.allow_dirty)),
             ("verify.commands", json!(self.verify)),
+            ("verify.find", json!(self.find_checks)),
             ("timeouts.step", json!(self.step_timeout)),
             ("timeouts.idle", json!(self.idle_timeout)),
             ("budget.run.costUsd", json!(self.max_cost)),

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use automator_policy::{Digest, Permissions, Pin, Snapshot, Step, Syntax};
+use automator_policy::{Digest, Permissions, Pin, PinnedCheck, Snapshot, Step, Syntax};
 use md5::Digest as _;
 use serde_json::json;
 
@@ -128,17 +128,23 @@ fn a_stored_prompt_from_a_windows_code_page_still_verifies() {
 }
 
 #[test]
-fn a_run_that_began_before_checks_were_found_gains_none() {
+fn only_a_snapshot_holds_found_checks() {
     let project = Project::with_policy("{}");
-    let finds = |stored: &str| {
+    let found_in = |stored: &str| {
         project.write("s.json", stored);
         let loaded = Snapshot::load(project.root(), "s.json", &Digest::of(stored).to_string());
-        loaded.unwrap().policy.verify.find
+        let flags = json!({"verify": {"tryNewTests": false}});
+        loaded.unwrap().policy.patched(&flags).unwrap().verify.found
     };
-    let policy = project.load().unwrap().policy;
-    assert!(finds(&Snapshot::capture(project.root(), &policy, &built_in()).unwrap().to_text()));
-    assert!(!finds(
-        r#"{"formatVersion": 1, "policy": {"verify": {"commands": []}}, "prompts": {}}"#
-    ));
-    assert!(!finds(r#"{"workflow": {}}"#));
+    let mut policy = project.load().unwrap().policy;
+    let check = PinnedCheck { command: "make test".into(), source: "Makefile".into() };
+    for found in [vec![], vec![check]] {
+        policy.verify.found = Some(found);
+        let snapshot = Snapshot::capture(project.root(), &policy, &built_in()).unwrap();
+        assert_eq!(found_in(&snapshot.to_text()), policy.verify.found);
+    }
+    let earlier = r#"{"formatVersion": 1, "policy": {"verify": {"commands": []}}, "prompts": {}}"#;
+    assert_eq!((found_in(earlier), found_in(r#"{"workflow": {}}"#)), (None, None));
+    let problem = policy.patched(&json!({"verify": {"found": []}})).unwrap_err();
+    assert_eq!(problem.message(), "unknown key `verify.found`");
 }

@@ -21,9 +21,9 @@ impl Args {
                 [agent] => format!("Agent: {agent}"),
                 [agent, fallback, ..] => format!("Agent: {agent}, with {fallback} as its fallback"),
             });
-            app.output.say(match &made.verify {
-                Some(command) => format!("Before each commit: {command}"),
-                None => "No test command was found. Add yours to `verify.commands`.".to_owned(),
+            app.output.say(match &made.checks[..] {
+                [] => "No test command was found. Add yours to `verify.commands`.".to_owned(),
+                checks => super::plan::checks(checks),
             });
             app.output.next("commit both files, then `story-automator doctor`");
         });

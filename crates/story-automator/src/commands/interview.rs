@@ -32,7 +32,8 @@ pub fn options(project: &Project, options: &mut Options) -> Result<()> {
     if policy.agents.config.is_empty() && policy.agents.command.is_none() {
         agents(project, options)?;
     }
-    if policy.verify.commands.is_empty() {
+    let verify = &policy.verify;
+    if verify.find && verify.commands.is_empty() && project.find_checks()?.is_empty() {
         let command = ask::text("Which command tests the project? Enter for none")?;
         options.verify = command.map(|command| vec![command]);
     }

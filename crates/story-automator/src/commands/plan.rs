@@ -1,4 +1,4 @@
-use automator_orchestrator::{PlannedAgent, PlannedItem, Preview, Result};
+use automator_orchestrator::{PlannedAgent, PlannedCheck, PlannedItem, Preview, Result};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -129,6 +129,15 @@ fn row(item: &PlannedItem) -> [String; 6] {
     .map(or_dash)
 }
 
+/// Each check on a line of its own, with where it came from.
+pub fn checks(checks: &[PlannedCheck]) -> String {
+    let line = |check: &PlannedCheck| format!("\n  {}  ({})", check.command, check.source());
+    format!(
+        "Before each commit, outside any sandbox:{}",
+        checks.iter().map(line).collect::<String>()
+    )
+}
+
 fn summary(preview: &Preview) -> Vec<String> {
     let lanes = match preview.in_place {
         true => "your checkout".to_owned(),
@@ -153,7 +162,12 @@ fn summary(preview: &Preview) -> Vec<String> {
         ));
     }
     if !preview.checks.is_empty() {
-        lines.push(format!("Before each commit: {}", preview.checks.join("; ")));
+        lines.push(checks(&preview.check_sources));
+    } else if preview.finds_checks {
+        lines.push(
+            "Test commands that an item brings will run before each commit, outside any sandbox."
+                .to_owned(),
+        );
     }
     if let Some(first) = preview
         .stories

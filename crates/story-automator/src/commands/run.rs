@@ -10,7 +10,7 @@ use crate::run_args::{RunArgs, SprintArgs};
 /// Take stories from the backlog to verified commits
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  story-automator run --verify 'npm test'\n  story-automator run --verify 'npm test' --rehearse\n  story-automator run 2.1-2.4 --agent claude --fallback codex --until 07:30 --yes --detach"
+    after_help = "Examples:\n  story-automator run\n  story-automator run --verify 'npm test' --rehearse\n  story-automator run 2.1-2.4 --agent claude --fallback codex --until 07:30 --yes --detach"
 )]
 pub struct Args {
     /// Play the run with a scripted agent in a throwaway copy, and report what would stop it

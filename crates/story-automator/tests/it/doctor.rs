@@ -160,10 +160,10 @@ fn init_writes_what_it_finds_and_policy_says_where_each_value_is_from() {
         (&[("package.json", placeholder)], json!(null)),
         (
             &[("package.json", r#"{"scripts": {"test": "vitest"}}"#), ("yarn.lock", "")],
-            json!("yarn test"),
+            json!("CI=true yarn test"),
         ),
         (&[("Makefile", "pretest:\n"), ("Cargo.toml", "")], json!("cargo test")),
-        (&[("Makefile", "test: all\r\n"), ("go.mod", "")], json!("make test")),
+        (&[("Makefile", "test: all\r\n\tgo test\r\n"), ("go.mod", "")], json!("make test")),
     ];
     for (files, command) in cases {
         let project = project();

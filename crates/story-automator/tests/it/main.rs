@@ -11,6 +11,7 @@ mod doctor;
 mod fixture_runs;
 mod flow_files;
 mod flows;
+mod found_checks;
 mod lane_crashes;
 mod lanes;
 mod manual;

@@ -14,8 +14,9 @@ use crate::output::BOLD;
 use crate::run_args::RunArgs;
 
 /// The shared flags that concern commits and stories. A flow has neither.
-const UNUSED: [&str; 8] = [
+const UNUSED: [&str; 9] = [
     "verify",
+    "no-checks",
     "pipeline",
     "skip-automate",
     "max-parallel",
@@ -32,6 +33,7 @@ fn hide_unused(arg: Arg) -> Arg {
 fn warn_of_unused(app: &App, args: &RunArgs) {
     let given = [
         !args.verify.is_empty(),
+        args.no_checks,
         args.pipeline.is_some(),
         args.skip_automate,
         args.max_parallel.is_some(),
