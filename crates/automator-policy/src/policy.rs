@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agents, Step, StepPolicy, TimeLimit, Workflow, values};
+use crate::{Agents, PathPatterns, Step, StepPolicy, TimeLimit, Workflow, values};
 
 /// The rules of a run. Every key is optional.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -95,13 +95,46 @@ pub struct SnapshotFolder {
 }
 
 /// The project's own checks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Verify {
     /// Shell commands that must pass before each commit.
     #[serde(deserialize_with = "values::filled_list")]
     pub commands: Vec<String>,
+    /// Where `commands` is empty, uses the test commands that the project's files show.
+    pub find: bool,
+    /// What a run found as it began. Only its snapshot holds this, and no layer can set it. It is
+    /// `None` for a run that an earlier release began, which must not gain checks halfway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub found: Option<Vec<PinnedCheck>>,
+    /// Globs of test files, beyond those that the usual conventions name.
+    #[schemars(with = "Vec<String>")]
+    pub test_patterns: PathPatterns,
+    /// Runs an item's new tests once without its other changes, to tell whether they notice.
+    pub try_new_tests: bool,
+}
+
+impl Default for Verify {
+    fn default() -> Self {
+        Self {
+            commands: Vec::new(),
+            find: true,
+            found: None,
+            test_patterns: PathPatterns::default(),
+            try_new_tests: true,
+        }
+    }
+}
+
+/// A test command that a run found, and keeps whatever becomes of its file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PinnedCheck {
+    /// A line for `/bin/sh`.
+    pub command: String,
+    /// The file that it came from, from the project's root.
+    pub source: Utf8PathBuf,
 }
 
 /// How long things may take.
@@ -178,6 +211,10 @@ pub struct Git {
     pub task_commit_subject: String,
     /// Whether the run's record is committed at wrap-up.
     pub commit_record: bool,
+    /// Globs of paths that may be committed although they look like a secret, a package folder, a
+    /// large file or a conflict.
+    #[schemars(with = "Vec<String>")]
+    pub allow: PathPatterns,
 }
 
 impl Default for Git {
@@ -186,6 +223,7 @@ impl Default for Git {
             commit_subject: "feat(story-{{id}}): {{title}}".into(),
             task_commit_subject: "feat({{id}}): {{title}}".into(),
             commit_record: true,
+            allow: PathPatterns::default(),
         }
     }
 }
