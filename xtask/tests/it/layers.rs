@@ -7,7 +7,7 @@ const KIT: &str = "automator-testkit";
 fn layer(name: &str) -> u8 {
     match name.trim_start_matches("automator-") {
         // The kit stands on nothing of the product's, so that it can judge it.
-        "core" | "fs" | "text" | "testkit" => 0,
+        "core" | "fs" | "secrets" | "text" | "testkit" => 0,
         "agents" | "git" | "policy" | "runs" | "state" | "tmux" | "toolchain" | "truth" => 1,
         "supervisor" => 2,
         "engine" => 3,
