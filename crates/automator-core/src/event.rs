@@ -179,6 +179,25 @@ pub struct Proof {
     /// The commits that the item landed as.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commits: Option<String>,
+    /// What the gate saw in those commits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Box<GateRecord>>,
+}
+
+/// What the gate saw in work that it passed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct GateRecord {
+    /// The checks that passed on it. Without any, it is unchecked.
+    pub checks: Vec<String>,
+    /// Whether its tests fail on the code as it was before; `None` where that was not tried.
+    pub tests_fail_without_it: Option<bool>,
+    /// What a person should know: old tests that changed, work that was undone, files left out.
+    pub noticed: Vec<String>,
+    /// The checkpoint, if it has files that are nowhere else.
+    pub kept_ref: Option<String>,
 }
 
 impl Proof {

@@ -11,7 +11,7 @@ mod rules;
 mod run;
 mod usage;
 
-pub use event::{Answer, Ending, Event, Outcome, Proof, Record, Stop};
+pub use event::{Answer, Ending, Event, GateRecord, Outcome, Proof, Record, Stop};
 pub use fault::Fault;
 pub use id::{AgentName, AttemptId, ItemId, StepName};
 pub use plan::{Actor, Item, Plan, PlanError, Step, Tries, WhenSpent};

@@ -8,6 +8,7 @@ use std::time::Duration;
 use automator_core::{Cap, Item, Retry, Rules, StepName, Worker};
 use automator_git::Repo;
 use automator_runs::RunFolder;
+use automator_secrets::Secrets;
 use automator_supervisor::Launch;
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -36,6 +37,8 @@ pub struct Engine {
     pub fixes: u32,
     /// What must pass before work lands.
     pub checks: Checks,
+    /// What the gate knows beyond the checks.
+    pub gate: GateSettings,
     /// How lanes are readied.
     pub lanes: LaneSettings,
     /// Turns an order into a process.
@@ -45,11 +48,11 @@ pub struct Engine {
     /// What agents and checks inherit.
     pub env: BTreeMap<String, String>,
     /// Whether a path in the project is one of the run's own records, and so is nobody's work.
-    pub is_record: Arc<RecordFilter>,
+    pub is_record: Arc<PathFilter>,
 }
 
-/// See [`Engine::is_record`].
-pub type RecordFilter = dyn Fn(&Utf8Path) -> bool + Send + Sync;
+/// Says whether a path in the project is of some kind.
+pub type PathFilter = dyn Fn(&Utf8Path) -> bool + Send + Sync;
 
 /// A check that gets the tree, and says what is wrong with it.
 pub type InProcessCheck = dyn Fn(&Utf8Path) -> std::result::Result<(), String> + Send + Sync;
@@ -63,11 +66,40 @@ pub struct Checks {
     pub in_process: Vec<(String, Arc<InProcessCheck>)>,
     /// For one command, and for an install.
     pub timeout: Duration,
+    /// Without commands, each item's tree is searched for the project's own.
+    pub find: bool,
+    /// Whether an item's tests are also run on the code as it was before.
+    pub try_new_tests: bool,
 }
 
 impl Checks {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.commands.is_empty() && self.in_process.is_empty()
+    /// Whether no item can have any.
+    pub(crate) fn are_off(&self) -> bool {
+        self.commands.is_empty() && self.in_process.is_empty() && !self.find
+    }
+}
+
+/// What the gate knows beyond the checks.
+#[derive(Clone)]
+pub struct GateSettings {
+    /// What must be in no commit.
+    pub secrets: Secrets,
+    /// Whether a path may be committed, whatever it looks like.
+    pub is_allowed: Arc<PathFilter>,
+    /// Whether a path is a test, beyond the usual conventions.
+    pub is_test: Arc<PathFilter>,
+    /// Whether every item gets an [audit](crate::steps::AUDIT).
+    pub audit_all: bool,
+}
+
+impl Default for GateSettings {
+    fn default() -> Self {
+        Self {
+            secrets: Secrets::default(),
+            is_allowed: Arc::new(|_| false),
+            is_test: Arc::new(|_| false),
+            audit_all: false,
+        }
     }
 }
 
@@ -109,7 +141,7 @@ pub struct Order<'a> {
     pub worker: &'a Worker,
     /// The most that it may spend.
     pub allowance: Cap,
-    /// The workflow's words. That of a [fix](crate::steps::FIX) has a subject and no prompt.
+    /// The workflow's words. That of a [fix](crate::steps::FIX) or an [audit](crate::steps::AUDIT) has no prompt.
     pub brief: Brief,
     /// What was wrong last time.
     pub feedback: Option<&'a str>,

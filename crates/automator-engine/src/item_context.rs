@@ -9,7 +9,7 @@ use automator_git::CommitId;
 use automator_supervisor::{Ending, Launch, Session};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::progress::{Entry, Progress, TurnRecord, UsersBranch};
+use crate::progress::{Entry, Progress, Seen, TurnRecord, UsersBranch};
 use crate::sessions::{CHECKS, session_name, was_stopped};
 use crate::words::{bounded, turn_name};
 use crate::{Engine, Error, Result};
@@ -41,6 +41,8 @@ pub(crate) struct ItemContext {
     pub allowance: Cap,
     /// The changes in the user's checkout are this item's.
     pub adopts: bool,
+    /// It was done, and the user has removed its commit.
+    pub lost_its_commit: bool,
     /// The ref of work from an earlier run.
     pub inherited: Option<String>,
     /// The commit that each lane's packages fit.
@@ -73,6 +75,7 @@ impl ItemContext {
             turn: RefCell::new(progress.turns.get(item).cloned().unwrap_or_default()),
             allowance: progress.run.allowance(state, &engine.rules),
             adopts: progress.adopting.as_ref() == Some(item),
+            lost_its_commit: progress.lost.contains(item),
             inherited: progress.inherited.get(item).cloned(),
             installed: RefCell::new(progress.installed.clone()),
             branch: Arc::clone(branch),
@@ -83,6 +86,19 @@ impl ItemContext {
 
     pub fn remark(&self, message: String) {
         self.outbox.tell(Event::Noted { item: Some(self.state.item.id.clone()), message }.into());
+    }
+
+    /// Changes what the turn remembers, here and in the journal.
+    pub fn remember(&self, change: impl FnOnce(&mut Seen)) {
+        let seen = &mut self.turn.borrow_mut().seen;
+        let before = seen.clone();
+        change(seen);
+        if *seen != before {
+            self.outbox.tell(Entry::Seen {
+                item: self.state.item.id.clone(),
+                seen: Box::new(seen.clone()),
+            });
+        }
     }
 
     pub fn step_name(&self) -> &str {

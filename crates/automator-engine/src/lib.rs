@@ -21,8 +21,11 @@ mod tree;
 mod words;
 pub mod workflow;
 
-pub use engine::{Agents, Checks, Engine, InProcessCheck, LaneSettings, Order, RecordFilter};
+pub use engine::{
+    Agents, Checks, Engine, GateSettings, InProcessCheck, LaneSettings, Order, PathFilter,
+};
 pub use error::{CheckoutTrouble, Error, Result};
+pub use gate::what_judges;
 pub use jobs::BRIEF_FILE;
 pub use landing::{Unmerged, unmerged_items};
 pub use progress::{CleanStop, Entry, Handover, Progress};

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use automator_core::{Event, ItemId, Outcome, Phase, Record, Run};
-use automator_git::{CommitId, Fingerprints};
+use automator_git::{CommitId, Fingerprint, Fingerprints};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -29,6 +29,10 @@ pub enum Entry {
     Checkpointed { item: ItemId, checkpoint: Checkpoint },
     /// The checks passed on the code with this digest.
     Checked { item: ItemId, digest: String },
+    /// What the gate must remember of the item's earlier attempts.
+    Seen { item: ItemId, seen: Box<Seen> },
+    /// The user has removed the item's commit, so no file that git ignores may call it done.
+    CommitLost(ItemId),
     /// A git hook refused the item's commit.
     HookRefused(ItemId),
     /// The packages in the lane of this name fit this commit.
@@ -60,6 +64,27 @@ pub struct Checkpoint {
     pub(crate) with_work: Option<CommitId>,
 }
 
+/// What the tree alone no longer shows of an item's turn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Seen {
+    /// Each file that a proven step changed, as it left it, with a checkpoint that has it so.
+    pub(crate) proven: BTreeMap<Utf8PathBuf, (Fingerprint, CommitId)>,
+    /// The old tests and the checks' definition, as they were changed before any fix since the last
+    /// other step.
+    pub(crate) before_fixes: Option<Fingerprints>,
+    /// The words of landed work that settling a conflict has dropped, by file.
+    pub(crate) dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
+    /// The test commands that the tree had when the item opened, in a run that has none.
+    pub(crate) found_checks: Vec<String>,
+    pub(crate) tests_fail_without_it: Option<bool>,
+    /// The user's stash entries when the item opened, and those of them that its agents popped.
+    pub(crate) stash: Vec<CommitId>,
+    pub(crate) popped: Vec<CommitId>,
+    /// A checkpoint holds a secret that the gate refused.
+    pub(crate) had_secret: bool,
+}
+
 /// The branch that follows the run's own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UsersBranch {
@@ -70,6 +95,9 @@ pub struct UsersBranch {
     /// Its last tip that the run's branch has taken in. If it no longer holds this commit, the user
     /// has rewritten it.
     pub(crate) seen: CommitId,
+    /// Where the run's own branch was last put. A commit on it beyond this may be an agent's.
+    #[serde(default)]
+    pub(crate) landed: Option<CommitId>,
     /// Uncommitted files that an item was given and has since landed. While they are as they were,
     /// the landed version may replace them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -113,6 +141,7 @@ pub(crate) struct TurnRecord {
     pub checkpoint: Option<Checkpoint>,
     pub checked: Option<String>,
     pub hook_refused: bool,
+    pub seen: Seen,
 }
 
 /// A run, as far as its journal goes.
@@ -134,6 +163,8 @@ pub struct Progress {
     pub(crate) turns: BTreeMap<ItemId, TurnRecord>,
     pub(crate) inherited: BTreeMap<ItemId, String>,
     pub(crate) installed: BTreeMap<String, CommitId>,
+    /// See [`Entry::CommitLost`].
+    pub(crate) lost: BTreeSet<ItemId>,
     /// Items whose last attempt paused the run, so that the user has seen why.
     pub(crate) halted: BTreeSet<ItemId>,
     /// Items that could not be set aside, which the user has been told.
@@ -155,6 +186,8 @@ impl Progress {
             Entry::Checked { item, digest } => {
                 self.turns.entry(item).or_default().checked = Some(digest);
             }
+            Entry::Seen { item, seen } => self.turns.entry(item).or_default().seen = *seen,
+            Entry::CommitLost(item) => _ = self.lost.insert(item),
             Entry::HookRefused(item) => self.turns.entry(item).or_default().hook_refused = true,
             Entry::Installed { lane, commit } => _ = self.installed.insert(lane, commit),
             Entry::UsersBranch(branch) => self.users_branch = Some(branch),
@@ -177,6 +210,7 @@ impl Progress {
             Event::ItemOpened { item, .. } | Event::ItemSkipped { item, .. } => {
                 self.adopting.take_if(|adopting| adopting == item);
                 self.inherited.remove(item);
+                self.lost.remove(item);
             }
             Event::AttemptEnded { item, outcome: Outcome::Halted { .. }, .. } => {
                 self.halted.insert(item.clone());

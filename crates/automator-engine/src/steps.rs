@@ -2,33 +2,69 @@
 
 use automator_core::{Actor, Item, Step, Tries, WhenSpent};
 
+use crate::Engine;
+
 /// Runs the project's checks.
 pub const VERIFY: &str = "verify";
-/// Asks an agent to mend what the checks or the gate refused.
+/// Asks an agent to mend what the checks, the gate or an audit refused.
 pub const FIX: &str = "fix";
+/// Asks a fresh agent for a verdict on the item's change.
+pub const AUDIT: &str = "audit";
 /// Takes the item's work through the gate, and lands it.
 pub const COMMIT: &str = "commit";
+/// The checks run before a workflow's step of this name. It is told what the gate noticed, and so
+/// is a step whose name ends in this, which may judge work that is half done.
+pub const REVIEW: &str = "review";
 
-/// The last steps of an item. Each agent gets `attempts` fixes for the checks, and the gate gets
-/// as many in all. `pause` is the reason for which the run pauses once the item has landed.
-pub(crate) fn closing(item: &Item, attempts: u32, pause: Option<String>) -> Vec<Step> {
+/// A workflow's steps with the engine's own among them. `pause` is the reason for which the run
+/// pauses once the item has landed.
+pub(crate) fn with_closing(
+    engine: &Engine,
+    item: &Item,
+    mut steps: Vec<Step>,
+    pause: Option<String>,
+) -> Vec<Step> {
     let mut commit = Step::new(COMMIT, Actor::Git, Tries::Total(1), WhenSpent::SetAside);
     commit.checkpoint = pause;
-    if item.extra {
-        // An extra buys no fix. If it changed code, the gate itself runs the checks.
-        return vec![commit];
+    // An extra buys no fix. If it changed code, the gate itself runs the checks.
+    if !item.extra {
+        if let Some(review) = steps.iter().position(|step| step.name == REVIEW)
+            && !engine.checks.are_off()
+        {
+            steps.insert(review, verify(engine));
+        }
+        steps.push(verify(engine));
+        if engine.gate.audit_all && !steps.iter().any(|step| step.name == AUDIT) {
+            steps.push(audit(1));
+        }
+        commit.repairs = vec![fix(Tries::Total(engine.fixes))];
     }
-    commit.repairs = vec![fix(Tries::Total(attempts))];
+    steps.push(commit);
+    steps
+}
+
+pub(crate) fn verify(engine: &Engine) -> Step {
     let mut verify = Step::new(VERIFY, Actor::Checks, Tries::Total(1), WhenSpent::SetAside);
-    verify.repairs = vec![fix(Tries::PerAgent(attempts))];
-    vec![verify, commit]
+    verify.repairs = vec![fix(Tries::PerAgent(engine.fixes))];
+    verify
 }
 
 pub(crate) fn fix(tries: Tries) -> Step {
     Step::new(FIX, Actor::Agent, tries, WhenSpent::SetAside)
 }
 
+/// `round` counts the item's audits in a row, from 1. A second try is for a missing verdict.
+pub(crate) fn audit(round: u64) -> Step {
+    let mut audit = Step::new(AUDIT, Actor::Agent, Tries::Total(2), WhenSpent::SetAside);
+    audit.detail = round.into();
+    audit
+}
+
+pub(crate) fn is_review(step: &Step) -> bool {
+    step.name.as_str().ends_with(REVIEW) || step.name == AUDIT
+}
+
 /// Whether a step comes from the workflow, and not from here.
 pub(crate) fn is_workflows(step: &Step) -> bool {
-    step.actor == Actor::Agent && step.name != FIX
+    step.actor == Actor::Agent && step.name != FIX && step.name != AUDIT
 }

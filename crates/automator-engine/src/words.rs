@@ -7,18 +7,26 @@ use sha2::{Digest, Sha256};
 /// A reason goes into the journal, a prompt and a notice, so it has a bound.
 const LONGEST_REASON: usize = 12_000;
 
+const SHOWN: usize = 20;
+
 pub(crate) fn bounded(reason: &str) -> String {
     shortened(printable(reason).trim_end(), LONGEST_REASON)
 }
 
 /// Names some paths, and counts the rest.
 pub fn listed(paths: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 20;
     let names: Vec<&str> = paths.iter().take(SHOWN).map(AsRef::as_ref).collect();
     match paths.len().saturating_sub(SHOWN) {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),
     }
+}
+
+/// The first of many lines, and a count of the rest.
+pub(crate) fn shown(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    const LINES: usize = 100;
+    let more = lines.len().checked_sub(LINES).filter(|more| *more > 0);
+    lines.take(LINES).chain(more.map(|more| format!("and {more} more such files"))).collect()
 }
 
 /// Names an item's turn, which lasts from its opening until it lands or is set aside.

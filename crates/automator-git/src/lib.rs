@@ -18,6 +18,7 @@ mod fast_forward;
 
 mod hide;
 mod lane;
+mod lookup;
 mod merge;
 mod paths;
 mod repo;
@@ -35,6 +36,7 @@ pub use commit::{CommitOutcome, LineCounts};
 pub use error::{GitError, Obstacle};
 pub use hide::Hidden;
 pub use lane::Move;
+pub use lookup::Stash;
 pub use merge::Conflict;
 pub use repo::{CommitId, Operation, Repo};
 pub use saved::{Saved, Saving};

@@ -15,7 +15,7 @@ use crate::{CommitId, Repo, Result, Saved};
 pub struct Conflict {
     /// The file.
     pub path: Utf8PathBuf,
-    /// Whether it holds both sides between markers. If not (it is binary, or one side deleted it),
+    /// Whether it holds both sides between markers. If not (it is binary or filtered, or one side deleted it),
     /// it holds one side, and nothing in it shows whether anyone has settled the conflict.
     pub marked: bool,
 }
@@ -63,7 +63,10 @@ impl Repo {
     pub(crate) fn conflicts(&self, names: &Names, left_out: &Names) -> Vec<Conflict> {
         let names = names.iter().filter(|name| !covers(left_out, name));
         names
-            .map(|name| Conflict { path: self.path_of(name), marked: self.is_marked(name) })
+            .map(|name| Conflict {
+                path: self.path_of(name),
+                marked: self.is_marked(name) && !self.is_filtered(name),
+            })
             .collect()
     }
 }

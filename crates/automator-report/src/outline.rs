@@ -56,6 +56,9 @@ pub fn outline(report: &Report, zone: &TimeZone) -> Vec<Block> {
         .items
         .iter()
         .flat_map(|item| item.remarks.iter().map(move |remark| format!("{}: {remark}", item.id)));
+    let noticed = report.items.iter().flat_map(|item| {
+        figures::noticed(item).into_iter().map(move |line| format!("{}: {line}", item.id))
+    });
     let verdicts =
         retrospectives.iter().map(|item| format!("{}: {}", item.title, figures::verdict(item)));
     let delays = report.delays.iter().map(|delay| {
@@ -64,8 +67,9 @@ pub fn outline(report: &Report, zone: &TimeZone) -> Vec<Block> {
         format!("{} for {length} from {from}: {}", delay.agent, delay.reason)
     });
     let next = (!report.next.is_empty()).then(|| Block::Commands(report.next.clone()));
-    let sections: [(_, Vec<Block>); 9] = [
+    let sections: [(_, Vec<Block>); 10] = [
         ("Needs you", questions.into_iter().flat_map(undone).collect()),
+        ("What the gate noticed", list(noticed)),
         ("Done", done.into_iter().flat_map(finished).collect()),
         ("Skipped", skipped.into_iter().flat_map(undone).collect()),
         ("Deferred findings", list(remarks)),

@@ -119,7 +119,7 @@ verdict: accepted
         ;;
     build) build ;;
     task) task ;;
-    task-review) verdict APPROVE "All is well." ;;
+    task-review | audit) verdict APPROVE "All is well." ;;
     flow) say "HANDOFF: none" ;;
     *) echo "the scripted agent has no step named $STEP" >&2; exit 64 ;;
     esac

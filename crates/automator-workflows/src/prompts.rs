@@ -11,8 +11,11 @@ use serde_json::Value;
 use crate::{Result, bmad, flows, tasks};
 
 /// The prompts that runs of every kind need.
-const SHARED: &[(&str, &str)] =
-    &[("fix", include_str!("../prompts/fix.md")), ("frame", include_str!("../prompts/frame.md"))];
+const SHARED: &[(&str, &str)] = &[
+    ("audit", include_str!("../prompts/audit.md")),
+    ("fix", include_str!("../prompts/fix.md")),
+    ("frame", include_str!("../prompts/frame.md")),
+];
 
 #[derive(Clone, Debug)]
 enum Template {

@@ -111,10 +111,16 @@ impl Player {
             "dev" => self.develop(),
             "auto" | "fix" => self.perform().map(drop),
             "review" => self.review(),
+            "audit" => self.audit(),
             "retro" => self.look_back(),
             "build" => self.build(),
             other => Err(Diagnostic::new(format!("it has no script for a step `{other}`")).into()),
         }
+    }
+
+    fn audit(&self) -> Result<()> {
+        let write = |file| automator_fs::write_atomic(file, b"### Verdict: APPROVE\n");
+        Ok(self.call.file.as_deref().map_or(Ok(()), write)?)
     }
 
     /// Does what the sample project's script has for this attempt, if anything.

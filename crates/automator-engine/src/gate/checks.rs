@@ -4,35 +4,81 @@ use automator_git::Changes;
 use serde_json::json;
 
 use super::Refusal;
+use super::hidden::{hide, only_here, reveal};
 use crate::Result;
 use crate::item_context::Ran;
 use crate::progress::Entry;
 use crate::tree::{Inventory, Workspace, install};
 use crate::words::digest;
 use crate::workflow::{Footprint, Tree};
+use automator_toolchain::find_checks;
 
-/// Runs the checks, unless they have passed on this very code. `changes` were only just listed.
+/// The shell commands that judge this item. In a run without any, they are those that its tree has
+/// now, or else had when it opened.
+pub(super) fn commands(workspace: &Workspace<'_>) -> Vec<String> {
+    let checks = &workspace.engine().checks;
+    if !checks.commands.is_empty() || !checks.find {
+        return checks.commands.clone();
+    }
+    let found: Vec<_> = find_checks(workspace.root()).into_iter().map(|it| it.command).collect();
+    if found.is_empty() { workspace.context.turn.borrow().seen.found_checks.clone() } else { found }
+}
+
+/// Keeps an item from getting rid of its checks by deleting what they were found in.
+pub(crate) fn remember_found_checks(workspace: &Workspace<'_>) {
+    if workspace.engine().checks.commands.is_empty() {
+        let found = commands(workspace);
+        workspace.context.remember(|seen| seen.found_checks = found);
+    }
+}
+
+/// Those commands, and the checks that run in this process.
+pub(crate) fn names(workspace: &Workspace<'_>) -> Vec<String> {
+    let in_process = workspace.engine().checks.in_process.iter().map(|(name, _)| name.clone());
+    commands(workspace).into_iter().chain(in_process).collect()
+}
+
+/// Runs the checks, unless they have passed on this very code. `inventory` was only just taken.
 pub(crate) fn run_checks(
     workspace: &mut Workspace<'_>,
     footprint: &Footprint,
-    changes: Changes,
+    inventory: &Inventory,
 ) -> Result<Option<Refusal>> {
-    let (context, checks) = (workspace.context, &workspace.engine().checks);
+    let (context, changes) = (workspace.context, &inventory.changes);
     let has_work = changes.work.iter().any(|path| workspace.is_work(path, footprint));
-
-    let mut code = code_digest(workspace, footprint, &changes);
-    let has_passed = context.turn.borrow().checked.as_ref() == Some(&code);
-    if checks.is_empty() || has_passed || (context.state.item.extra && !has_work) {
+    let has_passed =
+        context.turn.borrow().checked == Some(code_digest(workspace, footprint, changes));
+    if has_passed || names(workspace).is_empty() || (context.state.item.extra && !has_work) {
         return Ok(None);
     }
     if let Some(commit) = workspace.base.git.head.clone() {
         install(workspace, &commit, &[], false)?;
     }
+    let hidden = only_here(workspace, footprint, inventory);
+    let refusal =
+        hide(workspace, &hidden).and_then(|()| run_until_settled(workspace, footprint, changes));
+    reveal(workspace)?;
+    Ok(match refusal? {
+        Some(Refusal::CheckFailed(evidence) | Refusal::CheckCannotStart(evidence))
+            if !hidden.is_empty() =>
+        {
+            Some(Refusal::CheckFailedWithout(hidden, evidence))
+        }
+        other => other,
+    })
+}
+
+fn run_until_settled(
+    workspace: &mut Workspace<'_>,
+    footprint: &Footprint,
+    changes: &Changes,
+) -> Result<Option<Refusal>> {
+    let (context, mut code) = (workspace.context, code_digest(workspace, footprint, changes));
     // Code that changed while it was checked, as by a formatter, is checked once more. A file that
     // changes every time would otherwise never land.
     for _ in 0..2 {
         let refusal = run_each(workspace, &code)?;
-        let after = leave_out_output(workspace, &changes)?;
+        let after = leave_out_output(workspace, changes)?;
         let checked = std::mem::replace(&mut code, code_digest(workspace, footprint, &after));
         if refusal.is_some() {
             return Ok(refusal);
@@ -47,18 +93,25 @@ pub(crate) fn run_checks(
 }
 
 /// Paperwork is left out, since marking the item done changes it after the checks.
-fn code_digest(workspace: &Workspace<'_>, footprint: &Footprint, changes: &Changes) -> String {
+pub(super) fn code_digest(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    changes: &Changes,
+) -> String {
     let code = changes.work.iter().filter(|path| workspace.is_work(path, footprint));
-    let commands = &workspace.engine().checks.commands;
-    digest(&json!([commands, workspace.base.git.head, workspace.digest_of(code)]))
+    digest(&json!([commands(workspace), workspace.base.git.head, workspace.digest_of(code)]))
 }
 
 fn run_each(workspace: &Workspace<'_>, code: &str) -> Result<Option<Refusal>> {
     let (checks, root, env) = (&workspace.engine().checks, workspace.root(), workspace.env());
-    for (number, command) in checks.commands.iter().enumerate() {
+    for (number, command) in commands(workspace).iter().enumerate() {
         match workspace.context.run_command(&format!("{code:.8}{number}"), command, root, &env)? {
             Ran::Passed => {}
             Ran::Failed(evidence) => return Ok(Some(Refusal::CheckFailed(evidence))),
+            // The item itself has brought or broken a command that was only found in its tree.
+            Ran::CannotStart(evidence) if checks.commands.is_empty() => {
+                return Ok(Some(Refusal::CheckFailed(evidence)));
+            }
             Ran::CannotStart(evidence) => return Ok(Some(Refusal::CheckCannotStart(evidence))),
             Ran::Interrupted(evidence) => return Ok(Some(Refusal::CheckInterrupted(evidence))),
         }

@@ -1,13 +1,29 @@
 //! The one way to a commit that may land, for every kind of work and in every tree.
 
 mod checks;
+mod clean;
+mod earlier_work;
+mod edits;
+mod hidden;
+mod new_tests;
+mod notice;
+pub(crate) mod old_tests;
 mod refusal;
+mod stash;
 
+use automator_core::GateRecord;
 use automator_git::{Changes, CommitId, CommitOutcome};
 use automator_text::one_line;
 
-pub(crate) use self::checks::run_checks;
+pub(crate) use self::checks::{names as check_names, remember_found_checks, run_checks};
+pub(crate) use self::earlier_work::{remember_dropped, remember_proven};
+use self::edits::{Edit, edits};
+pub(crate) use self::hidden::{only_here, reveal};
+pub(crate) use self::new_tests::try_new_tests;
+pub(crate) use self::notice::facts;
+pub use self::notice::what_judges;
 pub(crate) use self::refusal::Refusal;
+pub(crate) use self::stash::remember_stash;
 use crate::Result;
 use crate::file_set::is_under;
 use crate::tree::{Inventory, Workspace};
@@ -16,6 +32,7 @@ use crate::workflow::{Footprint, Mark, Message};
 /// A commit that the gate has passed. Landing needs one, and only this module can make one.
 pub(crate) struct Passed {
     commit: Option<CommitId>,
+    pub record: GateRecord,
 }
 
 impl Passed {
@@ -44,36 +61,93 @@ pub(crate) fn judge(
 fn try_to_pass(
     workspace: &mut Workspace<'_>,
     footprint: &Footprint,
-    inventory: Inventory,
+    mut inventory: Inventory,
 ) -> Result<Verdict> {
-    if let Some(refusal) = inspect(workspace, footprint, &inventory.changes)? {
-        return Ok(Err(refusal));
-    }
-    if let Some(refusal) = run_checks(workspace, footprint, inventory.changes)? {
-        return Ok(Err(refusal));
-    }
+    let mut record = match examine(workspace, footprint, &inventory)? {
+        Ok(record) => record,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    let code = checks::code_digest(workspace, footprint, &inventory.changes);
     workspace.mark(Mark::Done)?;
-    let (repo, changes) = (workspace.repo()?.clone(), Inventory::of(workspace)?.changes);
+    inventory = Inventory::of(workspace)?;
+    let (repo, changes) = (workspace.repo()?.clone(), &inventory.changes);
     let text =
         commit_text(&footprint.message, &workspace.base.messages, &workspace.trailer("Item"));
+    let text = workspace.engine().gate.secrets.redact(&text);
     // Commits that could not be folded still get one on top that names the item.
     let has_commits = changes.head != workspace.base.git.head;
-    let commit = match repo.commit_work(&changes, &text, has_commits)? {
+    let commit = match repo.commit_work(changes, &text, has_commits)? {
         CommitOutcome::Committed(commit) => commit,
         CommitOutcome::Refused { output } => return Ok(Err(Refusal::Hook(output))),
-        _ => return Ok(Ok(Passed { commit: None })),
+        _ => return Ok(Ok(Passed { commit: None, record })),
     };
-    if workspace.engine().checks.is_empty() {
-        return Ok(Ok(Passed { commit: Some(commit) }));
+    // What the checks or the hooks have rewritten is judged again.
+    let changed =
+        if repo.commit_hooks().is_empty() { None } else { Some(Inventory::of(workspace)?) };
+    let inventory = changed.as_ref().unwrap_or(&inventory);
+    if checks::code_digest(workspace, footprint, &inventory.changes) != code {
+        match examine(workspace, footprint, inventory) {
+            Ok(Ok(again)) => record = again,
+            refused => {
+                repo.uncommit(changes.head.as_ref(), &commit)?;
+                return Ok(refused?.map(|record| Passed { commit: None, record }));
+            }
+        }
     }
-    // The hooks may have rewritten the code. Where they have not, this runs nothing.
-    let checked =
-        Inventory::of(workspace).and_then(|it| run_checks(workspace, footprint, it.changes));
-    if matches!(checked, Ok(None)) {
-        return Ok(Ok(Passed { commit: Some(commit) }));
+    Ok(Ok(Passed { commit: Some(commit), record }))
+}
+
+/// All of the gate's questions but the hooks.
+pub(crate) fn examine(
+    workspace: &mut Workspace<'_>,
+    footprint: &Footprint,
+    inventory: &Inventory,
+) -> Result<std::result::Result<GateRecord, Refusal>> {
+    let edits = edits(workspace, &inventory.changes)?;
+    let refusal = match inspect(workspace, footprint, &inventory.changes, &edits)? {
+        None => run_checks(workspace, footprint, inventory)?,
+        refusal => refusal,
+    };
+    Ok(match refusal {
+        Some(refusal) => Err(refusal),
+        None => Ok(notice::record(workspace, footprint, inventory, &edits)?),
+    })
+}
+
+/// What the gate saw in an item that a kill parted from its verdict.
+pub(crate) fn record_again(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    inventory: &Inventory,
+) -> Result<GateRecord> {
+    notice::record(workspace, footprint, inventory, &edits(workspace, &inventory.changes)?)
+}
+
+/// What would keep the work from landing however it is reviewed. A fix for it comes before the review.
+pub(crate) fn inspect_early(
+    workspace: &Workspace<'_>,
+    changes: &Changes,
+) -> Result<Option<Refusal>> {
+    inspect_files(workspace, changes, &edits(workspace, changes)?)
+}
+
+fn inspect_files(
+    workspace: &Workspace<'_>,
+    changes: &Changes,
+    edits: &[Edit],
+) -> Result<Option<Refusal>> {
+    if let Some(refusal) = open_conflict(workspace)? {
+        return Ok(Some(refusal));
     }
-    repo.uncommit(changes.head.as_ref(), &commit)?;
-    Ok(checked?.map_or(Ok(Passed { commit: Some(commit) }), Err))
+    let (users, own) = (
+        stash::users_stash(workspace, changes)?,
+        earlier_work::forgotten_stash(workspace, changes)?,
+    );
+    let refusal = users.or(own).or_else(|| clean::unclean(workspace, edits));
+    if matches!(refusal, Some(Refusal::Secrets(_))) {
+        workspace.context.remember(|seen| seen.had_secret = true);
+    }
+    Ok(refusal)
 }
 
 /// What can be told without running anything.
@@ -81,8 +155,9 @@ fn inspect(
     workspace: &Workspace<'_>,
     footprint: &Footprint,
     changes: &Changes,
+    edits: &[Edit],
 ) -> Result<Option<Refusal>> {
-    if let Some(refusal) = open_conflict(workspace)? {
+    if let Some(refusal) = inspect_files(workspace, changes, edits)? {
         return Ok(Some(refusal));
     }
     if !workspace.base.is_vouched_for {
@@ -110,9 +185,13 @@ pub(crate) fn open_conflict(workspace: &Workspace<'_>) -> Result<Option<Refusal>
     if !with(false).is_empty() {
         return Ok(Some(Refusal::UnmarkedConflict(with(false))));
     }
-    // Only files that we merged can hold our markers. Elsewhere they may be a test's data.
+
     let marked = workspace.repo()?.with_conflict_markers(&with(true));
-    Ok((!marked.is_empty()).then_some(Refusal::Conflict(marked)))
+    if marked.is_empty() {
+        return Ok(None);
+    }
+    let landed = earlier_work::landed_against(workspace, &marked)?;
+    Ok(Some(Refusal::Conflict(marked, landed)))
 }
 
 /// Refuses an item with nothing but paperwork, if it needs work or once had some.
@@ -140,9 +219,11 @@ pub(crate) fn judge_history(workspace: &Workspace<'_>, footprint: &Footprint) ->
     let message = Message { subject, body: String::new() };
     let text = commit_text(&message, &[], &workspace.trailer("Aside"));
     Ok(match workspace.repo()?.commit_work(&changes, &text, false)? {
-        CommitOutcome::Committed(commit) => Ok(Passed { commit: Some(commit) }),
+        CommitOutcome::Committed(commit) => {
+            Ok(Passed { commit: Some(commit), record: GateRecord::default() })
+        }
         CommitOutcome::Refused { output } => Err(Refusal::Hook(output)),
-        _ => Ok(Passed { commit: None }),
+        _ => Ok(Passed { commit: None, record: GateRecord::default() }),
     })
 }
 

@@ -15,13 +15,25 @@ pub(crate) enum Refusal {
     WorkIsGone(CommitId),
     /// The files no longer bear out this step's proof.
     StepUndone(Step),
-    Conflict(Vec<Utf8PathBuf>),
+    /// Files that a proven step changed are in the stash. Each has its checkpoint.
+    Stashed(Vec<(Utf8PathBuf, CommitId)>),
+    /// These files hold the user's stashed changes.
+    UsersStash(Vec<Utf8PathBuf>),
+    /// The files, and what the commits on the other side say.
+    Conflict(Vec<Utf8PathBuf>, Vec<String>),
+    /// Markers from a merge that the agent made.
+    Markers(Vec<Utf8PathBuf>),
+    /// Each says where, and what kind.
+    Secrets(Vec<String>),
+    LinksOut(Vec<Utf8PathBuf>),
     /// Nothing in such a file would show whether an agent had settled the conflict.
     UnmarkedConflict(Vec<Utf8PathBuf>),
     /// Submodules or nested repositories with changes that no commit here can hold.
     InnerChanges(Vec<Utf8PathBuf>),
     Misnamed(Vec<Utf8PathBuf>),
     Hook(String),
+    /// A check failed while these files, which no commit would hold, were out of the tree.
+    CheckFailedWithout(Vec<Utf8PathBuf>, String),
     /// Each of these three holds its evidence.
     CheckFailed(String),
     CheckCannotStart(String),
@@ -39,7 +51,13 @@ impl Refusal {
             | Self::UnmarkedConflict(_) => Outcome::Blocked { reason },
             Self::CheckCannotStart(_) => Outcome::Halted { reason },
             Self::CheckInterrupted(_) => Outcome::Interrupted { reason },
-            Self::Conflict(_)
+            Self::Conflict(..)
+            | Self::Stashed(_)
+            | Self::UsersStash(_)
+            | Self::Markers(_)
+            | Self::Secrets(_)
+            | Self::LinksOut(_)
+            | Self::CheckFailedWithout(..)
             | Self::InnerChanges(_)
             | Self::Misnamed(_)
             | Self::Hook(_)
@@ -61,9 +79,50 @@ impl fmt::Display for Refusal {
                 Some(reason) => f.write_str(reason),
                 None => write!(f, "its files show that the step `{}` is no longer done", step.name),
             },
-            Self::Conflict(paths) => write!(
+            Self::Stashed(files) => {
+                f.write_str(
+                    "Proven work was stashed and never brought back. These commands restore it:",
+                )?;
+                files.iter().try_for_each(|(path, checkpoint)| {
+                    write!(
+                        f,
+                        "\ngit restore --source={} -- {}",
+                        checkpoint.short(),
+                        shell_words::quote(path.as_str())
+                    )
+                })
+            }
+            Self::Conflict(paths, landed) => {
+                write!(
+                    f,
+                    "This conflicts with work that has landed. Both sides stand between markers in: {}",
+                    listed(paths)
+                )?;
+                landed.iter().try_for_each(|message| {
+                    write!(f, "\n\nThis has landed there, and must keep working:\n{message}")
+                })
+            }
+            Self::UsersStash(paths) => write!(
                 f,
-                "This conflicts with work that has landed. Both sides stand between markers in: {}",
+                "`git stash pop` has brought in changes that are the user's, and no part of this work. They are back in the stash; take them out of: {}",
+                listed(paths)
+            ),
+            Self::Markers(paths) => {
+                write!(f, "These files hold conflict markers; settle them: {}", listed(paths))
+            }
+            Self::Secrets(found) => write!(
+                f,
+                "A secret must not be committed; read it from the environment, or use a value that is plainly made up: {}",
+                listed(found)
+            ),
+            Self::LinksOut(paths) => write!(
+                f,
+                "These links lead out of the project, so no other clone could follow them: {}",
+                listed(paths)
+            ),
+            Self::CheckFailedWithout(paths, evidence) => write!(
+                f,
+                "The checks ran without these files, since git ignores them or they are secret or too large to commit: {}. If the code needs one, make git take it, or have the checks generate it.\n{evidence}",
                 listed(paths)
             ),
             Self::UnmarkedConflict(paths) => write!(
@@ -81,7 +140,10 @@ impl fmt::Display for Refusal {
             }
             Self::Hook(output) => write!(f, "A git hook refused the commit:\n{output}"),
             Self::CheckCannotStart(evidence) => {
-                write!(f, "{evidence}\nMend it and resume, or resume with another `--verify`.")
+                write!(
+                    f,
+                    "{evidence}\nMend it in your checkout, commit what git tracks of that, and resume; or resume with another `--verify`."
+                )
             }
             Self::CheckFailed(evidence) | Self::CheckInterrupted(evidence) => f.write_str(evidence),
         }

@@ -3,18 +3,18 @@
 use std::cell::RefCell;
 
 use automator_agents::{Channel, Exit, Reader, Report};
-use automator_core::{Attempt, Outcome, Proof, StepState, Usage};
+use automator_core::{Attempt, Outcome, StepState, Usage};
 use automator_supervisor::{Ending, Session, State};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::find_tree;
+use super::{audit, find_tree, fix};
 use crate::file_set::FileSet;
+use crate::gate;
 use crate::item_context::ItemContext;
-use crate::steps::FIX;
+use crate::steps::{AUDIT, FIX};
 use crate::tree::{Workspace, checkpoint};
 use crate::words::bounded;
-use crate::workflow::{Assignment, Brief, End, Mark, Tree};
+use crate::workflow::{Assignment, Brief, End, Tree};
 use crate::{Error, Order, Result};
 
 /// The name of the file in an attempt's folder that only an unfinished run needs.
@@ -77,7 +77,14 @@ pub(super) fn run(
     };
     let verdict = judge(&workspace, &assignment, &report);
     if workspace.repo.is_some() {
-        checkpoint(&workspace, &workspace.footprint()?)?;
+        let footprint = workspace.footprint()?;
+        let (last, inventory) = checkpoint(&workspace, &footprint)?;
+        if matches!(verdict, Ok(Outcome::Proven(_))) {
+            gate::remember_proven(&workspace, &footprint, &inventory.changes, &last.commit)?;
+            if current.step.name != FIX {
+                context.remember(|seen| seen.before_fixes = None);
+            }
+        }
     }
     Ok(explained(verdict?, &ending, &report))
 }
@@ -90,13 +97,12 @@ fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<
         Err(error) => return Err(error.into()),
     }
     let footprint = workspace.footprint()?;
-    let brief = if assignment.step.name == FIX {
-        let mut brief = Brief::new(footprint.subject, "");
-        brief.before = json!({"tree": workspace.fingerprint(&|_| false)?});
-        brief
-    } else {
-        workspace.engine().workflow.brief(&workspace.site(), assignment)?
+    let mut brief = match assignment.step.name.as_str() {
+        FIX => fix::brief(workspace, footprint.subject)?,
+        AUDIT => audit::brief(workspace, footprint.subject)?,
+        _ => workspace.engine().workflow.brief(&workspace.site(), assignment)?,
     };
+    brief.facts += &gate::facts(workspace)?;
     let marks = Some(FileSet::read(workspace.root(), &footprint.marks)?);
     let stored = StoredBrief { version: BRIEF_VERSION, brief, marks };
     automator_fs::write_private(&file, &serde_json::to_vec(&stored)?)?;
@@ -114,14 +120,12 @@ fn judge(
     let (folder, remarks) = (context.folder(), RefCell::default());
     let mut end = End::new(&brief.before, report.ended_well, &report.text, &folder, &remarks);
     end.question = report.question.as_deref();
-    let verdict = if assignment.step.name == FIX {
-        judge_fix(workspace, &marks, &end, report)
-    } else {
-        let site = workspace.site();
-        let judged = workflow
-            .guard(&site, &marks, &end)
-            .and_then(|()| workflow.judge(&site, assignment, &end));
-        judged.map_err(Error::from)
+    let site = workspace.site();
+    let guard = || workflow.guard(&site, &marks, &end).map_err(Error::from);
+    let verdict = match assignment.step.name.as_str() {
+        FIX => fix::judge(workspace, &marks, &end, report),
+        AUDIT => guard().and_then(|()| audit::judge(workspace, assignment.step, &end)),
+        _ => guard().and_then(|()| Ok(workflow.judge(&site, assignment, &end)?)),
     };
     remarks.take().into_iter().for_each(|remark| context.remark(remark));
     verdict
@@ -142,23 +146,6 @@ fn marks_at_base(workspace: &Workspace<'_>) -> Result<FileSet> {
         }
     }
     Ok(marks)
-}
-
-/// A fix is proven by the checks and the gate, which follow. Only one that was cut short is not.
-fn judge_fix(
-    workspace: &Workspace<'_>,
-    marks: &FileSet,
-    end: &End<'_>,
-    report: &Report,
-) -> Result<Outcome> {
-    let is_idle = end.before["tree"] == workspace.fingerprint(&|_| false)?;
-    workspace.engine().workflow.guard(&workspace.site(), marks, end)?;
-    workspace.mark(Mark::Unproven)?;
-    if report.fault.is_some() || report.question.is_some() || workspace.context.was_stopped() {
-        return Ok(Outcome::Unproven { reason: "the fix is unfinished".to_owned() });
-    }
-    let did = if is_idle { "it changed nothing" } else { "it made changes" };
-    Ok(Outcome::Proven(Proof::new(format!("{did}; the checks decide"))))
 }
 
 /// Reads the words of an agent in this process as those of a command.

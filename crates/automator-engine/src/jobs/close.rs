@@ -1,6 +1,6 @@
 //! The last two steps of every item that commits: the checks, and then the gate and the landing.
 
-use automator_core::{Outcome, Proof};
+use automator_core::{GateRecord, Outcome, Proof};
 use automator_git::{CommitId, Fingerprints};
 
 use super::set_aside::set_aside;
@@ -9,27 +9,35 @@ use crate::gate::{self, Refusal};
 use crate::landing::{RunBranch, bring_back, catch_up, find_commit, prepare_checkout};
 use crate::progress::Entry;
 use crate::tree::{Inventory, Workspace, checkpoint};
-use crate::words::{bounded, listed};
-use crate::workflow::{Footprint, Mark};
+use crate::words::bounded;
+use crate::workflow::{Footprint, Mark, Tree};
 use crate::{Error, Result};
 
 /// How often one attempt starts anew because the branch moved while the gate judged it.
 const ROUNDS: usize = 10;
 
-/// The commit that an item landed as, if it had anything to commit.
-type Landed = std::result::Result<Option<CommitId>, Refusal>;
+/// The commit that an item landed as, if it had anything to commit, and what the gate saw in it.
+type Landed = std::result::Result<(Option<CommitId>, GateRecord), Refusal>;
 
-/// Runs the checks ahead of the gate, which takes one item at a time.
+/// Runs the checks ahead of a review, and of the gate, which takes one item at a time.
 pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
-    let footprint = workspace.footprint()?;
-    let changes = Inventory::of(workspace)?.changes;
-    if let Some(refusal) = gate::run_checks(workspace, &footprint, changes)? {
+    let names: Vec<String> =
+        gate::check_names(workspace).iter().map(|name| format!("`{name}`")).collect();
+    if names.is_empty() {
+        return Ok(Outcome::Proven(Proof::new("the project has no checks")));
+    }
+    let (footprint, inventory) = (workspace.footprint()?, Inventory::of(workspace)?);
+    let refusal = match gate::inspect_early(workspace, &inventory.changes)? {
+        None => gate::run_checks(workspace, &footprint, &inventory)?,
+        refusal => refusal,
+    };
+    if let Some(refusal) = refusal {
         workspace.mark(Mark::Unproven)?;
         return Ok(refusal.outcome());
     }
-    let checks = &workspace.engine().checks;
-    let names = checks.commands.iter().chain(checks.in_process.iter().map(|(name, _)| name));
-    let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
+    if let Err(error) = gate::try_new_tests(workspace, &footprint, &inventory) {
+        workspace.context.remark(format!("its tests could not be tried without it: {error}"));
+    }
     Ok(Outcome::Proven(Proof::new(format!("passed {}", names.join(", ")))))
 }
 
@@ -39,13 +47,16 @@ pub(super) fn commit(workspace: &mut Workspace<'_>) -> Result<Outcome> {
         return do_without(workspace, "The gate refused it.");
     }
     workspace.repo()?.wait_for_orphans()?;
-    let mut remarks = Vec::new();
+
     let landed = match workspace.base.lane {
-        Some(_) => land_from_lane(workspace, &footprint, &mut remarks)?,
-        None => land_in_place(workspace, &footprint, &mut remarks)?,
+        Some(_) => land_from_lane(workspace, &footprint)?,
+        None => land_in_place(workspace, &footprint)?,
     };
     let refusal = match landed {
-        Ok(commit) => return Ok(Outcome::Proven(proof(workspace, commit, remarks))),
+        Ok((commit, record)) => {
+            drop_checkpoints_with_secret(workspace, &record)?;
+            return Ok(Outcome::Proven(proof(workspace, commit, record)));
+        }
         Err(refusal) => refusal,
     };
     Ok(match (&refusal, refusal.outcome()) {
@@ -56,7 +67,12 @@ pub(super) fn commit(workspace: &mut Workspace<'_>) -> Result<Outcome> {
         }
         // A hook that still refuses after a fix will refuse every item, so the run pauses.
         (Refusal::Hook(_), Outcome::Unproven { reason }) if context.turn.borrow().hook_refused => {
-            Outcome::Halted { reason: format!("{}: {reason}", context.state.item.id) }
+            Outcome::Halted {
+                reason: format!(
+                    "{}: {reason}\nMend the hook, commit it if git tracks it, and resume.",
+                    context.state.item.id
+                ),
+            }
         }
         (Refusal::Hook(_), outcome) => {
             context.outbox.tell(Entry::HookRefused(context.state.item.id.clone()));
@@ -74,34 +90,27 @@ fn do_without(workspace: &mut Workspace<'_>, reason: &str) -> Result<Outcome> {
     Ok(Outcome::Proven(proof))
 }
 
-fn land_in_place(
-    workspace: &mut Workspace<'_>,
-    footprint: &Footprint,
-    remarks: &mut Vec<String>,
-) -> Result<Landed> {
+fn land_in_place(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {
     let inventory = prepare_checkout(workspace, footprint)?;
-    *remarks = left_out(workspace, footprint, &inventory);
+
     // After a kill, the item's commit may be there and could not be taken back, as when the user
     // has committed on top of it.
     if let Some(head) = &inventory.changes.head {
         let (repo, base) = (workspace.repo()?.clone(), workspace.base.git.head.as_ref());
         if let Some(commit) = find_commit(&repo, base, head, &workspace.trailer("Item"))? {
             let commit = repo.finish_commit(&commit, &inventory.changes.work)?;
-            if gate::run_checks(workspace, footprint, inventory.changes.clone())?.is_none()
+            if let Ok(record) = gate::examine(workspace, footprint, &inventory)?
                 && !repo.changed_paths()?.iter().any(|path| inventory.changes.work.contains(path))
             {
-                return Ok(Ok(Some(commit)));
+                return Ok(Ok((Some(commit), record)));
             }
         }
     }
-    Ok(gate::judge(workspace, footprint, inventory)?.map(|passed| passed.commit().cloned()))
+    Ok(gate::judge(workspace, footprint, inventory)?
+        .map(|passed| (passed.commit().cloned(), passed.record)))
 }
 
-fn land_from_lane(
-    workspace: &mut Workspace<'_>,
-    footprint: &Footprint,
-    remarks: &mut Vec<String>,
-) -> Result<Landed> {
+fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {
     let (context, engine) = (workspace.context, workspace.engine());
     let lock = || RunBranch::lock(engine, &context.branch, &*context.outbox);
     let mut has_moved = false;
@@ -111,9 +120,10 @@ fn land_from_lane(
         let trailer = workspace.trailer("Item");
         if let Some(commit) = find_commit(engine.checkout()?, base.as_ref(), &tip, &trailer)? {
             let inventory = Inventory::of(workspace)?;
-            *remarks = left_out(workspace, footprint, &inventory);
+
+            let record = gate::record_again(workspace, footprint, &inventory)?;
             hand_to_user(workspace, footprint, &inventory, &mut lock()?, &tip)?;
-            return Ok(Ok(Some(commit)));
+            return Ok(Ok((Some(commit), record)));
         }
         // Merging over an open conflict would put markers within markers.
         if let Some(refusal) = gate::open_conflict(workspace)? {
@@ -122,9 +132,9 @@ fn land_from_lane(
         }
         has_moved |= base.as_ref() != Some(&tip);
         let inventory = catch_up(workspace, footprint, &tip)?;
-        *remarks = left_out(workspace, footprint, &inventory);
+
         let mut borrowed: Fingerprints = workspace.base.borrowed.clone();
-        let has_ignored = !inventory.ignored.is_empty() || !inventory.changes.ignored.is_empty();
+        let has_ignored = !inventory.private.is_empty() || !inventory.changes.ignored.is_empty();
         borrowed.retain(|path, _| {
             is_under(path, &footprint.own) || inventory.changes.work.contains(path)
         });
@@ -143,7 +153,7 @@ fn land_from_lane(
                 if has_ignored { Inventory::of(workspace)? } else { Inventory::default() };
             let tip = passed.commit().unwrap_or(&tip);
             hand_to_user(workspace, footprint, &inventory, &mut branch, tip)?;
-            return Ok(Ok(passed.commit().cloned()));
+            return Ok(Ok((passed.commit().cloned(), passed.record)));
         }
     }
     Err(Error::BranchKeepsMoving)
@@ -162,54 +172,37 @@ fn hand_to_user(
             .context
             .remark(format!("it is on {name}, and your branch cannot follow yet: {cause}"));
     }
-    bring_back(workspace, inventory, &[&footprint.own[..], &footprint.paperwork].concat(), true)
+    bring_back(workspace, inventory, &[&footprint.own[..], &footprint.paperwork].concat(), true)?;
+    // They are saved, and must not let the checks of a later item pass.
+    for path in gate::only_here(workspace, footprint, inventory) {
+        automator_fs::remove_if_present(&workspace.root().join(path))?;
+    }
+    Ok(())
 }
 
-/// What the item has written that its commit will not hold, for the report.
-fn left_out(
-    workspace: &Workspace<'_>,
-    footprint: &Footprint,
-    inventory: &Inventory,
-) -> Vec<String> {
-    let turn = workspace.context.turn.borrow();
-    let saved = turn.checkpoint.as_ref().map_or("", |last| last.reference.as_str());
-    let is_code = |path: &&camino::Utf8PathBuf| {
-        workspace.is_work(path, footprint) && !is_under(path, &footprint.own)
+/// The work has landed without the secret, so only the checkpoints still hold it. They stay if they
+/// also hold files that no commit does.
+fn drop_checkpoints_with_secret(workspace: &Workspace<'_>, record: &GateRecord) -> Result<()> {
+    let (repo, turn) = (workspace.repo()?, workspace.context.turn.borrow());
+    let Some(last) = turn.checkpoint.as_ref().filter(|_| turn.seen.had_secret) else {
+        return Ok(());
     };
-    let ignored: Vec<_> = inventory.ignored.iter().filter(is_code).cloned().collect();
-    let mut unseen = inventory.repositories.clone();
-    unseen.retain(|path| !inventory.changes.work.contains(path));
-    let lists = [
-        (&ignored, format!("git ignores these, so they are only in the checkpoint {saved}")),
-        (
-            &unseen,
-            format!(
-                "git is told not to look into these, so their changes are only in the checkpoint {saved}"
-            ),
-        ),
-        (
-            &inventory.private,
-            format!(
-                "secrets and large files are not committed, and are kept in {}",
-                Inventory::private_folder(workspace)
-            ),
-        ),
-        (
-            &inventory.changes.uncovered,
-            "a `.gitignore` no longer hides these, which are left uncommitted".to_owned(),
-        ),
-    ];
-    let lists = lists.into_iter().filter(|(paths, _)| !paths.is_empty());
-    lists.map(|(paths, what)| bounded(&format!("{what}: {}", listed(paths)))).collect()
+    if record.kept_ref.is_some() {
+        workspace
+            .context
+            .remark(format!("a secret stays under {}; do not push that ref", last.reference));
+        return Ok(());
+    }
+    Ok(repo.delete_saved(&[last.reference.clone(), format!("{}-unmerged", last.reference)])?)
 }
 
-fn proof(workspace: &Workspace<'_>, commit: Option<CommitId>, remarks: Vec<String>) -> Proof {
+fn proof(workspace: &Workspace<'_>, commit: Option<CommitId>, record: GateRecord) -> Proof {
     let mut proof = Proof::new("there was nothing to commit");
     if let Some(commit) = commit {
         let since = workspace.base.git.head.as_ref().map_or("", CommitId::as_str);
         proof = Proof::new(format!("committed as {}", commit.short()));
         proof.commits = Some(format!("{since}..{commit}"));
     }
-    proof.remarks = remarks;
+    proof.gate = Some(Box::new(record));
     proof
 }

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::gate::reveal;
 use crate::item_context::ItemContext;
 use crate::landing::finish_move;
 use crate::tree::{Base, Lane, Workspace, furnish, hand_over_planning, install, restore_private};
@@ -17,6 +18,7 @@ pub(crate) fn find_tree(context: &ItemContext) -> Result<Workspace<'_>> {
         Some(repo) => workspace.repo = Some(repo),
         None => rebuild(&mut workspace, &lane)?,
     }
+    reveal(&workspace)?;
     finish_move(&mut workspace)?;
     Ok(workspace)
 }

@@ -2,8 +2,10 @@
 //! kill, and speaks only through its outbox.
 
 mod agent;
+mod audit;
 mod close;
 mod find_tree;
+mod fix;
 mod open;
 mod restore;
 mod set_aside;

@@ -1,19 +1,20 @@
 //! Gives an item its tree, its base and its steps.
 
-use automator_core::{Event, Step};
+use automator_core::{Actor, Event, Step};
 use automator_git::Repo;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::restore::restore;
+use crate::gate::{remember_found_checks, remember_stash};
 use crate::item_context::ItemContext;
 use crate::landing::RunBranch;
 use crate::tree::{
     Base, Furnished, Lane, Workspace, checkpoint, furnish, hand_over_planning, install,
     keep_good_copies,
 };
-use crate::workflow::{Opening, Tree};
+use crate::workflow::{Mark, Opening, Tree};
 use crate::{CheckoutTrouble, Entry, Result, steps};
 
 pub(super) fn open(context: &ItemContext) -> Result<Event> {
@@ -25,6 +26,21 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
         }
         None => open_checkout(context, earlier.as_ref())?,
     };
+    if context.lost_its_commit {
+        // Files that git ignores did not go with the commit.
+        workspace.mark(Mark::Unproven)?;
+        if workspace.base.lane.is_some()
+            && engine
+                .files
+                .shared
+                .iter()
+                .map(|it| &it.path)
+                .chain(&workspace.footprint()?.own)
+                .any(|path| workspace.is_ignored(path).unwrap_or(false))
+        {
+            Workspace::in_checkout(context, Base::default()).mark(Mark::Unproven)?;
+        }
+    }
     let (afresh, pause_after) = match engine.workflow.open(workspace.root(), item)? {
         Opening::Work { steps, notes, pause_after } => {
             if workspace.base.notes.is_null() {
@@ -52,9 +68,13 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
         afresh
     };
     if engine.repo.is_some() {
-        steps.extend(steps::closing(item, engine.fixes, pause_after));
+        steps = steps::with_closing(engine, item, steps, pause_after);
+        remember_found_checks(&workspace);
+        remember_stash(&workspace)?;
     }
-    if let (Some(retry), Some(first)) = (&context.state.retry, steps.first_mut()) {
+    if let (Some(retry), Some(first)) =
+        (&context.state.retry, steps.iter_mut().find(|step| step.actor == Actor::Agent))
+    {
         first.feedback.get_or_insert_with(|| retry.reason.clone());
     }
     opened(&workspace, steps)

@@ -42,6 +42,8 @@ pub(super) fn restore(
     let mut left = workflow.steps_left(&workspace.site(), is_known.then(|| unproven.collect()))?;
     let needs_fix = if !conflicts.is_empty() {
         Some(format!("Work that has landed since conflicts with this in: {}", listed(&conflicts)))
+    } else if context.step_name() == steps::AUDIT {
+        retry.map(|retry| retry.reason.clone())
     } else if left.is_empty() && workspace.repo.is_some() {
         let missing = missing_work(workspace, &workspace.footprint()?, &workspace.changes()?);
         missing.map(|refusal| retry.map_or_else(|| refusal.to_string(), |it| it.reason.clone()))
@@ -52,6 +54,9 @@ pub(super) fn restore(
         let mut fix = steps::fix(Tries::Total(1));
         fix.feedback = needs_fix;
         left.insert(0, fix);
+    }
+    if context.state.remaining().any(|step| step.name == steps::AUDIT) {
+        left.push(steps::audit(1));
     }
     Ok(left)
 }

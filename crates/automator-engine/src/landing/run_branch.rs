@@ -49,7 +49,13 @@ impl<'a> RunBranch<'a> {
         let (name, head) = (self.checkout.branch()?, self.checkout.head()?.ok_or(Error::NoCommit)?);
         self.checkout.delete_branch(&self.name())?;
         let (start, seen) = (head.clone(), head);
-        self.remember(UsersBranch { name, start, seen, superseded: Fingerprints::new() });
+        self.remember(UsersBranch {
+            name,
+            start,
+            seen,
+            landed: None,
+            superseded: Fingerprints::new(),
+        });
         Ok(())
     }
 
@@ -60,6 +66,7 @@ impl<'a> RunBranch<'a> {
         }
         let mut users = self.users.clone().ok_or(Error::NoCommit)?;
         let (ours, theirs) = self.tips(&users)?;
+        let ours = ours.map(|ours| self.without_intruders(ours, &theirs, &users)).transpose()?;
         let tip = match &ours {
             Some(ours) if theirs == users.seen || theirs == *ours => Some(ours.clone()),
             Some(ours) => self.take_in(ours, &theirs, &users.seen)?,
@@ -69,9 +76,46 @@ impl<'a> RunBranch<'a> {
         if ours.as_ref() != Some(&tip) {
             self.checkout.move_branch(&self.name(), ours.as_ref(), &tip)?;
         }
-        users.seen = theirs;
+        (users.seen, users.landed) = (theirs, Some(tip.clone()));
         self.remember(users);
         Ok(tip)
+    }
+
+    /// An agent can switch to this branch and commit. Only the gate may move it, or else the user.
+    fn without_intruders(
+        &self,
+        ours: CommitId,
+        theirs: &CommitId,
+        users: &UsersBranch,
+    ) -> Result<CommitId> {
+        let (repo, name) = (self.checkout, self.name());
+        let Some(landed) = users.landed.as_ref().filter(|landed| **landed != ours) else {
+            return Ok(ours);
+        };
+        // After a kill, the journal may be one move behind.
+        let is_ours =
+            |message: &str| is_by_a_run(message) || message == format!("Merge branch '{name}'");
+        let has_only_ours = repo.is_ancestor(landed, &ours)?
+            && repo.messages(&[landed, theirs], &ours)?.iter().all(|(_, text)| is_ours(text));
+        if has_only_ours || repo.branch()?.as_ref() == Some(&name) {
+            return Ok(ours);
+        }
+        let kept = repo.save_as(
+            &ours,
+            &format!("{}/not-by-the-gate-{}", self.engine.folder.name(), ours.short()),
+        )?;
+        repo.move_branch(&name, Some(&ours), landed)?;
+        let message =
+            format!("{name} was moved past the gate, and is put back; {kept} has what it held");
+        self.outbox.tell(Event::Noted { item: None, message }.into());
+        Ok(landed.clone())
+    }
+
+    /// Whatever happened to the branch while no agent ran was the user's doing.
+    pub fn accept_as_it_is(&mut self) {
+        if let Some(users) = self.users.clone() {
+            self.remember(UsersBranch { landed: None, ..users });
+        }
     }
 
     /// Ours, if it exists, and the user's. One that they deleted or left counts as unmoved.
@@ -132,17 +176,34 @@ impl<'a> RunBranch<'a> {
         }
         let (before, after) = (repo.messages(&[&tip], ours)?, repo.messages(&[ours], &tip)?);
         let remaining: Vec<_> = after.iter().filter_map(|(_, text)| landed_turn(text)).collect();
-        let mut gone: Vec<_> = before.iter().filter_map(|(_, text)| landed_turn(text)).collect();
-        gone.retain(|landed| landed.0 == run && !remaining.contains(landed));
-        for item in self.engine.workflow.plan()?.items() {
-            if gone.iter().any(|(_, turn)| is_turn_of(turn, &item.id)) {
+        let plan = self.engine.workflow.plan()?;
+        for (commit, text) in &before {
+            let Some(landed) =
+                landed_turn(text).filter(|it| it.0 == run && !remaining.contains(it))
+            else {
+                continue;
+            };
+            let Some(item) = plan.items().iter().find(|item| is_turn_of(landed.1, &item.id)) else {
+                continue;
+            };
+            if !self.is_any_left(commit, &tip)? {
                 let message =
                     format!("its commit is no longer on your branch; {kept} still has it");
                 self.outbox.tell(Event::Noted { item: Some(item.id.clone()), message }.into());
+                self.outbox.tell(Entry::CommitLost(item.id.clone()));
                 self.outbox.tell(Event::ItemReopened { item: item.id.clone() }.into());
             }
         }
         Ok(tip)
+    }
+
+    /// Whether `tip` has any of a commit's change beyond the shared files, as after an amend or a squash.
+    fn is_any_left(&self, commit: &CommitId, tip: &CommitId) -> Result<bool> {
+        let Some(parent) = self.checkout.resolve(&format!("{commit}^"))? else { return Ok(false) };
+        let (shared, differing) =
+            (self.engine.files.shared_paths(), self.checkout.changed_between(commit, tip)?);
+        let changed = self.checkout.changed_between(&parent, commit)?;
+        Ok(changed.iter().any(|path| !shared.contains(path) && !differing.contains(path)))
     }
 
     /// Moves the branch from `base` to the commit. It says `false` if the branch has moved on.
@@ -162,6 +223,9 @@ impl<'a> RunBranch<'a> {
             self.outbox.save(Entry::UsersBranch(users.clone()))?;
         }
         self.checkout.move_branch(&self.name(), Some(base), commit)?;
+        if let Some(users) = self.users.clone() {
+            self.remember(UsersBranch { landed: Some(commit.clone()), ..users });
+        }
         Ok(true)
     }
 

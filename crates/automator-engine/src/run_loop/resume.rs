@@ -6,16 +6,21 @@ use camino::Utf8PathBuf;
 use super::Owner;
 use super::direct::Direct;
 use crate::file_set::{FileSet, is_under, put};
+use crate::gate::open_conflict;
 use crate::jobs::find_tree;
-use crate::tree::{Base, Workspace, checkpoint};
+use crate::landing::{RunBranch, catch_up};
+use crate::tree::{Base, Workspace, checkpoint, refresh};
 use crate::words::listed;
 use crate::workflow::{Opening, State, Tree};
-use crate::{CleanStop, Entry, Result, steps};
+use crate::{CleanStop, Entry, Error, Result, steps};
 
 /// Comes first whenever a process takes charge of a run.
 pub(super) fn take_up(run: &mut Direct<'_, impl Owner>) -> Result<()> {
     let (engine, stop) = (run.engine.clone(), run.progress().clean_stop.clone());
     let is_current = run.with_branch(|branch| {
+        if stop.is_some() {
+            branch.accept_as_it_is();
+        }
         let (tip, now) = (branch.tip()?, engine.checkout()?.branch()?);
         // A branch that the user chose during a pause is the run's from here on, unless work that
         // they have not merged would be left behind.
@@ -53,6 +58,7 @@ pub(super) fn end_wait(run: &mut Direct<'_, impl Owner>) -> Result<()> {
             was_told: progress.halted.contains(id)
                 && state.current().is_some_and(|it| it.step.actor == Actor::Git),
             was_stuck: progress.stuck.contains(id),
+            was_halted: progress.halted.contains(id),
         };
         let events = run.with_item(&state, |context| pause.take_in(&mut find_tree(context)?))?;
         events.into_iter().for_each(|event| run.note(event));
@@ -99,6 +105,8 @@ struct Pause<'a> {
     was_told: bool,
     /// It could not be set aside, and the user has been told that its commits will stay.
     was_stuck: bool,
+    /// Its last attempt paused the run, for the user to mend something.
+    was_halted: bool,
 }
 
 impl Pause<'_> {
@@ -112,6 +120,7 @@ impl Pause<'_> {
             }
             if context.state.phase == Phase::Ready {
                 events = onward(workspace, stop)?;
+                self.take_mends(workspace)?;
             }
         }
         if context.adopts {
@@ -121,6 +130,24 @@ impl Pause<'_> {
             workspace.tell_base()?;
         }
         Ok(events)
+    }
+
+    /// People mend a check, a hook or a setting in their checkout, and expect the lane to have that.
+    fn take_mends(&self, workspace: &mut Workspace<'_>) -> Result<()> {
+        let (context, engine) = (workspace.context, workspace.engine());
+        if workspace.base.lane.is_none() || workspace.base.aside.is_some() {
+            return Ok(());
+        }
+        refresh(&engine.source()?, workspace.repo()?, self.was_halted)?;
+        // An agent's step may rely on its base. The commit catches up by itself.
+        if self.was_halted
+            && context.step_name() == steps::VERIFY
+            && open_conflict(workspace)?.is_none()
+        {
+            let tip = RunBranch::lock(engine, &context.branch, &*context.outbox)?.tip()?;
+            catch_up(workspace, &workspace.footprint()?, &tip)?;
+        }
+        Ok(())
     }
 
     /// Moves the baseline so that what people did in the checkout during the pause is theirs.
@@ -192,7 +219,7 @@ fn onward(workspace: &mut Workspace<'_>, stop: &CleanStop) -> Result<Vec<Event>>
     workspace.base.is_vouched_for = steps.is_empty();
     if engine.repo.is_some() {
         let pause = state.remaining().last().and_then(|commit| commit.checkpoint.clone());
-        steps.extend(steps::closing(&state.item, engine.fixes, pause));
+        steps = steps::with_closing(engine, &state.item, steps, pause);
     }
     Ok(vec![noted, Event::StepsReplaced { item, steps }])
 }
@@ -220,7 +247,15 @@ fn take_edits_from_checkout(
     {
         edited.extend((adopts || stop.dirty.get(&path) != Some(&print)).then_some(path));
     }
-    if edited.is_empty() && !was_moved {
+    // What they have committed will be merged anyway, and the next agent must read it before that.
+    let mut committed = match (&stop.head, checkout.head()?) {
+        (Some(was), Some(now)) => checkout.changed_between(was, &now).unwrap_or_default(),
+        _ => Vec::new(),
+    };
+    let is_read =
+        |path: &Utf8PathBuf| is_under(path, &theirs.own) || is_under(path, &engine.files.planning);
+    committed.retain(|path| is_read(path) && !shared.contains(path) && !edited.contains(path));
+    if edited.is_empty() && committed.is_empty() && !was_moved {
         return Ok(());
     }
     let (_, inventory) = checkpoint(workspace, &workspace.footprint()?)?;
@@ -238,6 +273,15 @@ fn take_edits_from_checkout(
         edited.extend(own.paths().filter(|path| !lane.root().join(path).exists()).cloned());
     }
     let base = &mut workspace.base;
+    for path in committed.into_iter().filter(|path| !inventory.changes.work.contains(path)) {
+        put(
+            &lane.root().join(&path),
+            checkout.file_at(&checkout.head()?.ok_or(Error::NoCommit)?, &path)?.as_deref(),
+        )?;
+        if !is_under(&path, &theirs.own) {
+            base.git.scaffolding.insert(path.clone(), Some(lane.fingerprint(&path)));
+        }
+    }
     for path in edited {
         let bytes = automator_fs::read_if_present(&engine.root.join(&path))?;
         put(&lane.root().join(&path), bytes.as_deref())?;

@@ -56,8 +56,13 @@ pub fn upgrade(
     if let Some(name) = read::<Option<String>>(&run.path().join("branch.json"))? {
         let tip = name.as_ref().map_or("HEAD".to_owned(), |name| format!("refs/heads/{name}"));
         if let Some(seen) = checkout.resolve(&tip)? {
-            let users =
-                UsersBranch { name, start: seen.clone(), seen, superseded: Default::default() };
+            let users = UsersBranch {
+                name,
+                start: seen.clone(),
+                seen,
+                landed: None,
+                superseded: Default::default(),
+            };
             entries.push(Entry::UsersBranch(users));
         }
     }

@@ -9,15 +9,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
+use super::base::Base;
+use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
-use crate::Result;
 use crate::file_set::is_under;
 use crate::progress::{Checkpoint, Entry};
 use crate::words::digest;
 use crate::workflow::Footprint;
-
-/// Common hosts warn of a larger file, and refuse one of twice the size.
-const LARGEST_FILE: u64 = 50 << 20;
+use crate::{PathFilter, Result};
 
 /// All that an item has done to its tree, by where it can be kept.
 #[derive(Default)]
@@ -28,6 +27,8 @@ pub(crate) struct Inventory {
     pub ignored: Vec<Utf8PathBuf>,
     /// Secrets and files too large for git. They are kept in the run's private folder.
     pub private: Vec<Utf8PathBuf>,
+    /// New folders of packages, and tools' output, that git does not ignore. They are not kept.
+    pub rebuilt: Vec<Utf8PathBuf>,
     /// Submodules and nested repositories in which anything was done.
     pub repositories: Vec<Utf8PathBuf>,
 }
@@ -35,28 +36,26 @@ pub(crate) struct Inventory {
 impl Inventory {
     pub fn of(workspace: &Workspace<'_>) -> Result<Self> {
         let base = &workspace.base;
-        Self::sort(workspace.repo()?, &base.git, base.since, workspace.changes()?)
+        Self::sort(
+            workspace.repo()?,
+            base,
+            workspace.changes()?,
+            &*workspace.engine().gate.is_allowed,
+        )
     }
 
-    /// An ignored file counts if it was written after `since`.
+    /// An ignored file counts if it was written since the base was taken. `is_allowed` paths stay in
+    /// the work, whatever they look like.
     pub fn sort(
         repo: &Repo,
-        baseline: &Baseline,
-        since: Option<Timestamp>,
+        base: &Base,
         mut changes: Changes,
+        is_allowed: &PathFilter,
     ) -> Result<Self> {
-        let is_large = |path: &Utf8Path| {
-            repo.root().join(path).symlink_metadata().is_ok_and(|file| file.len() > LARGEST_FILE)
-        };
-        let mut private = Vec::new();
-        for path in changes.work.iter().filter(|path| is_env_file(path) || is_large(path)) {
-            let is_tracked = match &baseline.head {
-                Some(head) => repo.has_path(head, path)?,
-                None => false,
-            };
-            private.extend((!is_tracked).then(|| path.clone()));
-        }
-        changes.work.retain(|path| !private.contains(path));
+        let (baseline, since) = (&base.git, base.since);
+        let is_large = |path: &Utf8Path| is_large(repo, path);
+        let LeftOut { mut private, rebuilt } =
+            leave_out(repo, baseline, &mut changes.work, is_allowed)?;
 
         let role = |path: &Utf8Path| {
             repo.from_top(path).map_or(Role::Other, |path| role_of(repo.top(), &path))
@@ -85,7 +84,7 @@ impl Inventory {
                 repositories.push(path);
             }
         }
-        Ok(Self { changes, ignored, private, repositories })
+        Ok(Self { changes, ignored, private, rebuilt, repositories })
     }
 
     /// Moves with all that a checkpoint would hold.

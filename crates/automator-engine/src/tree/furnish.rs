@@ -14,7 +14,7 @@ use super::shared::joined;
 use super::workspace::newest_change;
 use crate::file_set::{FileSet, is_under, put};
 use crate::workflow::{Cache, Footprint, ProjectFiles};
-use crate::{RecordFilter, Result};
+use crate::{PathFilter, Result};
 
 /// What lanes are made from.
 pub struct Source<'a> {
@@ -25,7 +25,7 @@ pub struct Source<'a> {
     /// Further paths that git ignores.
     pub copy: &'a [Utf8PathBuf],
     /// See [`Engine::is_record`](crate::Engine::is_record).
-    pub is_record: &'a RecordFilter,
+    pub is_record: &'a PathFilter,
 }
 
 /// A lane that is ready for an item.
@@ -73,6 +73,14 @@ pub(crate) fn furnish(
         mirror(source, &repo, &path, &users.ignored)?;
     }
     Ok(Furnished { repo, checkout: users, is_new, moved })
+}
+
+/// Gives an open lane what the user has changed of its ignored files. Packages are many, and are
+/// looked at only when asked for.
+pub(crate) fn refresh(source: &Source<'_>, lane: &Repo, with_packages: bool) -> Result<()> {
+    let users = source.checkout.uncommitted()?;
+    let paths = tools_and_settings(source, &users, with_packages)?;
+    paths.iter().try_for_each(|path| copy(source.checkout, lane, path))
 }
 
 /// Brings a whole lane to `commit`, and gives it with what git ignores in it.

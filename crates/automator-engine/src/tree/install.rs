@@ -39,7 +39,8 @@ pub(crate) fn install(
     for (number, (folder, command)) in commands.iter().enumerate() {
         let place = workspace.root().join(folder);
         let run = |round| {
-            let key = format!("install-{}-{}{number}{round}", commit.short(), also.len());
+            let key =
+                format!("install-{}-{}-{}{number}{round}", lane.name(), commit.short(), also.len());
             context.run_command(&key, command, &place, &workspace.env())
         };
         let ended = match run("")? {

@@ -89,7 +89,7 @@ impl<'a> LeftLane<'a> {
     fn work(&self) -> Result<Option<(Repo, Inventory)>> {
         let (Some(open), Some(repo)) = (&self.open, self.lane.open()?) else { return Ok(None) };
         let changes = repo.changes_since(&open.base.git, |_| false)?;
-        let inventory = Inventory::sort(&repo, &open.base.git, open.base.since, changes)?;
+        let inventory = Inventory::sort(&repo, &open.base, changes, &|_| false)?;
         Ok((!inventory.is_empty()).then_some((repo, inventory)))
     }
 }

@@ -57,6 +57,9 @@ pub struct Brief {
     /// The step's own words. The engine adds the user's instructions, what was wrong last time, a
     /// person's note, and how to ask a question.
     pub prompt: String,
+    /// What the engine adds to the prompt: the checks and hooks, and for a review, what it noticed.
+    #[serde(default)]
+    pub facts: String,
     /// Whether the agent must be able to commit.
     pub commits: bool,
     /// What the proof must know of the time before the attempt. It is saved before the launch.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use automator_core::{Cap, Rules, Worker};
-use automator_engine::{Agents, Checks, Engine, LaneSettings, Order, steps};
+use automator_engine::{Agents, Checks, Engine, GateSettings, LaneSettings, Order, steps};
 use automator_policy::Policy;
 use automator_supervisor::Launch;
 use automator_text::Diagnostic;
@@ -35,7 +35,10 @@ pub(crate) fn engine_for(context: &Context, until: Option<Timestamp>) -> Engine 
             commands: context.checks(),
             in_process: context.project.host().checks.clone(),
             timeout: policy.timeouts.verify.duration(),
+            find: context.finds_checks(),
+            try_new_tests: policy.verify.try_new_tests,
         },
+        gate: gate_settings(context),
         lanes: LaneSettings {
             copy,
             setup: policy.lanes.setup.clone(),
@@ -52,6 +55,16 @@ pub(crate) fn engine_for(context: &Context, until: Option<Timestamp>) -> Engine 
 pub(crate) fn copied_into_lanes(policy: &Policy) -> Vec<Utf8PathBuf> {
     let skills = policy.agents.profiles.values().flat_map(|profile| &profile.skill_folders);
     skills.map(Utf8PathBuf::from).chain(policy.lanes.copy.iter().cloned()).collect()
+}
+
+fn gate_settings(context: &Context) -> GateSettings {
+    let (git, verify) = (context.policy.git.clone(), context.policy.verify.clone());
+    GateSettings {
+        secrets: Default::default(),
+        is_allowed: Arc::new(move |path| git.allow.matches(path)),
+        is_test: Arc::new(move |path| verify.test_patterns.matches(path)),
+        audit_all: context.policy.workflow.audit,
+    }
 }
 
 fn rules(context: &Context) -> Rules {
@@ -77,14 +90,16 @@ struct RunAgents(Context);
 impl RunAgents {
     fn call_for(&self, order: &Order<'_>) -> Result<AgentCall> {
         let (context, mut brief) = (&self.0, order.brief.clone());
-        if *order.step == steps::FIX {
+        if let step @ (steps::FIX | steps::AUDIT) = order.step.as_str() {
             let (id, title) = (&order.item.id, &order.item.title);
             let values =
                 json!({"item": id, "story_id": id, "title": title, "file": brief.subject.file});
-            brief.prompt = context.prompts.render(steps::FIX, &values)?;
-            let extra = context.policy.extra_instruction(automator_policy::Step::Fix);
+            brief.prompt = context.prompts.render(step, &values)?;
+            let extra = automator_policy::Step::named(step)
+                .and_then(|step| context.policy.extra_instruction(step));
             brief.prompt.extend(extra.map(|extra| format!("\n\n{extra}")));
         }
+        brief.prompt += &brief.facts;
         let occasion = Occasion {
             root: order.root,
             is_in_lane: order.root != context.project.root(),

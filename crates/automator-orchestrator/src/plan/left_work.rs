@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use automator_core::{Ending, ItemId, Status};
+use automator_core::{Ending, Event, ItemId, Status};
 
 use crate::error::Result;
 use crate::plan::context::Context;
 use crate::record::journal::RunState;
 
 /// The ref of the latest such work of each planned item.
-pub(crate) fn left_work(context: &Context) -> Result<BTreeMap<ItemId, String>> {
+fn left_work(context: &Context) -> Result<BTreeMap<ItemId, String>> {
     let mut runs = Vec::new();
     for folder in context.project.store().runs()? {
         if !automator_fs::list(&folder.worktrees())?.is_empty() {
@@ -33,6 +33,25 @@ pub(crate) fn left_work(context: &Context) -> Result<BTreeMap<ItemId, String>> {
         }
     }
     Ok(left)
+}
+
+/// The ref of the latest work that any earlier run saved of this item without finishing it.
+pub(crate) fn saved_work_of(context: &Context, item: &ItemId) -> Result<Option<String>> {
+    if let Some(saved_ref) = left_work(context)?.remove(item) {
+        return Ok(Some(saved_ref));
+    }
+    let mut latest = None;
+    for folder in context.project.store().runs()? {
+        for record in RunState::history(&folder, 0).unwrap_or_default() {
+            let saved_ref = match record.event {
+                Event::ItemSetAside { item: id, saved_ref, .. } if id == *item => saved_ref,
+                Event::ItemDone { item: id } if id == *item => None,
+                _ => continue,
+            };
+            latest = latest.max(Some((record.time, saved_ref)));
+        }
+    }
+    Ok(latest.and_then(|(_, saved_ref)| saved_ref))
 }
 
 /// Offers that work, so that nobody pays for it again unawares.

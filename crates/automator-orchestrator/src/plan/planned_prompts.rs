@@ -129,7 +129,11 @@ fn steps_in_copy(
 fn planned_prompt(context: &Context, site: &Site<'_>, step: &Step) -> Result<PlannedPrompt> {
     let (root, worker) =
         (context.project.root(), context.agent_set.crew(&site.item.id, &step.name).primary);
-    let brief = context.workflow().brief(site, &Assignment::new(step, 1, "planned"))?;
+    let mut brief = context.workflow().brief(site, &Assignment::new(step, 1, "planned"))?;
+    if !site.item.extra {
+        brief.prompt +=
+            &automator_engine::what_judges(&context.checks(), &context.main_repo()?.commit_hooks());
+    }
     let occasion = Occasion {
         root,
         is_in_lane: !context.is_in_place(),

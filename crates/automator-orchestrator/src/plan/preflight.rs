@@ -160,7 +160,7 @@ pub(crate) fn check_reach(root: &Utf8Path, checks: &[PlannedCheck]) -> Result<()
 
 pub(crate) fn check_nothing_unmerged(context: &Context) -> Result<()> {
     let Some(repo) = &context.repo else { return Ok(()) };
-    match automator_engine::unmerged_items(repo, &context.plan)?.pop() {
+    match automator_engine::unmerged_items(repo, &context.folder, &context.plan)?.pop() {
         None => Ok(()),
         Some(Unmerged { branch, items, .. }) => {
             let items: Vec<&str> = items.iter().map(|item| item.as_str()).collect();
@@ -170,7 +170,7 @@ pub(crate) fn check_nothing_unmerged(context: &Context) -> Result<()> {
                     listed(&items)
                 ),
                 format!(
-                    "`git merge {branch}` takes that work, and `git branch -D {branch}` drops it"
+                    "`git merge {branch}` takes that work, and `git branch -D {branch}` drops it, but no mark in a file that git ignores"
                 ),
             ))
         }

@@ -60,6 +60,7 @@ fn verdict(outcome: &Outcome) -> String {
         Outcome::Proven(proof) => proof
             .remarks
             .iter()
+            .chain(proof.gate.iter().flat_map(|gate| &gate.noticed))
             .fold(proof.evidence.clone(), |text, remark| format!("{text}\n{remark}")),
         Outcome::Unproven { reason } => format!("not proven: {reason}"),
         Outcome::Blocked { reason } => format!("needs a person: {reason}"),

@@ -1,6 +1,6 @@
 //! Turns a preview into a run on disk.
 
-use crate::plan::left_work::left_work;
+use crate::plan::left_work::saved_work_of;
 use automator_core::{Event, Stop};
 use automator_engine::TrialLane;
 use automator_fs::FsError;
@@ -68,7 +68,7 @@ fn work_to_take_over(
     let mut entries = Vec::new();
     if let Some(item) = find_adopter(context, draft.options.adopt_changes.as_deref())? {
         if context.dirty_paths()?.is_empty() {
-            inherited.extend(left_work(context)?.remove_entry(&item));
+            inherited.extend(saved_work_of(context, &item)?.map(|saved_ref| (item, saved_ref)));
         } else {
             entries.push(Adopting(item));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use automator_core::{Event, Outcome, Record};
 use automator_engine::{LeftLane, Progress, TrialLane};
 use automator_git::Repo;
 use automator_runs::safe_name;
@@ -94,7 +95,8 @@ pub(crate) fn saved_work(stored: &RunFiles) -> Result<Vec<String>> {
     let Some(repo) = Repo::open(stored.project.root(), &stored.project.git())? else {
         return Ok(Vec::new());
     };
-    let (mut refs, landed) = (repo.saved_refs_under(stored.folder.name())?, landed(stored)?);
+    let (mut refs, landed) =
+        (repo.saved_refs_under(stored.folder.name())?, landed(&stored.history()?));
     refs.retain(|name| !has_landed(name, &landed));
     Ok(refs)
 }
@@ -120,7 +122,7 @@ fn sweep_run(
             });
             leftovers.push(leftover);
         }
-        leftovers.extend(sweep_refs(repo, &refs, &landed(stored)?, cleaning)?);
+        leftovers.extend(sweep_refs(repo, &refs, &stored.history()?, cleaning)?);
     }
     let kept = stored.folder.path().join("kept");
     if kept.exists() {
@@ -162,9 +164,10 @@ fn sweep_worktree(lane: &LeftLane<'_>, cleaning: Cleaning, leftover: &mut Leftov
 fn sweep_refs(
     repo: &Repo,
     refs: &[String],
-    landed: &BTreeSet<String>,
+    history: &[Record],
     cleaning: Cleaning,
 ) -> Result<Vec<Leftover>> {
+    let (landed, kept) = (&landed(history), kept_refs(history));
     let (mut leftovers, mut going) = (Vec::new(), Vec::new());
     for name in refs {
         let mut leftover = Leftover::new(LeftoverKind::SavedRef, name);
@@ -173,8 +176,7 @@ fn sweep_refs(
         } else if !has_landed(name, landed) {
             Some("its work never landed")
         } else {
-            holds_ignored_files(repo, name)
-                .then_some("it has ignored files that your checkout lacks")
+            kept.contains(name.as_str()).then_some("it has ignored files that no commit has")
         };
         going.extend(stays_because.is_none().then(|| name.clone()));
         leftover.stays_because = stays_because.map(str::to_owned);
@@ -187,8 +189,8 @@ fn sweep_refs(
 }
 
 /// The items that the run committed, as they are called in the names of refs.
-fn landed(stored: &RunFiles) -> Result<BTreeSet<String>> {
-    Ok(Progress::landed(&stored.history()?).iter().map(|item| safe_name(item.as_str())).collect())
+fn landed(history: &[Record]) -> BTreeSet<String> {
+    Progress::landed(history).iter().map(|item| safe_name(item.as_str())).collect()
 }
 
 fn has_landed(name: &str, landed: &BTreeSet<String>) -> bool {
@@ -199,9 +201,13 @@ fn has_landed(name: &str, landed: &BTreeSet<String>) -> bool {
     turn.is_some_and(|(item, rest)| landed.contains(item) && !is_apart(rest))
 }
 
-/// Whether a checkpoint has ignored files that the checkout lacks.
-fn holds_ignored_files(repo: &Repo, name: &str) -> bool {
-    let is_missing =
-        |path: &camino::Utf8PathBuf| repo.root().join(path).symlink_metadata().is_err();
-    repo.saved(name).ok().flatten().is_some_and(|saved| saved.ignored(repo).iter().any(is_missing))
+/// The checkpoints that have files which their items' commits lack.
+fn kept_refs(history: &[Record]) -> BTreeSet<&str> {
+    let mut refs = BTreeSet::new();
+    for record in history {
+        if let Event::AttemptEnded { outcome: Outcome::Proven(proof), .. } = &record.event {
+            refs.extend(proof.gate.as_ref().and_then(|gate| gate.kept_ref.as_deref()));
+        }
+    }
+    refs
 }

@@ -57,6 +57,9 @@ fn page(report: &Report, zone: &TimeZone) -> Value {
         .items
         .iter()
         .flat_map(|item| item.remarks.iter().map(|remark| json!({"id": item.id, "text": remark})));
+    let noticed = report.items.iter().flat_map(|item| {
+        figures::noticed(item).into_iter().map(|text| json!({"id": item.id, "text": text}))
+    });
     json!({
         "project": report.project,
         "title": report.title,
@@ -72,6 +75,7 @@ fn page(report: &Report, zone: &TimeZone) -> Value {
         "skipped": items(&sections.skipped),
         "retrospectives": items(&sections.retrospectives),
         "left": items(&sections.left),
+        "noticed": noticed.collect::<Vec<_>>(),
         "remarks": remarks.collect::<Vec<_>>(),
         "steps": report.steps.iter().map(step).collect::<Vec<_>>(),
         "timeline": timeline::timeline(report, zone),

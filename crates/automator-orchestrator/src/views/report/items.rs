@@ -111,6 +111,10 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
             Event::AttemptEnded { step, outcome: Outcome::Proven(proof), .. } => {
                 proofs.insert(step.as_str(), proof);
                 item.commits = proof.commits.clone().or(item.commits.take());
+                if let Some(gate) = proof.gate.clone() {
+                    (item.checks, item.noticed) = (Some(gate.checks), gate.noticed);
+                    item.tests_fail_without_it = gate.tests_fail_without_it;
+                }
             }
             Event::ItemSetAside { reason, saved_ref, .. } => aside = Some((reason, saved_ref)),
             Event::Decided { answer: Answer::Skip, .. } if is_skipped => {

@@ -118,6 +118,13 @@ pub struct ItemReport {
     pub saved_ref: Option<String>,
     /// What its proofs left for a person to read, such as deferred findings.
     pub remarks: Vec<String>,
+    /// The checks that passed on its commit. It is empty for an unchecked item, and null where no
+    /// gate of this release has passed it.
+    pub checks: Option<Vec<String>>,
+    /// Whether its tests fail on the code as it was before; null where that was not tried.
+    pub tests_fail_without_it: Option<bool>,
+    /// What the gate noticed: old tests that changed, work that was undone, files left out.
+    pub noticed: Vec<String>,
     /// A retrospective's verdict.
     pub verdict: Option<String>,
     /// The commits that it landed as, `FROM..TO`. `FROM` is empty for a repository's first.

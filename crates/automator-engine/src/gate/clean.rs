@@ -1,0 +1,76 @@
+//! What must be in no commit, and cannot simply be left out of it.
+
+use automator_toolchain::is_test_file;
+use camino::{Utf8Component, Utf8Path};
+
+use super::Refusal;
+use super::edits::Edit;
+use crate::tree::Workspace;
+use crate::workflow::Tree;
+
+/// What a file held before the item is not the item's doing, and passes.
+pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Option<Refusal> {
+    let gate = &workspace.engine().gate;
+    let (mut secrets, mut marked, mut links) = (Vec::new(), Vec::new(), Vec::new());
+    for Edit { path, before, after } in edits.iter().filter(|edit| !(gate.is_allowed)(&edit.path)) {
+        let (before, Some(after)) = (before.as_deref().unwrap_or_default(), after) else {
+            continue;
+        };
+        for found in gate.secrets.find(path, after) {
+            if !before.contains(&found.text) {
+                secrets.push(format!("{path}:{} has {}", found.line, found.what));
+            }
+        }
+        if conflicts_in(path, after) > conflicts_in(path, before) {
+            marked.push(path.clone());
+        }
+        if leads_out(workspace, path) {
+            links.push(path.clone());
+        }
+    }
+    if !secrets.is_empty() {
+        Some(Refusal::Secrets(secrets))
+    } else if !marked.is_empty() {
+        Some(Refusal::Markers(marked))
+    } else {
+        (!links.is_empty()).then_some(Refusal::LinksOut(links))
+    }
+}
+
+/// Counts whole conflicts, but for those that a document quotes or a test has as its data.
+fn conflicts_in(path: &Utf8Path, text: &str) -> usize {
+    let is_document = matches!(path.extension(), Some("md" | "mdx" | "markdown"));
+    let is_test = is_test_file(path) || matches!(path.extension(), Some("diff" | "patch"));
+    let (mut count, mut is_quoted, mut has_begun, mut has_middle) = (0, false, false, false);
+    for line in text.lines() {
+        if is_document && !has_begun && (line.starts_with("```") || line.starts_with("~~~")) {
+            is_quoted = !is_quoted;
+        } else if let Some(label) = line.strip_prefix("<<<<<<< ") {
+            // Only a stash or one of our own merges writes these labels.
+            let is_real = matches!(label, "Updated upstream" | "landed");
+            (has_begun, has_middle) = (is_real || !(is_quoted || is_test), false);
+        } else if line == "=======" {
+            has_middle = has_begun;
+        } else if line.starts_with(">>>>>>> ") {
+            count += usize::from(has_middle);
+            (has_begun, has_middle) = (false, false);
+        }
+    }
+    count
+}
+
+/// Whether this is a link that would lead nowhere in another clone.
+fn leads_out(workspace: &Workspace<'_>, path: &Utf8Path) -> bool {
+    let Ok(target) = workspace.root().join(path).read_link_utf8() else { return false };
+    let from_top = workspace.repo.as_ref().and_then(|repo| repo.from_top(path)).unwrap_or_default();
+    let mut depth = from_top.components().count().checked_sub(1);
+    for part in target.components() {
+        depth = match part {
+            Utf8Component::Normal(_) => depth.map(|depth| depth + 1),
+            Utf8Component::CurDir => depth,
+            Utf8Component::ParentDir => depth.and_then(|depth| depth.checked_sub(1)),
+            Utf8Component::RootDir | Utf8Component::Prefix(_) => None,
+        };
+    }
+    depth.is_none()
+}

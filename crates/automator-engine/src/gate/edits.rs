@@ -1,0 +1,53 @@
+//! An item's change, as text.
+
+use automator_git::Changes;
+use camino::Utf8PathBuf;
+
+use crate::Result;
+use crate::tree::Workspace;
+use crate::workflow::Tree;
+
+/// A larger file is data, and is not read.
+const LARGEST_TEXT: u64 = 2 << 20;
+
+/// One changed file. Bytes that are no text count as an empty file.
+pub(crate) struct Edit {
+    pub path: Utf8PathBuf,
+    /// `None` for a new file.
+    pub before: Option<String>,
+    /// `None` for a deleted one.
+    pub after: Option<String>,
+}
+
+pub(crate) fn edits(workspace: &Workspace<'_>, changes: &Changes) -> Result<Vec<Edit>> {
+    let mut before = match &workspace.base.git.head {
+        Some(base) => workspace.repo()?.files_in(base, &changes.work, LARGEST_TEXT)?,
+        None => Default::default(),
+    };
+    let mut edits = Vec::new();
+    for path in &changes.work {
+        let place = workspace.root().join(path);
+        let after = match place.symlink_metadata() {
+            Ok(file) if file.is_file() && file.len() <= LARGEST_TEXT => {
+                automator_fs::read_if_present(&place)?
+            }
+            Ok(_) => Some(Vec::new()),
+            Err(_) => None,
+        };
+        edits.push(Edit {
+            path: path.clone(),
+            before: before.remove(path).as_deref().map(text),
+            after: after.as_deref().map(text),
+        });
+    }
+    Ok(edits)
+}
+
+/// Git may store other line ends than the tree has.
+pub(super) fn text(bytes: &[u8]) -> String {
+    if bytes.contains(&0) {
+        String::new()
+    } else {
+        String::from_utf8_lossy(bytes).replace("\r\n", "\n")
+    }
+}

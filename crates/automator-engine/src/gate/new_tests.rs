@@ -1,0 +1,73 @@
+//! Runs an item's tests on the code as it was before, to see whether they notice the change.
+
+use automator_toolchain::copy_into_lane;
+
+use super::checks::commands;
+use super::edits::edits;
+use super::old_tests::is_test;
+use crate::item_context::Ran;
+use crate::tree::{Base, Inventory, Lane, Workspace, furnish, install};
+use crate::workflow::{Footprint, Tree};
+use crate::{Entry, Result};
+
+/// Does so once in a turn, when the item has changed both test files and other code. It has a
+/// worktree of its own, so that the work is never taken apart.
+pub(crate) fn try_new_tests(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    inventory: &Inventory,
+) -> Result<()> {
+    let (context, engine, commands) = (workspace.context, workspace.engine(), commands(workspace));
+    let is_known = context.turn.borrow().seen.tests_fail_without_it.is_some();
+    let Some(base) = workspace.base.git.head.as_ref() else { return Ok(()) };
+    if is_known || !engine.checks.try_new_tests || commands.is_empty() {
+        return Ok(());
+    }
+    let mut changes = inventory.changes.clone();
+    changes.work.retain(|path| workspace.is_work(path, footprint));
+    let changed = changes.work.len();
+    changes.work.retain(|path| is_test(workspace, path));
+    if changes.work.len() == changed {
+        return Ok(());
+    }
+    let tests = edits(workspace, &changes)?;
+    if !tests.iter().any(|test| test.after.as_ref().is_some_and(|text| !text.trim().is_empty())) {
+        return Ok(());
+    }
+
+    let name = workspace.lane().map_or("checkout".to_owned(), |lane| lane.name().to_owned());
+    let lane = Lane::named(engine.checkout()?, &engine.folder, &format!("{name}-before"));
+    context.end_commands()?;
+    let ready = furnish(&engine.source()?, &lane, base, footprint)?;
+    lane.finish()?;
+    if let Some(commit) = ready.checkout.head.filter(|_| ready.is_new) {
+        context.installed.borrow_mut().insert(lane.name().to_owned(), commit.clone());
+        context.outbox.tell(Entry::Installed { lane: lane.name().to_owned(), commit });
+    }
+    let place = Base { lane: Some(ready.repo.root().to_owned()), ..Base::default() };
+    let before = Workspace { context, base: place, repo: Some(ready.repo) };
+    install(&before, base, &[], true)?;
+    for test in &tests {
+        automator_fs::remove_if_present(&before.root().join(&test.path))?;
+        if let Some(path) = workspace.repo()?.from_top(&test.path).filter(|_| test.after.is_some())
+        {
+            copy_into_lane(workspace.repo()?.top(), &lane.top, &path)?;
+        }
+    }
+    let mut fail = false;
+    for (number, command) in commands.iter().enumerate() {
+        match context.run_command(
+            &format!("before{number}"),
+            command,
+            before.root(),
+            &before.env(),
+        )? {
+            Ran::Passed => continue,
+            Ran::Failed(_) => fail = true,
+            Ran::CannotStart(_) | Ran::Interrupted(_) => return Ok(()),
+        }
+        break;
+    }
+    context.remember(|seen| seen.tests_fail_without_it = Some(fail));
+    Ok(())
+}

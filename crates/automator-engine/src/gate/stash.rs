@@ -1,0 +1,64 @@
+//! The stash is one stack for all worktrees, so an agent can leave work on it, or take the user's.
+
+use automator_git::{Changes, Stash};
+use camino::Utf8PathBuf;
+
+use super::Refusal;
+use crate::Result;
+use crate::tree::Workspace;
+use crate::workflow::Tree;
+
+/// Notes the entries that are older than the item.
+pub(crate) fn remember_stash(workspace: &Workspace<'_>) -> Result<()> {
+    let entries = workspace.repo()?.stash()?.into_iter().map(|entry| entry.commit);
+    workspace.context.remember(|seen| seen.stash = entries.collect());
+    Ok(())
+}
+
+/// What was stashed during the turn, and is no part of the work.
+pub(super) fn stashed(workspace: &Workspace<'_>, changes: &Changes) -> Result<Vec<Utf8PathBuf>> {
+    let (repo, base, mut paths) = (workspace.repo()?, &workspace.base, Vec::new());
+    let older = workspace.context.turn.borrow().seen.stash.clone();
+    let is_the_items = |entry: &Stash| {
+        entry.branch == base.git.branch
+            && !older.contains(&entry.commit)
+            && base.since.is_some_and(|since| entry.seconds >= since.as_second())
+    };
+    for entry in repo.stash()?.into_iter().filter(is_the_items) {
+        paths.extend(repo.stashed_files(&entry.commit)?.into_iter().map(|(path, _)| path));
+    }
+    paths.retain(|path| !changes.work.contains(path));
+    Ok(paths)
+}
+
+/// Puts back an entry of the user's that has gone into the work, and refuses the work while it has
+/// that entry's files.
+pub(super) fn users_stash(workspace: &Workspace<'_>, changes: &Changes) -> Result<Option<Refusal>> {
+    let (repo, seen) = (workspace.repo()?, workspace.context.turn.borrow().seen.clone());
+    // In the checkout, the user may have popped it.
+    if seen.stash.is_empty() || workspace.base.lane.is_none() {
+        return Ok(None);
+    }
+    let (now, mut paths) = (repo.stash()?, Vec::new());
+    for entry in &seen.stash {
+        let is_gone = now.iter().all(|other| other.commit != *entry);
+        if !is_gone && !seen.popped.contains(entry) {
+            continue;
+        }
+        let before = paths.len();
+        // Git may have dropped an entry that the user did away with.
+        for (path, commit) in repo.stashed_files(entry).unwrap_or_default() {
+            if changes.work.contains(&path)
+                && repo.file_at(&commit, &path)?
+                    == automator_fs::read_if_present(&workspace.root().join(&path))?
+            {
+                paths.push(path);
+            }
+        }
+        if is_gone && paths.len() > before {
+            repo.put_back_on_stash(entry)?;
+            workspace.context.remember(|seen| seen.popped.push(entry.clone()));
+        }
+    }
+    Ok((!paths.is_empty()).then_some(Refusal::UsersStash(paths)))
+}

@@ -1,0 +1,64 @@
+//! The engine's own step that mends, and what must follow it.
+
+use automator_agents::Report;
+use automator_core::{Outcome, Proof};
+use serde_json::json;
+
+use crate::file_set::FileSet;
+use crate::gate::{old_tests, remember_dropped};
+use crate::tree::Workspace;
+use crate::workflow::{Brief, End, Mark, Subject, Tree};
+use crate::{Entry, Result, steps};
+
+pub(super) fn brief(workspace: &Workspace<'_>, subject: Subject) -> Result<Brief> {
+    let context = workspace.context;
+    if context.turn.borrow().seen.before_fixes.is_none() {
+        let mut seen = context.turn.borrow().seen.clone();
+        seen.before_fixes = Some(old_tests::fingerprints(workspace)?);
+        context.turn.borrow_mut().seen = seen.clone();
+        // Once the agent runs, nobody could work this out again.
+        context
+            .outbox
+            .save(Entry::Seen { item: context.state.item.id.clone(), seen: Box::new(seen) })?;
+    }
+    let mut brief = Brief::new(subject, "");
+    let has_conflict = crate::gate::open_conflict(workspace)?.is_some();
+    brief.before =
+        json!({"tree": workspace.fingerprint(&|_| false)?, "has_conflict": has_conflict});
+    Ok(brief)
+}
+
+/// A fix is proven by the checks and the gate, which follow. Only one that was cut short is not.
+pub(super) fn judge(
+    workspace: &Workspace<'_>,
+    marks: &FileSet,
+    end: &End<'_>,
+    report: &Report,
+) -> Result<Outcome> {
+    let is_idle = end.before["tree"] == workspace.fingerprint(&|_| false)?;
+    workspace.engine().workflow.guard(&workspace.site(), marks, end)?;
+    workspace.mark(Mark::Unproven)?;
+    remember_dropped(workspace)?;
+    if report.fault.is_some() || report.question.is_some() || workspace.context.was_stopped() {
+        return Ok(Outcome::Unproven { reason: "the fix is unfinished".to_owned() });
+    }
+    let did = if is_idle { "it changed nothing" } else { "it made changes" };
+    let mut proof = Proof::new(format!("{did}; the checks decide"));
+    if needs_audit(workspace, end)? {
+        proof.next = vec![steps::verify(workspace.engine()), steps::audit(1)];
+    }
+    Ok(Outcome::Proven(proof))
+}
+
+/// Whether the fixes have done what no check can judge, and no review is still to come.
+fn needs_audit(workspace: &Workspace<'_>, end: &End<'_>) -> Result<bool> {
+    if workspace.context.state.remaining().any(steps::is_review)
+        || crate::gate::open_conflict(workspace)?.is_some()
+    {
+        return Ok(false);
+    }
+    let now = old_tests::fingerprints(workspace)?;
+    let before = workspace.context.turn.borrow().seen.before_fixes.clone().unwrap_or_default();
+    Ok(end.before["has_conflict"] == true
+        || now.iter().any(|(path, print)| before.get(path) != Some(print)))
+}
