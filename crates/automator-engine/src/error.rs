@@ -42,6 +42,11 @@ pub enum Error {
         "your branch kept moving while the merged work was checked; resume once it stands still"
     )]
     BranchKeepsMoving,
+    /// The user has dropped an item's commit, and its marks did not go with it.
+    #[error(
+        "its commit is gone from your branch, and files that git ignores still call it done; bring the commit back or mark it as not done, then resume, which takes those files at their word"
+    )]
+    DoneWithoutCommit,
     /// A lane needs a repository with a commit.
     #[error("there is no commit for a lane to start from; commit something, then resume")]
     NoCommit,

@@ -215,6 +215,7 @@ impl Progress {
             Event::AttemptEnded { item, outcome: Outcome::Halted { .. }, .. } => {
                 self.halted.insert(item.clone());
             }
+            Event::OpeningFailed { item, .. } => _ = self.lost.remove(item),
             Event::AttemptStarted { item, .. } => _ = self.halted.remove(item),
             Event::SetAsideFailed { item, .. } => _ = self.stuck.insert(item.clone()),
             Event::SetAsideStarted { item, .. } => _ = self.stuck.remove(item),

@@ -14,8 +14,8 @@ use crate::tree::{
     Base, Furnished, Lane, Workspace, checkpoint, furnish, hand_over_planning, install,
     keep_good_copies,
 };
-use crate::workflow::{Mark, Opening, Tree};
-use crate::{CheckoutTrouble, Entry, Result, steps};
+use crate::workflow::{Opening, Tree};
+use crate::{CheckoutTrouble, Entry, Error, Result, steps};
 
 pub(super) fn open(context: &ItemContext) -> Result<Event> {
     let (engine, item) = (&*context.engine, &context.state.item);
@@ -26,21 +26,6 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
         }
         None => open_checkout(context, earlier.as_ref())?,
     };
-    if context.lost_its_commit {
-        // Files that git ignores did not go with the commit.
-        workspace.mark(Mark::Unproven)?;
-        if workspace.base.lane.is_some()
-            && engine
-                .files
-                .shared
-                .iter()
-                .map(|it| &it.path)
-                .chain(&workspace.footprint()?.own)
-                .any(|path| workspace.is_ignored(path).unwrap_or(false))
-        {
-            Workspace::in_checkout(context, Base::default()).mark(Mark::Unproven)?;
-        }
-    }
     let (afresh, pause_after) = match engine.workflow.open(workspace.root(), item)? {
         Opening::Work { steps, notes, pause_after } => {
             if workspace.base.notes.is_null() {
@@ -51,6 +36,7 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
         Opening::Skipped(reason) => {
             return Ok(Event::ItemSkipped { item: item.id.clone(), reason });
         }
+        Opening::Done(_) if context.lost_its_commit => return Err(Error::DoneWithoutCommit),
         Opening::Done(remark) => {
             remark.into_iter().for_each(|remark| context.remark(remark));
             return opened(&workspace, Vec::new());

@@ -2,7 +2,7 @@
 //! that one were paid for.
 
 use automator_core::{Step, Tries};
-use automator_git::Saved;
+use automator_git::{Conflict, Saved};
 use camino::Utf8PathBuf;
 
 use crate::file_set::{is_under, put};
@@ -11,7 +11,7 @@ use crate::landing::collect_messages;
 use crate::tree::{Base, Workspace, install, joined, restore_private};
 use crate::words::listed;
 use crate::workflow::{Footprint, Mark, Tree};
-use crate::{Result, steps};
+use crate::{Error, Result, steps};
 
 /// Gives the agents' steps that are left. `earlier` is the base of the turn that saved the work,
 /// and `afresh` are the steps for an item without any.
@@ -100,6 +100,12 @@ fn restore_files(
     automator_git::restore_inner_work(&repo, engine.checkout()?, saved.inner())?;
     restore_private(&repo, &engine.folder, saved)?;
     join_shared(workspace, earlier, saved, &footprint)?;
+    // An earlier run has committed this history since it saved the work.
+    let is_history = |conflict: &mut Conflict| is_under(&conflict.path, &footprint.history);
+    for Conflict { path, .. } in conflicts.extract_if(.., is_history) {
+        let head = workspace.base.git.head.as_ref().ok_or(Error::NoCommit)?;
+        put(&repo.root().join(&path), repo.file_at(head, &path)?.as_deref())?;
+    }
     conflicts.retain(|conflict| !workspace.is_shared_or_cache(&conflict.path, &footprint));
     let paths: Vec<_> = conflicts.iter().map(|conflict| conflict.path.clone()).collect();
     // A person has asked for this try, so a fix is trusted with a conflict that has no markers.
