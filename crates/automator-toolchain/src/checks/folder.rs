@@ -27,7 +27,6 @@ const NOT_OWN: &[&str] = &[
     "deps",
     "doc",
     "docs",
-    "e2e",
     "example",
     "examples",
     "extern",
@@ -35,6 +34,7 @@ const NOT_OWN: &[&str] = &[
     "fixture",
     "fixtures",
     "fuzz",
+    "patches",
     "playground",
     "playwright",
     "sample",
@@ -112,15 +112,31 @@ impl<'a> Folder<'a> {
     pub fn own_subfolders(&self) -> impl Iterator<Item = Utf8PathBuf> {
         // React Native and Flutter generate these, and they need an SDK.
         let is_app = self.first_of(&["package.json", "pubspec.yaml"]).is_some();
-        let is_own = move |name: &&String| {
-            let name = name.to_lowercase();
+        self.visible_subfolders().filter(move |path| {
+            let name = path.file_name().unwrap_or_default().to_lowercase();
             let is_generated = is_app && matches!(name.as_str(), "android" | "ios");
-            let is_other = name.starts_with(['.', '_'])
-                || NOT_OWN.contains(&name.as_str())
-                || name.split(['-', '_', '.']).any(|word| word == "e2e");
-            !is_generated && !is_other
-        };
-        self.subfolders.iter().filter(is_own).map(|name| self.path.join(name))
+            let is_e2e = name.split(['-', '_', '.']).any(|word| word == "e2e");
+            !is_generated && !is_e2e && !NOT_OWN.contains(&name.as_str())
+        })
+    }
+
+    /// The folders, one or two levels down, that hold `file`. Samples are among them.
+    pub fn members_with(&self, file: &str) -> Vec<Utf8PathBuf> {
+        let has_file = |path: &Utf8PathBuf| self.root.join(path).join(file).is_file();
+        let mut members = Vec::new();
+        for path in self.visible_subfolders().take(MAX_SEARCHED) {
+            if has_file(&path) {
+                members.push(path);
+            } else if let Some(group) = Folder::open(self.root, path) {
+                members.extend(group.visible_subfolders().take(MAX_SEARCHED).filter(has_file));
+            }
+        }
+        members
+    }
+
+    fn visible_subfolders(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let names = self.subfolders.iter().filter(|name| !name.starts_with(['.', '_']));
+        names.map(|name| self.path.join(name))
     }
 
     /// A file in or below this folder, from this folder. `enters` chooses the folders below.

@@ -25,11 +25,12 @@ const TEST_SCRIPTS: &[&str] = &[
     "test:vitest",
 ];
 
-/// They watch, or run scripts that may, unless `CI` is set.
-const WATCH_OUTSIDE_CI: &[&[&str]] = &[
-    &["craco", "test"],
-    &["react-app-rewired", "test"],
-    &["react-scripts", "test"],
+/// They watch unless `CI` is set.
+const WATCH_OUTSIDE_CI: &[&[&str]] =
+    &[&["craco", "test"], &["react-app-rewired", "test"], &["react-scripts", "test"]];
+
+/// They run the scripts of a workspace's members, which may watch unless `CI` is set.
+const CALL_MEMBERS: &[&[&str]] = &[
     &["lerna"],
     &["nx"],
     &["turbo"],
@@ -74,6 +75,10 @@ fn command_for(folder: &Folder, manifest: &Value, name: &str, script: &Script) -
     if script.is_placeholder() || script.needs_a_server() {
         return None;
     }
+    let calls_members = script.runs_any(CALL_MEMBERS);
+    if calls_members && !suits_all_members(folder, script) {
+        return None;
+    }
     let flags = flags_to_run_once(manifest, script);
     let own = Script::of(manifest["scripts"][name].as_str()?);
     // Flags reach only the last command of the script itself.
@@ -87,12 +92,25 @@ fn command_for(folder: &Folder, manifest: &Value, name: &str, script: &Script) -
     let run = if name == "test" && manager != "bun" { "" } else { "run " };
     let vitest_watches =
         script.runs(&["vitest"]) && !script.runs_any(&[&["vitest", "run"], &["vitest", "--run"]]);
-    let ci = if vitest_watches || script.runs_any(WATCH_OUTSIDE_CI) { "CI=true " } else { "" };
+    let needs_ci = calls_members || vitest_watches || script.runs_any(WATCH_OUTSIDE_CI);
+    let ci = if needs_ci { "CI=true " } else { "" };
     let command = format!("{ci}{manager} {run}{name}");
     Some(match flags {
         Some(flags) if manager == "npm" => format!("{command} -- {flags}"),
         Some(flags) => format!("{command} {flags}"),
         None => command,
+    })
+}
+
+/// Whether each script of a member that `caller` names ends by itself and needs no server. If one
+/// does not, the members are taken one by one.
+fn suits_all_members(folder: &Folder, caller: &Script) -> bool {
+    folder.members_with("package.json").iter().all(|member| {
+        let manifest = look::package_json(&folder.root.join(member));
+        caller.words().filter_map(|name| node::script(&manifest, name)).all(|script| {
+            let watches = script.watches() || flags_to_run_once(&manifest, &script).is_some();
+            !watches && !script.needs_a_server()
+        })
     })
 }
 

@@ -16,16 +16,17 @@ static SKIP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x-u)
           \b(it|test|describe|context|suite|this|ctx|t)(\.\w+)*\.(skip|skipIf|runIf|only|todo|fails|failing|fixme)\b
-        | ^(xit|xtest|xdescribe|xcontext|fit|fdescribe)\s*[('\x22] | \b(skip|only):\s*true
+        | ^(xit|xtest|xdescribe|xcontext|fit|fdescribe)\s*[('\x22] | ^(it|test|describe)\([[:print:]]*\b(skip|only):\s*true
         | \b(mark|pytest)\.(skip|skipif|xfail|importorskip)\b | \b(skipTest|SkipTest)\b
         | ^@(unittest\.)?(skip|skipIf|skipUnless|expectedFailure)\b | __test__\s*=\s*False | doctest:\s*\+SKIP
         | \#\[ignore | \#\[cfg_attr\([[:print:]]*\bignore\b | \#!?\[cfg\((any\(\)|false|FALSE)\)
         | \b[tb]\.Skip(f|Now)?\( | ^//go:build
-        | @(Disabled|Ignore)\w* | \benabled\s*=\s*false | \bassume(True|False|That)\(
+        | @(Disabled|Ignore)\w* | @Test\([[:print:]]*\benabled\s*=\s*false | \bassume(True|False|That)\(
         | \[(Ignore|Explicit)\b | \bSkip\s*=\s*\x22 | Assert\.(Ignore|Inconclusive|Skip|Pass)\b
         | ^skip(\s+['\x22]|$) | ^if\s*\(?\s*(false|False|0)\s*[):{]",
     )
 });
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"]*"|'[^']*'"#));
 static SHELL_SKIP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)(^|[;&|]\s*|then\s+)exit(\s+0|\s+77)?\s*(;|#|$)|^set \+e|\|\|\s*(true|:)$")
 });
@@ -62,7 +63,7 @@ impl fmt::Display for TestChange {
     fn fmt(&self, output: &mut fmt::Formatter<'_>) -> fmt::Result {
         output.write_str(match self {
             Self::Deleted => "the file was deleted",
-            Self::Skipped => "a test is now skipped",
+            Self::Skipped => "a skip or an early exit was added",
             Self::Removed => "tests or assertions were removed",
             Self::Edited => "old test lines were changed",
         })
@@ -162,7 +163,9 @@ impl Tests {
                 && old.contains(&pair[1])
         };
         let exits = if self.is_shell { self.count(&SHELL_SKIP) } else { 0 };
-        self.count(&SKIP) + exits + self.lines.windows(2).filter(returns_early).count()
+        let marks_in = |line: &String| SKIP.find_iter(&QUOTED.replace_all(line, "\"\"")).count();
+        let marks: usize = self.lines.iter().map(marks_in).sum();
+        marks + exits + self.lines.windows(2).filter(returns_early).count()
     }
 }
 

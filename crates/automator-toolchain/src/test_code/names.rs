@@ -22,7 +22,8 @@ const DATA_FOLDERS: &[&str] = &[
     "test_data",
     "testdata",
 ];
-const NOT_OWN: &[&str] = &["_bmad", "_bmad-output", "node_modules", "site-packages", "vendor"];
+const NOT_OWN: &[&str] =
+    &["__pycache__", "_bmad", "_bmad-output", "node_modules", "site-packages", "vendor"];
 
 /// Whether `path`, from the project's root, is a test, or a snapshot, fixture or helper of tests.
 pub fn is_test_file(path: &Utf8Path) -> bool {

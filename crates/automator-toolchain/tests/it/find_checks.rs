@@ -134,3 +134,13 @@ fn what_is_not_the_projects_own_is_passed_over() {
     scratch.sh("ln -s ../outside link; ln -s . loop; mkfifo Makefile");
     assert_eq!(find_checks(&scratch.shop), []);
 }
+
+#[test]
+fn a_workspace_with_one_unfit_member_is_tested_member_by_member() {
+    let root = ("package.json", r#"{"workspaces": [], "scripts": {"test": "turbo run test"}}"#);
+    for script in ["playwright test", "mocha --watch"] {
+        let unfit = json!({"scripts": {"test": script}}).to_string();
+        let files = [root, ("apps/api/package.json", JEST), ("apps/web-e2e/package.json", &unfit)];
+        check(&files, &["cd apps/api && npm test"]);
+    }
+}

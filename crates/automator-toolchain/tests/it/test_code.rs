@@ -57,6 +57,7 @@ fn a_weakened_test_is_told_from_an_added_one() {
             ("{ a } from './a';", more, None),
             ("import { a } from './a';", "", Some(Edited)),
             ("it(", "it.skip(", Some(Skipped)),
+            ("});", "});\nit('says it.skip', () => {});", None),
             ("it(", "xit(", Some(Skipped)),
             ("  expect", "  return;\n  expect", Some(Skipped)),
             ("  expect", "  // expect", Some(Removed)),
