@@ -44,6 +44,17 @@ fn a_task_in_a_lane_of_format_1_lands_without_another_launch() {
 }
 
 #[test]
+fn a_run_of_format_1_gains_no_found_checks() {
+    let project = restore("v1-task");
+    project.program("make", "exit 1");
+    project.write("Makefile", "test:\n\t./run-tests\n");
+    project.git(["add", "Makefile"]);
+    project.git(["commit", "--quiet", "--message", "Add tests"]);
+    project.run(["resume", "--yes"]).success().says("1 done");
+    assert!(project.launches().is_empty());
+}
+
+#[test]
 fn a_flow_of_format_1_goes_on_with_its_values_and_handoffs() {
     let project = restore("v1-flow");
     project.run(["flow", "go", "ship", "--yes"]).success();

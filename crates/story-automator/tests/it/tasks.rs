@@ -22,7 +22,7 @@ fn a_rejected_review_is_answered_before_the_task_is_done() {
         "verdict '**Changes requested**' 'I cannot approve a plan without negative amounts.'";
     project.script([Rule::on("task-review", rejection).times(1)]);
     let before = project.run(["task", "list"]).success().stdout;
-    project.command(RUN).args(["payments"]).run().success().says("passed `test -d src`");
+    project.command(RUN).args(["payments"]).run().success().says("passed `test -d work`");
 
     let reviewers: Vec<_> =
         project.launches().iter().map(|launch| launch.step == "task-review").collect();
