@@ -5,6 +5,7 @@ mod branches;
 mod checkpoints;
 mod commit;
 mod lanes;
+mod push_guard;
 mod repo;
 mod scratch;
 mod set_aside;

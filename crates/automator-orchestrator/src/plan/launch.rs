@@ -58,6 +58,13 @@ pub(crate) fn agent_launch(
     launch.prompt = call.prompt;
     launch.idle_timeout = Some(context.policy.timeouts.idle.duration());
     launch.cap = allowance;
+    // Work that commits nothing has no repository here, and may push.
+    if let Some(repo) = &context.repo {
+        let file = folder.join("no-push.gitconfig");
+        if let Some(rules) = repo.push_guard()?.apply(&mut launch.env, &file) {
+            launch.files.insert(file, rules);
+        }
+    }
     Ok(launch)
 }
 
