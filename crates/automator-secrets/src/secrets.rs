@@ -85,6 +85,33 @@ impl Secrets {
 
     /// Replaces learned values, tokens, private keys and the passwords in URLs with [`REDACTED`].
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let ranges = self.ranges_to_hide(text);
+        if ranges.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        let mut redacted = String::with_capacity(text.len());
+        let mut done_to = 0;
+        for range in ranges {
+            redacted.push_str(&text[done_to..range.start]);
+            redacted.push_str(REDACTED);
+            done_to = range.end;
+        }
+        redacted.push_str(&text[done_to..]);
+        Cow::Owned(redacted)
+    }
+
+    /// The parts of `text` that [`Secrets::redact`] replaces, in order.
+    pub fn hidden_in<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        self.ranges_to_hide(text).into_iter().map(|range| &text[range]).collect()
+    }
+
+    /// Learns all that `other` knows.
+    pub fn merge(&mut self, other: Self) {
+        self.learned.extend(other.learned);
+    }
+
+    /// In order, and joined where they overlap.
+    fn ranges_to_hide(&self, text: &str) -> Vec<Range<usize>> {
         let mut ranges: Vec<_> =
             self.learned.keys().flat_map(|value| occurrences(text, value)).collect();
         ranges.extend(tokens::find(text).into_iter().map(|token| token.range));
@@ -92,22 +119,16 @@ impl Secrets {
         ranges.extend(
             urls::passwords(text).filter(|range| !values::is_commonplace(&text[range.clone()])),
         );
-        if ranges.is_empty() {
-            return Cow::Borrowed(text);
-        }
         ranges.sort_by_key(|range| range.start);
 
-        let mut redacted = String::with_capacity(text.len());
-        let mut done_to = 0;
+        let mut joined: Vec<Range<usize>> = Vec::new();
         for range in ranges {
-            if range.start >= done_to {
-                redacted.push_str(&text[done_to..range.start]);
-                redacted.push_str(REDACTED);
+            match joined.last_mut() {
+                Some(last) if range.start < last.end => last.end = last.end.max(range.end),
+                _ => joined.push(range),
             }
-            done_to = done_to.max(range.end);
         }
-        redacted.push_str(&text[done_to..]);
-        Cow::Owned(redacted)
+        joined
     }
 
     fn learn_variable(&mut self, name: &str, value: &str) {

@@ -4,6 +4,7 @@ pub mod flows;
 pub mod kind;
 pub(crate) mod preview;
 pub(crate) mod project;
+mod redact;
 pub(crate) mod runner;
 pub(crate) mod stored_run;
 pub mod tasks;

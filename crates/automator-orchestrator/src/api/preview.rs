@@ -2,10 +2,12 @@
 
 use crate::plan::context::Context;
 use automator_core::{Crew, Item, Record};
+use automator_secrets::Secrets;
 use automator_toolchain::installs_in;
 use automator_workflows::kind::Scored;
 use serde::Serialize;
 
+use crate::api::redact::{redact_checkup, redact_each, redact_prompt};
 use crate::api::runner::Runner;
 use crate::doctor::checkup::{Checkup, check_machine, try_checks};
 use crate::error::Result;
@@ -14,6 +16,8 @@ use crate::plan::gain::{Gain, gains};
 use crate::plan::infer::{DependencyDraft, infer_dependencies};
 use crate::plan::planned_prompts::{PlannedPrompt, planned_prompts};
 use crate::plan::preflight::{check_no_unfinished_run, check_start};
+use crate::plan::secrets::secrets_of;
+use crate::record::redact::redact_error;
 use crate::runs::begin::start_run;
 use crate::runs::rehearsal::{StandIn, rehearse};
 use automator_engine::Control;
@@ -135,7 +139,8 @@ impl Preview {
                 item: id,
             }
         };
-        Self {
+        let secrets = secrets_of(context);
+        let mut preview = Self {
             pipeline: draft.pipeline().to_owned(),
             stories: items.iter().filter(|item| !item.extra).map(planned).collect(),
             retrospectives: retrospectives.map(str::to_owned).collect(),
@@ -151,12 +156,15 @@ impl Preview {
                 .unwrap_or_default(),
             warnings: draft.warnings.clone(),
             draft,
-        }
+        };
+        let Self { checks, installs, warnings, .. } = &mut preview;
+        redact_each(&secrets, checks.iter_mut().chain(installs).chain(warnings));
+        preview
     }
 
     /// Says why the run could not start now: an unfinished run, a dirty tree, no git identity.
     pub fn check(&self) -> Result<()> {
-        check_start(&self.draft)
+        check_start(&self.draft).map_err(|error| redact_error(&self.secrets(), error))
     }
 
     /// The part of [`Preview::check`] that holds even when there is nothing to do. A flow neither
@@ -176,18 +184,21 @@ impl Preview {
         on_start: &mut dyn FnMut(Control),
         listener: &mut dyn FnMut(&Record),
     ) -> Result<Checkup> {
-        rehearse(&self.draft, stand_in, on_start, listener)
+        let checkup = rehearse(&self.draft, stand_in, on_start, listener)?;
+        Ok(redact_checkup(&self.secrets(), checkup))
     }
 
     /// Writes the run's files, after [`Preview::check`]. Nothing is launched until it is [run](Runner::run).
     pub fn start(self) -> Result<Runner> {
-        start_run(self.draft).map(Runner)
+        let secrets = self.secrets();
+        start_run(self.draft).map(Runner).map_err(|error| redact_error(&secrets, error))
     }
 
     /// What each agent of a run of stories would be asked, and how it would be started. The
     /// project is only read.
     pub fn prompts(&self) -> Result<Vec<PlannedPrompt>> {
-        planned_prompts(&self.draft)
+        let (prompts, secrets) = (planned_prompts(&self.draft)?, self.secrets());
+        Ok(prompts.into_iter().map(|planned| redact_prompt(&secrets, planned)).collect())
     }
 
     /// Asks the first story's agent, once, which of these stories need each other. This costs
@@ -199,14 +210,18 @@ impl Preview {
     /// Makes the quick checks that need other programs: versions, logins, old hooks, disk space
     /// and skill rendering. The last runs a script of the project's.
     pub fn check_machine(&self) -> Checkup {
-        check_machine(&self.draft)
+        redact_checkup(&self.secrets(), check_machine(&self.draft))
     }
 
     /// Runs each of [`Preview::checks`] once, before any work, in the lane that the run will use.
     /// One that fails only there is a failure. One that also fails in the checkout is a warning, since
     /// the first item may be what mends it.
     pub fn try_checks(&self) -> Checkup {
-        try_checks(&self.draft)
+        redact_checkup(&self.secrets(), try_checks(&self.draft))
+    }
+
+    fn secrets(&self) -> Secrets {
+        secrets_of(&self.draft.context)
     }
 }
 

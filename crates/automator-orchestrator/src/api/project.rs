@@ -6,10 +6,11 @@ use automator_workflows::bmad::{Selection, StoryKind, StoryList};
 use automator_workflows::kind::{Chosen, Diagnosis, Kind};
 use automator_workflows::tasks::{Listing, TaskFolders, TaskKind};
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::api::flows::Flows;
 use crate::api::preview::Preview;
+use crate::api::redact::redact_checkup;
 use crate::api::stored_run::StoredRun;
 use crate::doctor::checkup::{Checkup, diagnose_project};
 use crate::error::Result;
@@ -17,6 +18,7 @@ use crate::plan::draft::{Draft, Proposal};
 use crate::project::dir::ProjectDir;
 use crate::project::host::Host;
 use crate::record::find::{find_run, find_runs};
+use crate::record::secrets::{learn_settings, project_secrets};
 use crate::runs::clean::{Cleaning, Leftover, clean_runs};
 use crate::runs::test_notice::send_test_notice;
 use crate::settings::agent_set::installed_agents;
@@ -132,7 +134,12 @@ impl Project {
 
     /// Checks all that a run with these choices needs. It runs the policy's `verify` commands.
     pub fn doctor(&self, selection: &Selection, options: &Options) -> Checkup {
-        diagnose_project(&self.0, selection, options)
+        let mut secrets = project_secrets(&self.0);
+        learn_settings(&mut secrets, &json!(options.layer()));
+        if let Ok(effective) = Stack::of(options).effective(&self.0) {
+            learn_settings(&mut secrets, &json!(effective.policy));
+        }
+        redact_checkup(&secrets, diagnose_project(&self.0, selection, options))
     }
 
     /// The saved choices of agents.

@@ -9,4 +9,5 @@ pub(crate) mod launch;
 pub(crate) mod left_work;
 pub(crate) mod planned_prompts;
 pub(crate) mod preflight;
+pub(crate) mod secrets;
 pub(crate) mod warnings;

@@ -2,12 +2,17 @@
 
 use automator_core::{Actor, Event, Record};
 use automator_engine::Progress;
+use automator_policy::Policy;
 use automator_runs::{Journal, RunFolder};
+use automator_secrets::Secrets;
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::error::{Error, Result};
+use crate::project::dir::ProjectDir;
+use crate::record::secrets::{learn_controls, learn_settings, project_secrets};
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
 use crate::settings::layers::{Layer, Stack};
@@ -27,6 +32,19 @@ pub(crate) enum Entry {
 }
 
 impl Entry {
+    /// Has `secrets` learn those in the settings that this entry holds.
+    pub fn teach(&self, secrets: &mut Secrets) {
+        match self {
+            Self::Began { setup, controls, .. } => {
+                learn_settings(secrets, &json!(setup.whole_policy));
+                learn_controls(secrets, controls);
+            }
+            Self::Changed { controls, .. } => learn_controls(secrets, controls),
+            Self::Flags(layer) => learn_settings(secrets, &json!(layer)),
+            Self::Engine(_) => {}
+        }
+    }
+
     pub fn into_record(self) -> Option<Record> {
         match self {
             Self::Engine(automator_engine::Entry::Record(record)) => Some(record),
@@ -51,6 +69,9 @@ pub(crate) struct Setup {
     pub title: String,
     /// The snapshot's file and hash. A legacy run has none.
     pub snapshot: Option<(String, String)>,
+    /// The snapshot's policy with its secrets, if the file has `[secret]` in their place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole_policy: Option<Box<Policy>>,
 }
 
 /// A run, as far as its journal goes.
@@ -65,6 +86,8 @@ pub(crate) struct RunState {
     pub launches_without_cost: usize,
     /// How many events there have been.
     pub position: u64,
+    /// The secrets in its settings, also in those that an edit has since replaced.
+    pub secrets_in_settings: Secrets,
 }
 
 impl RunState {
@@ -89,7 +112,15 @@ impl RunState {
         Ok(records)
     }
 
+    /// The secrets in its settings, and those that the user has now.
+    pub fn secrets(&self, project: &ProjectDir) -> Secrets {
+        let mut secrets = project_secrets(project);
+        secrets.merge(self.secrets_in_settings.clone());
+        secrets
+    }
+
     pub fn apply(&mut self, entry: &Entry) {
+        entry.teach(&mut self.secrets_in_settings);
         match entry {
             Entry::Began { setup, work, controls } => {
                 (self.setup, self.work, self.controls) =

@@ -6,6 +6,8 @@ pub(crate) mod document;
 pub(crate) mod files;
 pub(crate) mod find;
 pub(crate) mod journal;
+pub(crate) mod redact;
 pub(crate) mod run_policy;
+pub(crate) mod secrets;
 pub(crate) mod work;
 pub(crate) mod writer;

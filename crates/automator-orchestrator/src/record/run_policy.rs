@@ -103,6 +103,9 @@ pub(crate) fn load_run_policy(
         ),
     }
     if let Some(run_state) = run_state {
+        if let Some(whole) = &run_state.setup.whole_policy {
+            policy.clone_from(whole);
+        }
         policy = run_state.flags.over(policy)?;
     }
     Ok(RunPolicy { policy, prompts, notices })

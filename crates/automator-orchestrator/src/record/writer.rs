@@ -1,7 +1,11 @@
 //! The one writer of a run: it appends to the journal, syncs, and then brings the document in line.
+//!
+//! Every event passes through it on its way to a record, a display or a notice, so secrets are taken
+//! out here. Only the journal's settings keep theirs, for a resume.
 
 use automator_core::{Event, Record, Stop};
 use automator_runs::{Journal, Ownership};
+use automator_secrets::Secrets;
 use automator_state::{Lifecycle, StateDocument, key};
 use automator_workflows::kind::KindSpec;
 use jiff::Timestamp;
@@ -11,6 +15,7 @@ use crate::record::adopted::first_entry_of_adopted;
 use crate::record::document::{self, Found, POSITION, Projection};
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
+use crate::record::redact::redact_record;
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
 use crate::settings::layers::Layer;
@@ -21,6 +26,7 @@ pub(crate) struct RunWriter {
     pub stored: RunFiles,
     pub ownership: Ownership,
     pub run_state: RunState,
+    pub secrets: Secrets,
     /// A process runs the engine, and so is the judge of the document's status.
     pub is_live: bool,
     journal: Journal,
@@ -46,6 +52,7 @@ impl RunWriter {
         let mut run_state = RunState::default();
         let journal = Journal::open(&ownership, |entry: Entry| run_state.apply(&entry))?;
         let mut writer = Self {
+            secrets: run_state.secrets(&stored.project),
             stored,
             ownership,
             run_state,
@@ -88,7 +95,13 @@ impl RunWriter {
     }
 
     pub fn note(&mut self, entry: impl Into<Entry>) {
-        let entry = entry.into();
+        let entry = match entry.into() {
+            Entry::Engine(automator_engine::Entry::Record(record)) => {
+                automator_engine::Entry::Record(redact_record(&self.secrets, record)).into()
+            }
+            other => other,
+        };
+        entry.teach(&mut self.secrets);
         self.run_state.apply(&entry);
         self.unsaved.push(entry);
     }
@@ -145,6 +158,7 @@ impl RunWriter {
         for amend in self.amendments.drain(..) {
             amend(&mut document)?;
         }
+        document::redact_controls(&mut document, &self.run_state.controls, &self.secrets)?;
         let (folder, shown) = (self.ownership.folder(), document::position(&document));
         // A kill, or a file that was put back, leaves the document further behind than one save.
         let is_behind = shown + (fresh.len() as u64) < self.run_state.position;
@@ -211,11 +225,11 @@ impl RunWriter {
         if !self.is_live {
             return;
         }
-        let found = Controls::read(document);
+        let found = document::read_controls(document, &self.run_state.controls, &self.secrets);
         if found == self.run_state.controls || self.reported.as_ref() == Some(&found) {
             return;
         }
-        let changes = found.changes_from(&self.run_state.controls);
+        let changes = document::changes_between(&self.run_state.controls, &found, &self.secrets);
         self.reported = Some(found);
         if !changes.is_empty() {
             self.remark(format!("the state document was changed directly ({}); that waits for the next `resume`, and `edit` works at once", changes.join("; ")));

@@ -1,11 +1,13 @@
 //! Takes in a run that has a state document and no journal: the old tool's, or one from another clone.
 
 use automator_git::{Repo, Worktree};
+use automator_secrets::REDACTED;
 use automator_state::{StateDocument, key};
 use automator_text::Diagnostic;
 use camino::Utf8Path;
 
 use crate::error::{Error, Result};
+use crate::plan::context::Context;
 use crate::record::files::RunFiles;
 use crate::record::run_policy::RunPolicy;
 use crate::settings::controls::Controls;
@@ -29,6 +31,19 @@ pub(crate) fn check_no_lane_elsewhere(stored: &RunFiles, repo: &Repo) -> Result<
         format!("this run's journal is not here, and it has unfinished work in {}", lane.path),
         format!("{AS_IT_BEGAN}, or remove that folder to go on from its last checkpoint"),
     ))
+}
+
+/// The document and the snapshot have `[secret]` for a secret, which only the journal can put back.
+pub(crate) fn check_no_secret_is_lost(context: &Context) -> Result<()> {
+    let agent = [(&context.controls.ai_command, "--ai-command")];
+    let checks = context.policy.verify.commands.iter().map(|command| (command, "--verify"));
+    match agent.into_iter().chain(checks).find(|(command, _)| command.contains(REDACTED)) {
+        Some((command, flag)) => Err(Error::refused(
+            format!("`{command}` lacks a secret, which the run's committed files do not keep"),
+            format!("give the whole command again with `{flag}`"),
+        )),
+        None => Ok(()),
+    }
 }
 
 /// The old tool's agents run on the user's own tmux server, and cannot be adopted.

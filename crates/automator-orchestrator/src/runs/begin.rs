@@ -10,8 +10,10 @@ use jiff::Timestamp;
 use crate::error::{Error, Result};
 use crate::plan::draft::Draft;
 use crate::plan::preflight::{check_no_unfinished_run, check_signing, check_start, find_adopter};
+use crate::plan::secrets::secrets_of;
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, Setup};
+use crate::record::redact::redact_policy;
 use crate::record::writer::RunWriter;
 use crate::runs::companions::write_companions;
 use crate::runs::live_run::LiveRun;
@@ -78,19 +80,24 @@ fn work_to_take_over(
 }
 
 fn write_snapshot(draft: &Draft) -> Result<Setup> {
-    let (context, name) = (&draft.context, draft.snapshot.file_name(draft.created_at));
+    let (context, mut snapshot) = (&draft.context, draft.snapshot.clone());
+    // The snapshot is committed, so only the journal keeps a policy's secrets.
+    let whole_policy = redact_policy(&secrets_of(context), &snapshot.policy)
+        .map(|redacted| Box::new(std::mem::replace(&mut snapshot.policy, redacted)));
+    let name = snapshot.file_name(draft.created_at);
     let is_private = context.document.starts_with(context.folder.path());
     let (base, file) = match is_private {
         true => (context.folder.path(), Utf8PathBuf::from(name)),
         false => (context.project.root(), context.records.snapshots.join(name)),
     };
-    context.project.write(&base.join(&file), draft.snapshot.to_text().as_bytes())?;
+    context.project.write(&base.join(&file), snapshot.to_text().as_bytes())?;
     Ok(Setup {
         document: context.project.shown(&context.document),
         created_at: draft.created_at,
         label: draft.label.clone(),
         title: draft.title.clone(),
-        snapshot: Some((file.into_string(), draft.snapshot.digest().to_string())),
+        snapshot: Some((file.into_string(), snapshot.digest().to_string())),
+        whole_policy,
     })
 }
 

@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::preflight::check_agents;
+use crate::record::document::{changes_between, read_controls};
 use crate::record::files::RunFiles;
 use crate::record::run_policy::load_run_policy;
 use crate::record::work::Work;
@@ -45,8 +46,10 @@ pub(crate) fn preview_edit(stored: &RunFiles, edit: &Edit) -> Result<Vec<String>
     // Only a new status brings an aborted run back.
     let document =
         if edit.status.is_some() { stored.sound_document() } else { stored.resumable_document() }?;
-    let (was, mut work) = (Controls::read(&document), stored.state_or_adopted()?.work()?.clone());
-    let mut lines = edit.controls(stored, &was, &mut work)?.changes_from(&was);
+    let run_state = stored.state_or_adopted()?;
+    let (secrets, mut work) = (run_state.secrets(&stored.project), run_state.work()?.clone());
+    let was = read_controls(&document, &run_state.controls, &secrets);
+    let mut lines = changes_between(&was, &edit.controls(stored, &was, &mut work)?, &secrets);
     lines.extend(edit.status()?.and_then(|status| status_line(document.lifecycle(), status)));
     Ok(lines)
 }
@@ -126,9 +129,10 @@ impl Edit {
         let controls = self.controls(&stored, &was, &mut work)?;
         let document = stored.document()?;
         // An edit also settles a field that someone has changed directly, even back to what is in force.
-        let shown = Controls::read(&document);
+        let shown = read_controls(&document, &was, &writer.secrets);
         let meant = self.controls(&stored, &shown, &mut work.clone())?;
-        let mut applied = Applied { lines: meant.changes_from(&shown), context: None };
+        let lines = changes_between(&shown, &meant, &writer.secrets);
+        let mut applied = Applied { lines, context: None };
         if live.is_some() && status == Some(Lifecycle::Ready) {
             return Err(Error::refused("the run is live, so it cannot be READY", "pause it first"));
         }

@@ -12,8 +12,10 @@ use jiff::Timestamp;
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::engine::engine_for;
+use crate::plan::secrets::secrets_of;
 use crate::record::document::{add_learnings, lessons, summary};
 use crate::record::files::RunFiles;
+use crate::record::redact::redact_error;
 use crate::record::run_policy::keep_spare_snapshot;
 use crate::record::writer::RunWriter;
 use crate::runs::awake::keep_awake;
@@ -41,6 +43,7 @@ impl LiveRun {
         tree: Option<Lock>,
         until: Option<Timestamp>,
     ) -> Result<Self> {
+        writer.secrets.merge(secrets_of(&context));
         let news = writer.save()?;
         keep_spare_snapshot(&writer.stored, &writer.run_state.setup)?;
         Ok(Self { writer, context, until, news, run_loop: RunLoop::default(), tree })
@@ -62,7 +65,8 @@ impl LiveRun {
             listener(record);
         };
         let mut recorder = Recorder::new(writer, context, until, news, &mut tell);
-        let ended = recorder.run(&run_loop);
+        let ended =
+            recorder.run(&run_loop).map_err(|error| redact_error(&recorder.writer.secrets, error));
         // The run is free before the last notice is out, so a receiver may answer it at once.
         drop((recorder, tree));
         if let Err(error) = &ended {
@@ -128,6 +132,7 @@ impl<'a> Recorder<'a> {
             .record_to_commit(&self.writer.run_state.progress)
             .filter(|_| ending == Ending::Complete);
         if let Some(message) = tidy_up(&self.writer.stored, repo.as_ref(), ending, record)? {
+            let message = self.writer.secrets.redact(&message).into_owned();
             (self.listener)(&Record::new(Timestamp::now(), Event::Noted { item: None, message }));
         }
         Ok((ending, reason))
@@ -146,6 +151,7 @@ impl<'a> Recorder<'a> {
             .and_then(|request| request.apply(&mut self.writer, Some(&self.context)));
         let reply = answer.map(|applied| {
             if let Some(context) = applied.context {
+                self.writer.secrets.merge(secrets_of(&context));
                 self.engine = Arc::new(engine_for(&context, self.until));
                 self.spares = Spares::take(&context, &self.writer.run_state.setup);
                 self.context = context;

@@ -10,20 +10,21 @@ use crate::plan::context::Context;
 use crate::plan::preflight::{
     check_agents, check_git, check_nothing_unmerged, check_signing, dirty_tree, find_adopter,
 };
+use crate::plan::secrets::secrets_of;
 use crate::record::document;
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
 use crate::record::run_policy::load_run_policy;
 use crate::record::writer::RunWriter;
 use crate::runs::adoption::{
-    check_no_lane_elsewhere, foreign_commands, lost_journal, offer_to_current, old_sessions,
+    check_no_lane_elsewhere, check_no_secret_is_lost, foreign_commands, lost_journal,
+    offer_to_current, old_sessions,
 };
 use crate::runs::companions::read_agents_file;
 use crate::runs::edit::{replan, reshape};
 use crate::runs::live_run::LiveRun;
 use crate::runs::load::load_context;
 use crate::runs::tidy::tidy_up;
-use crate::settings::controls::Controls;
 use crate::settings::options::Options;
 
 /// A resume that has been checked, and has written nothing.
@@ -68,7 +69,7 @@ pub(crate) fn resume_run(stored: &RunFiles, options: &Options) -> Result<Option<
     }
     writer.add_flags(&options.layer());
     // The document's values are in force from here on, so only what the options add is written.
-    let shown = Controls::read(&document);
+    let shown = document::read_controls(&document, &writer.run_state.controls, &writer.secrets);
     if is_first || shown != writer.run_state.controls || shown != context.controls {
         writer.note(Entry::Changed { work: context.work.clone(), controls: shown });
         writer.change(context.work.clone(), context.controls.clone());
@@ -112,8 +113,9 @@ pub(crate) fn prepare_resume(
     let layer = options.layer();
     run_policy.policy = layer.without_controls().over(&run_policy.policy)?;
     let mut notices = std::mem::take(&mut run_policy.notices);
-    let (was, mut shown) = (&run_state.controls, Controls::read(document));
-    notices.extend(shown.changes_from(was).into_iter().map(|change| {
+    let (was, secrets) = (&run_state.controls, run_state.secrets(&stored.project));
+    let mut shown = document::read_controls(document, was, &secrets);
+    notices.extend(document::changes_between(was, &shown, &secrets).into_iter().map(|change| {
         format!("the state document was changed directly, and this now applies: {change}")
     }));
     if shown.ai_command != was.ai_command {
@@ -150,12 +152,15 @@ pub(crate) fn prepare_resume(
             "add `--start-over` to change it",
         ));
     }
+    check_no_secret_is_lost(&context)?;
     check_agents(&context)?;
     check_git(&context)?;
     if let Some(repo) = context.repo.as_ref().filter(|_| adoption.is_some()) {
         check_no_lane_elsewhere(stored, repo)?;
         check_nothing_unmerged(&context)?;
     }
+    let secrets = secrets_of(&context);
+    let notices = notices.iter().map(|notice| secrets.redact(notice).into_owned()).collect();
     Ok(PreparedResume { context, notices, reshapes })
 }
 

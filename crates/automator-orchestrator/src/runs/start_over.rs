@@ -6,9 +6,10 @@ use camino::Utf8PathBuf;
 use crate::error::{Error, Result};
 use crate::plan::draft::{Draft, Proposal};
 use crate::project::dir::ProjectDir;
-use crate::record::document::kind_of;
+use crate::record::document::{kind_of, read_controls};
 use crate::record::files::RunFiles;
 use crate::record::journal::RunState;
+use crate::runs::adoption::check_no_secret_is_lost;
 use crate::settings::controls::Controls;
 use crate::settings::options::Options;
 
@@ -23,7 +24,11 @@ pub(crate) fn start_over(stored: &RunFiles, mut options: Options) -> Result<Draf
     };
     let (project, run_state) = (&stored.project, stored.run_state().ok().flatten());
     let mut stack = run_state.as_ref().map(|it| it.flags.inherited()).unwrap_or_default();
-    stack.push(Controls::read(&document).layer());
+    let controls = match &run_state {
+        Some(it) => read_controls(&document, &it.controls, &it.secrets(project)),
+        None => Controls::read(&document),
+    };
+    stack.push(controls.layer());
     stack.push(options.layer());
     if let (None, Some(run_state)) = (&options.adopt_changes, run_state) {
         options.adopt_changes = item_with_partial_work(project, run_state)?;
@@ -31,6 +36,7 @@ pub(crate) fn start_over(stored: &RunFiles, mut options: Options) -> Result<Draf
     let proposal =
         Proposal::new(&kind_of(&document), ranges.choose_again(project.root(), &document)?);
     let draft = Draft::new(project, proposal, stack.effective(project)?, stack, &options)?;
+    check_no_secret_is_lost(&draft.context)?;
     Ok(Draft { replaces: Some(stored.path.clone()), ..draft })
 }
 

@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::thread;
 use std::time::Duration;
 
 use automator_core::{AttemptId, ItemId};
+use automator_secrets::Secrets;
 use automator_supervisor::{Session, State};
 use automator_text::printable;
 use automator_tmux::SessionName;
@@ -22,13 +24,14 @@ use automator_engine::{session_name, sessions_of};
 const LOOK_INTERVAL: Duration = Duration::from_millis(150);
 
 /// The output of one attempt: its agent's, or that of each of its checks. All text that it gives
-/// is safe to print on a terminal.
+/// is safe to print on a terminal, and has `[secret]` for the secrets that the run knows of.
 #[derive(Clone)]
 pub struct AttemptLog {
     run: RunFiles,
     id: AttemptId,
     folder: Utf8PathBuf,
     session: String,
+    secrets: OnceLock<Secrets>,
 }
 
 pub(crate) fn log_of(stored: &RunFiles, attempt: &Attempt) -> AttemptLog {
@@ -38,6 +41,7 @@ pub(crate) fn log_of(stored: &RunFiles, attempt: &Attempt) -> AttemptLog {
         id: *id,
         folder: stored.folder.attempt(*id, item, step),
         session: session_name(stored.project.store().slug(), &stored.folder, *id, item, step),
+        secrets: OnceLock::new(),
     }
 }
 
@@ -97,12 +101,13 @@ impl AttemptLog {
 
     /// The last 16 KiB of each of its processes.
     pub fn tail(&self) -> String {
-        printable(&self.begun().iter().map(Session::log_tail).collect::<String>())
+        let tail = printable(&self.begun().iter().map(Session::log_tail).collect::<String>());
+        self.secrets().redact(&tail).into_owned()
     }
 
     /// Hands each line so far to `take`, and stops at its first error.
     pub fn read(&self, take: impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
-        let mut lines = Lines { take, rest: Vec::new() };
+        let mut lines = Lines { take, secrets: self.secrets(), rest: Vec::new() };
         self.begun().iter().try_for_each(|session| {
             session.write_log(&mut lines)?;
             lines.finish()
@@ -111,7 +116,8 @@ impl AttemptLog {
 
     /// Like [`AttemptLog::read`], and goes on until the attempt is over.
     pub fn follow(&self, take: impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
-        let (mut lines, mut shown) = (Lines { take, rest: Vec::new() }, Vec::new());
+        let (mut lines, mut shown) =
+            (Lines { take, secrets: self.secrets(), rest: Vec::new() }, Vec::new());
         let (mut seen, mut is_over) = (None, false);
         loop {
             // Asked first, so that a session that begins meanwhile is not missed.
@@ -160,6 +166,12 @@ impl AttemptLog {
         Ok(command)
     }
 
+    fn secrets(&self) -> &Secrets {
+        self.secrets.get_or_init(|| {
+            self.run.run_state().ok().flatten().unwrap_or_default().secrets(&self.run.project)
+        })
+    }
+
     fn begun(&self) -> Vec<Session> {
         let mut sessions = sessions_of(&self.folder);
         sessions.retain(|session| !matches!(session.state(), State::Nothing | State::Requested));
@@ -173,22 +185,23 @@ impl AttemptLog {
 }
 
 /// Cuts bytes into lines, so that no character or escape sequence is split when it is cleaned.
-struct Lines<F> {
+struct Lines<'a, F> {
     take: F,
+    secrets: &'a Secrets,
     rest: Vec<u8>,
 }
 
-impl<F: FnMut(&str) -> io::Result<()>> Lines<F> {
+impl<F: FnMut(&str) -> io::Result<()>> Lines<'_, F> {
     fn finish(&mut self) -> io::Result<()> {
         if self.rest.is_empty() {
             return Ok(());
         }
         let line = printable(&String::from_utf8_lossy(&std::mem::take(&mut self.rest)));
-        (self.take)(line.trim_end_matches('\n'))
+        (self.take)(&self.secrets.redact(line.trim_end_matches('\n')))
     }
 }
 
-impl<F: FnMut(&str) -> io::Result<()>> Write for Lines<F> {
+impl<F: FnMut(&str) -> io::Result<()>> Write for Lines<'_, F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             self.rest.extend(piece);

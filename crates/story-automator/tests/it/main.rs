@@ -24,6 +24,7 @@ mod rogue;
 mod run;
 mod samples;
 mod saved_forms;
+mod secrets;
 mod stored;
 mod task_and_flow_crashes;
 mod tasks;

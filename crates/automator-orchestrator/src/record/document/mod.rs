@@ -1,6 +1,7 @@
 //! Keeps the state document true. The journal is always written first, so the
 //! document can be behind and never ahead.
 
+mod controls;
 mod learnings;
 mod projection;
 
@@ -16,6 +17,7 @@ use crate::record::journal::Setup;
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
 
+pub(crate) use self::controls::{changes_between, read_controls, redact_controls};
 pub(crate) use self::learnings::{add_learnings, lessons, summary};
 pub(crate) use self::projection::Projection;
 
