@@ -41,4 +41,4 @@ pub use skills::Skill;
 pub use spec::{Block, BlockKind, Spec};
 pub use spec_folder::{ListedStory, SpecFolder};
 pub use status::Status;
-pub use story_file::{BoxKind, OpenBox, StoryFile};
+pub use story_file::{BoxKind, Checklist, OpenBox, StoryFile};

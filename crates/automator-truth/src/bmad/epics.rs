@@ -54,7 +54,7 @@ pub struct EpicStory {
     /// The text of its dependencies line.
     pub dependencies: Option<String>,
     /// The document.
-    pub(super) file: Utf8PathBuf,
+    pub file: Utf8PathBuf,
     /// The line of its heading.
     pub line: usize,
     /// The id or name as a key would start with it, in lower case.

@@ -1,5 +1,6 @@
 //! A classic story file.
 
+mod checklist;
 mod status_line;
 mod tasks;
 
@@ -7,6 +8,7 @@ use automator_text::markdown::{Document, Heading};
 use automator_text::{Diagnostic, Text};
 use camino::Utf8Path;
 
+pub use checklist::Checklist;
 pub use tasks::{BoxKind, OpenBox};
 
 use super::header::{Header, set_in_frontmatter};
@@ -26,6 +28,8 @@ pub struct StoryFile {
     pub status: Status,
     /// The open boxes under Tasks, with any that a stray fence or comment may hide.
     pub open_boxes: Vec<OpenBox>,
+    /// All that its boxes say.
+    pub checklist: Checklist,
     /// The commit at which development began.
     pub baseline_commit: Option<String>,
     /// The paths under File List.
@@ -45,12 +49,14 @@ impl StoryFile {
         let (header, headings) = (Header::of(text), document.headings());
         let in_body = || status_line::find(&document).map(|range| text[range].to_lowercase());
         let written = header.status()?.or_else(in_body).filter(|words| !words.is_empty());
+        let checklist = Checklist::read(text, &document, &headings);
         Ok(Self {
             is_empty: text.trim().is_empty(),
             title: headings.first().filter(|first| first.level == 1).map(title),
             status: written.as_deref().map_or(Status::Other, Status::from_prose),
             written,
-            open_boxes: tasks::open_boxes(text, &document, &headings),
+            open_boxes: checklist.open().collect(),
+            checklist,
             baseline_commit: header.commit("baseline_commit")?,
             file_list: file_list(&document, &headings),
         })

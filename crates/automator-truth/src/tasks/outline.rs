@@ -76,7 +76,6 @@ impl<'a> Outline<'a> {
 
     fn counts(&self, checkbox: &Checkbox) -> bool {
         self.text[checkbox.range.clone()].trim_start().starts_with(['-', '*', '+'])
-            && matches!(&self.text[checkbox.mark.clone()], "[ ]" | "[x]" | "[X]")
     }
 
     /// What makes the whole file unreadable.

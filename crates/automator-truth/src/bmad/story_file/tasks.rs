@@ -5,6 +5,7 @@ use automator_text::markdown::{Checkbox, Document, Heading};
 use automator_text::{lines, shortened};
 
 use super::{is_titled, starts_with};
+use crate::boxes::{deferral, is_ticked};
 
 /// Each nested box holds a copy of its parent's reason.
 const MAX_REASON_CHARS: usize = 500;
@@ -49,18 +50,31 @@ pub enum BoxKind {
     Deferred(String),
 }
 
+/// A box under Tasks. A ticked one is a task or a follow-up, and never deferred.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct TaskBox {
+    pub label: String,
+    pub kind: BoxKind,
+    pub ticked: bool,
+}
+
+/// The first heading of tasks.
+pub(super) fn tasks_heading<'a>(headings: &'a [Heading<'a>]) -> Option<&'a Heading<'a>> {
+    headings.iter().find(|heading| TASK_TITLES.iter().any(|words| is_titled(heading, words)))
+}
+
 /// A missed box would let unfinished work pass, so where the markdown is in doubt, a second and
 /// cruder reading adds what it finds.
-pub(super) fn open_boxes(text: &str, document: &Document, headings: &[Heading]) -> Vec<OpenBox> {
-    let mut open = open_in(document, headings);
-    if document.stray_mark().is_some() || Sections::titled(headings, &TASK_TITLES).0.is_empty() {
+pub(super) fn task_boxes(text: &str, document: &Document, headings: &[Heading]) -> Vec<TaskBox> {
+    let mut found = boxes_in(document, headings);
+    if document.stray_mark().is_some() || tasks_heading(headings).is_none() {
         let text = with_plain_headings(text);
         let all = Document::with_nothing_hidden(&text);
-        let known: HashSet<String> = open.iter().map(|it| it.label.clone()).collect();
-        let more = open_in(&all, &all.headings());
-        open.extend(more.into_iter().filter(|it| !known.contains(&it.label)));
+        let known: HashSet<_> = found.iter().map(|it| (it.label.clone(), it.ticked)).collect();
+        let more = boxes_in(&all, &all.headings());
+        found.extend(more.into_iter().filter(|it| !known.contains(&(it.label.clone(), it.ticked))));
     }
-    open
+    found
 }
 
 /// Makes headings of bold and underlined lines, and drops `#` lines, which in code are comments.
@@ -106,28 +120,34 @@ impl Sections {
     }
 }
 
-fn open_in(document: &Document, headings: &[Heading]) -> Vec<OpenBox> {
+fn boxes_in(document: &Document, headings: &[Heading]) -> Vec<TaskBox> {
     let tasks = Sections::titled(headings, &TASK_TITLES);
     let reviews = Sections::titled(headings, &REVIEW_TITLES);
     let boxes = document.checkboxes();
-    let mut open = Vec::new();
+    let mut found = Vec::new();
     let mut excused: Option<(usize, BoxKind)> = None;
     for (index, item) in boxes.iter().enumerate() {
         excused = excused.filter(|(indent, _)| item.indent > *indent);
-        if item.checked || !tasks.hold(item) {
+        if !tasks.hold(item) {
             continue;
         }
         let label = whole_label(document, item, boxes.get(index + 1));
+        if is_ticked(item) {
+            let is_follow_up = reviews.hold(item) || is_tagged_by_review(&label);
+            let kind = if is_follow_up { BoxKind::ReviewFollowUp } else { BoxKind::Task };
+            found.push(TaskBox { label, kind, ticked: true });
+            continue;
+        }
         let inherited = || excused.as_ref().map(|(_, kind)| kind.clone());
         let kind = excuse(&label, reviews.hold(item)).or_else(inherited);
         excused = excused.or_else(|| kind.clone().map(|kind| (item.indent, kind)));
-        open.push(OpenBox { label, kind: kind.unwrap_or(BoxKind::Task) });
+        found.push(TaskBox { label, kind: kind.unwrap_or(BoxKind::Task), ticked: false });
     }
-    open
+    found
 }
 
 /// The label with the lines that it wraps onto.
-fn whole_label(document: &Document, item: &Checkbox, next: Option<&Checkbox>) -> String {
+pub(super) fn whole_label(document: &Document, item: &Checkbox, next: Option<&Checkbox>) -> String {
     let below = document.lines_in(item.range.end..next.map_or(usize::MAX, |next| next.range.start));
     let wrapped = below.iter().take_while(|line| line.text.starts_with([' ', '\t']));
     let wrapped = wrapped.map(|line| line.text.trim());
@@ -136,17 +156,15 @@ fn whole_label(document: &Document, item: &Checkbox, next: Option<&Checkbox>) ->
 }
 
 fn excuse(label: &str, in_review: bool) -> Option<BoxKind> {
-    const DEFERRED: &str = "(deferred:";
-    let lower = label.to_ascii_lowercase();
-    let marked = lower.find(DEFERRED).and_then(|at| label[at + DEFERRED.len()..].rsplit_once(')'));
-    let tag = lower.trim_start_matches(['*', '_', '`']);
-    match marked.map(|(reason, _)| reason.trim()) {
-        Some(reason) if !reason.is_empty() => {
-            Some(BoxKind::Deferred(shortened(reason, MAX_REASON_CHARS)))
-        }
-        _ if in_review || tag.starts_with("[review]") || tag.contains("[ai-review]") => {
-            Some(BoxKind::ReviewFollowUp)
-        }
-        _ => None,
+    match deferral(label) {
+        Some(reason) => Some(BoxKind::Deferred(shortened(reason, MAX_REASON_CHARS))),
+        None if in_review || is_tagged_by_review(label) => Some(BoxKind::ReviewFollowUp),
+        None => None,
     }
+}
+
+fn is_tagged_by_review(label: &str) -> bool {
+    let lower = label.to_ascii_lowercase();
+    lower.trim_start_matches(['*', '_', '`', '~']).starts_with("[review]")
+        || lower.contains("[ai-review]")
 }

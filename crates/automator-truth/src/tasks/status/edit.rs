@@ -6,6 +6,7 @@ use automator_text::{Diagnostic, one_line};
 
 use super::generate::step_section;
 use super::{Field, StatusFile, Step, StepState, read_steps, without_labels};
+use crate::boxes::reworded_line;
 use crate::tasks::PromptStep;
 use crate::tasks::outline::{labelled, leading_digits};
 
@@ -54,11 +55,23 @@ impl StatusFile {
         let label = without_labels(&one_line(label)).replace("<!--", "\\<!--");
         let step = self.existing(number)?;
         if step.boxes.iter().all(|tick| tick.label != label) {
-            let last = step.boxes.last().map(|tick| &tick.mark).or(step.status_range.as_ref());
-            let offset = last.map_or(step.heading.end, |last| self.after_item(last.start));
-            self.insert_lines(offset, &format!("- [ ] {label}\n"));
+            self.insert_lines(self.after_boxes(step), &format!("- [ ] {label}\n"));
         }
         Ok(())
+    }
+
+    /// Keeps the old label of a box that may have been reworded or dropped, below a step's boxes.
+    pub fn note_reworded(&mut self, number: u32, label: &str) -> Result<(), Diagnostic> {
+        let label = without_labels(&one_line(label)).replace("<!--", "\\<!--");
+        if !self.reworded().contains(&label) {
+            self.insert_lines(self.after_boxes(self.existing(number)?), &reworded_line(&label));
+        }
+        Ok(())
+    }
+
+    fn after_boxes(&self, step: &Step) -> usize {
+        let last = step.boxes.last().map(|tick| &tick.mark).or(step.status_range.as_ref());
+        last.map_or(step.heading.end, |last| self.after_item(last.start))
     }
 
     /// Adds a step of the prompt in its place, unless it is there.

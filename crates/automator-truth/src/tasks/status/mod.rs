@@ -14,6 +14,7 @@ pub(super) use history::History;
 pub use state::StepState;
 
 use super::outline::{Labelled, Outline, Section, labelled, leading_digits};
+use crate::boxes::{is_ticked, reworded_in};
 
 /// A `STATUS.md`. Any text can be read, and an edit changes only the bytes concerned.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,7 +87,7 @@ impl Step {
         let status = lines.filter_map(|line| labelled(line, "Status")).find(|it| it.opens_line);
         let boxes = outline.boxes(&section.body).map(|found| Tick {
             label: found.label.to_owned(),
-            checked: found.checked,
+            checked: is_ticked(found),
             mark: found.mark.clone(),
         });
         Self {
@@ -110,7 +111,12 @@ impl Step {
         self.boxes.iter().filter(|tick| tick.checked).count()
     }
 
-    /// The text of each open box.
+    /// The text of each box.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.boxes.iter().map(|tick| tick.label.as_str())
+    }
+
+    /// The text of each open box. Any mark but a tick leaves a box open.
     pub fn open_boxes(&self) -> impl Iterator<Item = &str> {
         self.boxes.iter().filter(|tick| !tick.checked).map(|tick| tick.label.as_str())
     }
@@ -141,6 +147,11 @@ impl StatusFile {
     /// The first step with this number.
     pub fn step(&self, number: u32) -> Option<&Step> {
         self.steps.iter().find(|step| step.number == number)
+    }
+
+    /// The old labels that [`note_reworded`](Self::note_reworded) has kept.
+    pub fn reworded(&self) -> Vec<String> {
+        reworded_in(self.text.as_str())
     }
 
     /// A field's text.

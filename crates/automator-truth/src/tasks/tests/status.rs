@@ -49,9 +49,9 @@ fn lookalikes_do_not_count() {
          ```\n- [x] Fenced\n```\n<!--\n- [x] Hidden\n-->\n---\n### Step 1 notes\n-[X]Tight\n\
          ## Notes\n- [x] Later\n**Status:** ✅\n**Iteration:** 9\n",
     );
-    assert_eq!((ticks(&status), status.steps()[0].state), (vec![(2, 3)], NotStarted));
+    assert_eq!((ticks(&status), status.steps()[0].state), (vec![(2, 4)], NotStarted));
     assert_eq!((status.field(Field::Status), status.number(Field::Iteration)), (Some("Going"), 2));
-    assert_eq!(status.warnings().len(), 2);
+    assert_eq!(status.warnings().len(), 1);
 }
 
 #[test]
