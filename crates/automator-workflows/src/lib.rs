@@ -3,9 +3,12 @@
 //! Each kind of work has a folder, with a [`Kind`](kind::Kind) that loads a run's [`Workflow`].
 
 pub mod bmad;
+mod boxes;
 mod file_copy;
 pub mod flows;
 pub mod kind;
+mod others;
+mod project_context;
 mod prompts;
 pub mod tasks;
 

@@ -6,6 +6,7 @@ use automator_truth::bmad::{Board, Row, Status};
 use camino::Utf8Path;
 
 use super::Sprint;
+use super::sprint::Part;
 use crate::file_copy::decode;
 use crate::{End, Result};
 
@@ -22,33 +23,48 @@ impl Sprint {
         Ok(())
     }
 
-    /// Undoes what an attempt had no business doing. `copy` is the board from before it.
+    /// Undoes what an attempt had no business doing. `copy` is the board from before it. In a
+    /// lane every change is the agent's. Elsewhere one that a person could have meant stays.
     pub(super) fn guard_board(
         &self,
         root: &Utf8Path,
-        own: &str,
+        part: Part<'_>,
+        in_lane: bool,
         copy: &[u8],
         end: &End<'_>,
     ) -> Result<()> {
+        let (own, own_retrospective) = match part {
+            Part::Story(story) => (story.key.as_str(), ""),
+            Part::Retrospective { epic } => ("", epic),
+        };
         let file = &self.project.board_file;
         let before = self.boards.parse(file, decode(file, copy)?)?;
         let Some(after) =
             self.board(root).ok().filter(|after| !self.is_wrecked(&before, after, own))
         else {
-            let kept = end.folder.join("damaged-sprint-status.yaml");
-            if let Some(damaged) = automator_fs::read_if_present(&root.join(file))? {
-                automator_fs::write_private(&kept, &damaged)?;
-            }
-            automator_fs::write_atomic(&root.join(file), copy)?;
-            end.remark(format!("{file} was damaged during the step, so its last good copy is back; the damaged text is in {kept}"));
-            return Ok(());
+            return self.restore_board(root, copy, "was damaged", end);
         };
+        let lost = before.stories().iter().find(|row| after.story(&row.key).is_none());
+        if let Some(row) = lost.filter(|_| in_lane) {
+            return self.restore_board(root, copy, &format!("lost the row {}", row.key), end);
+        }
 
-        for row in after.stories().iter().filter(|row| row.key != own) {
-            let Some(was) = before.story(&row.key) else { continue };
+        let stories = after.stories().iter().filter(|row| row.key != own);
+        let stories = stories.filter_map(|row| Some((before.story(&row.key)?, row)));
+        let epics = before.epics().iter().filter_map(|row| row.epic.as_deref());
+        let retrospectives = epics
+            .filter(|epic| in_lane && !epic.eq_ignore_ascii_case(own_retrospective))
+            .filter_map(|epic| before.retrospective(epic).zip(after.retrospective(epic)));
+        for (was, row) in stories.chain(retrospectives) {
             let (key, old, new) = (&row.key, &was.written, &row.written);
-            if claims_work(was, row) {
-                self.set_row(root, row, old)?;
+            if old == new {
+                continue;
+            }
+            if in_lane || row.status == Status::Other || claims_work(was, row) {
+                // The old status may be prose, which no edit of one row can write.
+                if self.set_row(root, row, old).is_err() {
+                    return self.restore_board(root, copy, &format!("got `{new}` for {key}"), end);
+                }
                 end.remark(format!(
                     "{key} went to `{new}` with nothing to show for it, and is back at `{old}`"
                 ));
@@ -63,6 +79,19 @@ impl Sprint {
                 ));
             }
         }
+        Ok(())
+    }
+
+    fn restore_board(&self, root: &Utf8Path, copy: &[u8], harm: &str, end: &End<'_>) -> Result<()> {
+        let (file, kept) =
+            (&self.project.board_file, end.folder.join("damaged-sprint-status.yaml"));
+        if let Some(damaged) = automator_fs::read_if_present(&root.join(file))? {
+            automator_fs::write_private(&kept, &damaged)?;
+        }
+        automator_fs::write_atomic(&root.join(file), copy)?;
+        end.remark(format!(
+            "{file} {harm} during the step, so its last good copy is back; the damaged text is in {kept}"
+        ));
         Ok(())
     }
 

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use automator_core::{Outcome, Proof, Step};
-use automator_truth::bmad::{Config, Spec};
+use automator_truth::bmad::{Checklist, Config, Spec};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Settings;
-use super::blocks;
 use super::settings::Names;
+use super::{Settings, blocks, claims};
 use crate::file_copy::FileCopy;
 use crate::{Assignment, Brief, Cache, End, Result, Site, Subject};
 
@@ -117,6 +116,8 @@ pub(super) struct Build<'a> {
     pub needs_change: bool,
     pub spec_folder: Option<&'a Utf8Path>,
     pub invoke_with: Option<&'a str>,
+    /// What the story's epic asks of it.
+    pub requirements: Option<String>,
 }
 
 impl Build<'_> {
@@ -134,6 +135,8 @@ impl Build<'_> {
         let values = json!({
             "spec_folder": self.spec_folder,
             "invoke_with": self.invoke_with,
+            "requirements": self.requirements,
+            "reworded": self.checklist(root)?.reworded,
             "plan_only": purpose == Purpose::Plan,
             "follow_up": matches!(purpose, Purpose::FollowUp(_)),
             "answered": attempt.note.is_some(),
@@ -167,6 +170,22 @@ impl Build<'_> {
             automator_fs::remove_if_present(&site.tree.root().join(path))?;
         }
         Ok(())
+    }
+
+    fn checklist(&self, root: &Utf8Path) -> Result<Checklist> {
+        Ok(Checklist::parse(&self.spec_text(root)?.unwrap_or_default()))
+    }
+
+    /// The steps that are `left`, or one more build if there are none and a task is open again.
+    pub fn with_undone_step(&self, root: &Utf8Path, left: Vec<Step>) -> Result<Vec<Step>> {
+        let Some(path) = self.spec.as_ref().filter(|_| left.is_empty()) else { return Ok(left) };
+        let open = claims::work_left(path, &self.checklist(root)?);
+        if open.is_empty() {
+            return Ok(left);
+        }
+        let mut again = step(self.settings, Purpose::Implement);
+        again.feedback = Some(format!("a task is open again since its build.{open}"));
+        Ok(vec![again])
     }
 
     fn spec_text(&self, root: &Utf8Path) -> Result<Option<String>> {
@@ -220,7 +239,16 @@ impl Build<'_> {
                 "{path} said `done`, but nothing changed beyond the paperwork"
             ));
         }
+        let checklist = self.checklist(root)?;
+        let open = claims::work_left(path, &checklist);
+        if !open.is_empty() {
+            Spec::set_status(root, path, "in-progress")?;
+            return unproven(format!("the spec said `done` with work left.{open}"));
+        }
         let mut proof = self.proof(path, &spec, purpose);
+        if proof.next.is_empty() {
+            proof.remarks.extend(claims::remarks(&checklist));
+        }
         // BMAD 6.10 keeps these findings apart from the spec.
         let deferred = self.config.build.implementation.join("deferred-work.md");
         if proof.next.is_empty() && site.tree.changed()?.contains(&deferred) {

@@ -1,13 +1,13 @@
 //! The classic pipeline: create, dev, auto and review, each with the proof of its own work.
 
 use automator_core::{Outcome, Proof, Step, Tries, WhenSpent};
-use automator_truth::bmad::{Board, BoxKind, Row, Status, Story, StoryFile};
+use automator_truth::bmad::{Board, Row, Status, Story, StoryFile};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Sprint;
 use super::sprint::{Notes, names};
+use super::{Sprint, claims};
 use crate::{Brief, End, Result, Site, Subject};
 
 /// What proves one step, and which statuses go with it.
@@ -68,14 +68,8 @@ impl Records<'_> {
     }
 
     fn open_boxes(&self) -> String {
-        open_boxes(self.path, &self.file)
+        claims::work_left(self.path, &self.file.checklist)
     }
-}
-
-/// The boxes that keep the story from being done, as lines to add to a reason.
-fn open_boxes(path: &Utf8Path, file: &StoryFile) -> String {
-    let boxes: String = file.unfinished().map(|open| format!("\n- [ ] {}", open.label)).collect();
-    if boxes.is_empty() { boxes } else { format!("\nOpen under Tasks in {path}:{boxes}") }
 }
 
 impl Sprint {
@@ -131,6 +125,8 @@ impl Sprint {
         let file = found.as_ref().and_then(|path| StoryFile::read(root, path).ok());
         let path = found.unwrap_or_else(|| self.project.search.new_story_file(&story.key));
         let mut values = json!({"board": self.project.board_file});
+        values["requirements"] = self.requirements(story).into();
+        values["reworded"] = json!(file.as_ref().map(|file| &file.checklist.reworded));
         if step.name == "dev" {
             // The board wins, so a story file that claims more must not pass for this attempt's work.
             self.take_back(
@@ -273,7 +269,7 @@ impl Sprint {
         else {
             return Ok(None);
         };
-        let open = open_boxes(path, &StoryFile::read(root, path)?);
+        let open = claims::work_left(path, &StoryFile::read(root, path)?.checklist);
         Ok((!open.is_empty())
             .then(|| (Status::Review, format!("a task is open again since its review.{open}"))))
     }
@@ -304,6 +300,9 @@ impl Sprint {
                 records.statuses(),
                 records.open_boxes()
             )));
+        }
+        if records.file.checklist.is_all_deferred() {
+            return Ok(Err(format!("there is nothing to review.{}", records.open_boxes())));
         }
         let changed = self.count_work(&site.tree.changed()?, std::slice::from_ref(records.path));
         Ok(match changed {
@@ -353,10 +352,6 @@ fn reviewed(records: &Records<'_>) -> Verdict {
         return Err(format!("the story was marked `done` with work left.{open}"));
     }
     let mut proof = Proof::new("passed, with no task open");
-    for left in &records.file.open_boxes {
-        let kind =
-            if left.kind == BoxKind::ReviewFollowUp { "review follow-up" } else { "deferred" };
-        proof.remarks.push(format!("{kind}: {}", left.label));
-    }
+    proof.remarks = claims::remarks(&records.file.checklist);
     Ok(proof)
 }

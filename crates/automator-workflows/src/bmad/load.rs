@@ -13,7 +13,7 @@ use super::doctor::{RENDER_SCRIPT, rendering_trial};
 use super::kind::Stories;
 use super::{Pipeline, Scope, Settings, SpecStories, Sprint, joins};
 use crate::kind::{Loaded, Loading, Scored, told};
-use crate::{ProjectFiles, Prompts, Result, SharedFile};
+use crate::{ProjectFiles, Prompts, Result, SharedFile, project_context};
 
 pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded> {
     let Loading { root, policy, .. } = *loading;
@@ -29,7 +29,8 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
         ..Scope::default()
     };
     scope.graph.independent_epics = policy.workflow.independent_epics;
-    let settings = settings(policy, loading.prompts.clone());
+    let settings = settings(root, policy, loading.prompts.clone());
+    let context_file = settings.project_context.clone();
     let mut loaded = match &stories.spec_folder {
         Some(folder) => load_specs(root, folder, &scope, settings, &rules)?,
         None => {
@@ -39,6 +40,7 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
             })?
         }
     };
+    loaded.files.planning.extend(context_file);
     loaded.settled = Some(serde_json::to_value(&stories)?);
     loaded.read_by_briefs.push(RENDER_SCRIPT.into());
     match pipeline {
@@ -144,12 +146,19 @@ fn folders(config: &Config) -> Vec<Utf8PathBuf> {
     let artifacts = [&config.classic, &config.build]
         .into_iter()
         .flat_map(|folders| [folders.planning.clone(), folders.implementation.clone()]);
-    artifacts
-        .chain(["_bmad".into(), ".bmad".into(), config.classic.output.join("project-context.md")])
-        .collect()
+    artifacts.chain(["_bmad".into(), ".bmad".into()]).collect()
 }
 
-fn settings(policy: &Policy, prompts: Prompts) -> Settings {
+/// Settings that cannot be read are refused later, by the load of the stories.
+fn find_project_context(root: &Utf8Path) -> Option<Utf8PathBuf> {
+    let Config { classic, build, .. } = Config::load(root).ok()?;
+    project_context::find(
+        root,
+        &[&classic.output, &build.output, &classic.planning, &build.planning],
+    )
+}
+
+fn settings(root: &Utf8Path, policy: &Policy, prompts: Prompts) -> Settings {
     let workflow = &policy.workflow;
     let by_step = |text: fn(&Policy, Step) -> Option<&str>| {
         Step::ALL
@@ -168,6 +177,8 @@ fn settings(policy: &Policy, prompts: Prompts) -> Settings {
         pause_after_plan: workflow.checkpoints.plan,
         pause_after_story: workflow.checkpoints.story,
         pause_after_epic: workflow.checkpoints.epic,
+        checkout: Some(root.to_owned()),
+        project_context: find_project_context(root),
     }
 }
 

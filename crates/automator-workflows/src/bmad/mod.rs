@@ -4,6 +4,7 @@ mod adoption;
 mod blocks;
 mod board;
 mod build;
+mod claims;
 mod classic;
 mod dependencies;
 mod doctor;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use automator_core::{Actor, Step, Tries, WhenSpent};
 use automator_truth::bmad::{Config, GraphOptions};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -59,6 +60,10 @@ pub struct Settings {
     pub pause_after_story: bool,
     /// Pause after each epic.
     pub pause_after_epic: bool,
+    /// The user's own tree. Any other is a lane. Without it, no tree is taken for one.
+    pub checkout: Option<Utf8PathBuf>,
+    /// The project's rules for code, if it has written them down.
+    pub project_context: Option<Utf8PathBuf>,
 }
 
 /// How prompts and commits name a story or an epic.
@@ -111,6 +116,7 @@ impl Settings {
         values["title"] = names.title.into();
         values["label"] = step.into();
         values["story_file"] = subject.file.as_ref().map(ToString::to_string).into();
+        values["project_context"] = json!(self.project_context);
         values["languages"] = languages(config).into();
         values["extra_instruction"] = self.extra_instructions.get(step).cloned().into();
         // The old tool's templates name the skill's files. The skill is loaded before the prompt.

@@ -8,12 +8,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::build::{self, Build};
+use super::claims::{self, Earlier};
 use super::settings::Names;
 use super::{Scope, Settings};
 use crate::file_copy::FileCopy;
 use crate::{
     Assignment, Brief, End, FileSet, Footprint, Mark, Opening, Result, Site, Standing, State,
-    Subject, Workflow,
+    Subject, Workflow, others,
 };
 
 /// The selected stories of a `stories.yaml`. Each waits for the one before it.
@@ -58,6 +59,7 @@ impl SpecStories {
                 .is_some_and(|(_, copy)| build::is_under_way(&copy.text())),
             spec_folder: Some(&self.folder.folder),
             invoke_with: story.invoke_dev_with.as_deref(),
+            requirements: None,
         })
     }
 
@@ -138,18 +140,41 @@ impl Workflow for SpecStories {
     }
 
     fn steps_left(&self, site: &Site<'_>, unproven: Option<Vec<Step>>) -> Result<Vec<Step>> {
-        Ok(unproven
-            .unwrap_or_else(|| build::steps(&self.settings, site.item.id.as_str(), false, false)))
+        let afresh = || build::steps(&self.settings, site.item.id.as_str(), false, false);
+        self.build(site)?.with_undone_step(site.tree.root(), unproven.unwrap_or_else(afresh))
     }
 
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
         self.build(site)?.brief(site, attempt)
     }
 
-    /// A story whose spec says `done` is never run, so only its own step may write that.
     fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
         let root = site.tree.root();
-        let own = self.folder.specs(root, site.item.id.as_str())?;
+        let mut own = self.folder.specs(root, site.item.id.as_str())?;
+        // The attempt may have renamed or removed a spec, which only git still shows.
+        let prefix = format!("{}-", site.item.id.as_str().to_lowercase());
+        let mut paths = site.tree.changed()?;
+        paths.extend(
+            automator_fs::list(&root.join(self.folder.folder.join("stories")))?
+                .iter()
+                .filter_map(|path| Some(path.strip_prefix(root).ok()?.to_owned())),
+        );
+        paths.retain(|path| before.get(path).is_some() && !own.contains(path));
+        let (renamed, other_specs): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| {
+            path.file_name().is_some_and(|name| name.to_lowercase().starts_with(&prefix))
+        });
+        own.extend(renamed);
+
+        let planned = Earlier::among(&own, before).filter(|it| build::is_planned(&it.text()));
+        if let Some(earlier) = planned {
+            earlier.keep_boxes(root, self.build(site)?.spec.as_deref(), end)?;
+        }
+        if others::is_in_lane(site, self.settings.checkout.as_deref()) {
+            for path in &other_specs {
+                claims::guard_other(root, path, before, end)?;
+            }
+        }
+        // A story whose spec says `done` is never run, so only its own step may write that.
         let was_done = |path: &Utf8Path| {
             before.get(path).is_some_and(|bytes| build::is_done(Text::decode(bytes).as_str()))
         };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use automator_core::{Item, ItemId, Step};
-use automator_text::Diagnostic;
+use automator_text::{Diagnostic, shortened};
 use automator_truth::bmad::{Board, BoardCache, Config, Project, Row, Status, Story};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,9 @@ use crate::{Result, Site};
 
 /// What the step that writes tests leaves in the folder of the stories.
 pub(super) const TEST_SUMMARY: &str = "tests/test-summary.md";
+
+/// A longer text of an epic is cut in the prompt, which also names its file.
+const MAX_REQUIREMENTS_CHARS: usize = 8_000;
 
 /// The selected stories of a board, and their epics' retrospectives.
 pub struct Sprint {
@@ -217,7 +220,26 @@ impl Sprint {
             needs_change: !self.was_begun(site),
             spec_folder: None,
             invoke_with: None,
+            requirements: self.requirements(story),
         })
+    }
+
+    /// What the epic asks of a story, for a prompt. The story's file is only an agent's account of it.
+    pub(super) fn requirements(&self, story: &Story) -> Option<String> {
+        let epic = self.project.described(story)?;
+        let criteria = epic.criteria.iter().map(String::as_str);
+        let lines: Vec<String> =
+            epic.description.lines().chain(criteria).map(|line| format!("\n> {line}")).collect();
+        let text = shortened(&lines.concat(), MAX_REQUIREMENTS_CHARS);
+        Some(format!("`{}`, line {}, \"{}\"{text}", epic.file, epic.line, epic.title))
+    }
+
+    /// The files that the run's other unfinished stories had when it was loaded.
+    pub(super) fn files_of_others(&self, own: &str) -> impl Iterator<Item = &Utf8PathBuf> {
+        let others = self.project.stories().iter().filter(move |story| {
+            story.key != own && story.status.is_runnable() && self.keys.contains(&story.key)
+        });
+        others.filter_map(|story| story.files.first())
     }
 
     /// Brings the board, the story file and the epic's row to one status.

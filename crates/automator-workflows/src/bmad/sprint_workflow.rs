@@ -6,17 +6,20 @@ use camino::Utf8Path;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::claims::{self, Earlier};
 use super::settings::Names;
 use super::sprint::{Notes, Part, TEST_SUMMARY, names};
 use super::{Pipeline, Sprint, build};
 use crate::file_copy::FileCopy;
 use crate::{
     Assignment, Brief, Cache, End, FileSet, Footprint, Mark, Opening, Result, Site, Standing,
-    State, Subject, Workflow,
+    State, Subject, Workflow, others,
 };
 
 /// The key under which a brief keeps what its step's proof must know.
 const STEP: &str = "step";
+/// The key under which a brief says that its step writes the story's file anew.
+const CREATES: &str = "creates";
 
 impl Workflow for Sprint {
     fn plan(&self) -> Result<Plan> {
@@ -49,6 +52,10 @@ impl Workflow for Sprint {
         // People may have edited other rows, so the board is put back by row and not by git.
         footprint.history = vec![self.project.board_file.clone()];
         footprint.marks = vec![self.project.board_file.clone()];
+        if let Part::Story(story) = self.part(site.item)? {
+            footprint.marks.extend(footprint.own.iter().cloned());
+            footprint.marks.extend(self.files_of_others(&story.key).cloned());
+        }
         Ok(footprint)
     }
 
@@ -92,7 +99,12 @@ impl Workflow for Sprint {
         };
         if self.pipeline == Pipeline::Build {
             let afresh = || build::steps(&self.settings, &story.item, false, false);
-            return Ok(unproven.unwrap_or_else(afresh));
+            let left = unproven.unwrap_or_else(afresh);
+            // A story that was done before the run is only being committed.
+            if site.notes["status"] == "done" {
+                return Ok(left);
+            }
+            return self.build(site, story)?.with_undone_step(root, left);
         }
         let left = match unproven {
             Some(left) => left,
@@ -116,18 +128,26 @@ impl Workflow for Sprint {
                 self.build(site, story)?.brief(site, attempt)?
             }
         };
-        brief.before = json!({ STEP: brief.before });
+        brief.before = json!({ STEP: brief.before, CREATES: attempt.step.name == "create" });
         Ok(brief)
     }
 
     fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
-        let own = match self.part(site.item)? {
-            Part::Story(story) => story.key.as_str(),
-            Part::Retrospective { .. } => "",
-        };
-        match before.get(&self.project.board_file) {
-            Some(copy) => self.guard_board(site.tree.root(), own, copy, end),
-            None => Ok(()),
+        let (root, part) = (site.tree.root(), self.part(site.item)?);
+        let in_lane = others::is_in_lane(site, self.settings.checkout.as_deref());
+        if let Some(copy) = before.get(&self.project.board_file) {
+            self.guard_board(root, part, in_lane, copy, end)?;
+        }
+        let Part::Story(story) = part else { return Ok(()) };
+        if in_lane {
+            for path in self.files_of_others(&story.key) {
+                claims::guard_other(root, path, before, end)?;
+            }
+        }
+        if end.before[CREATES] == true {
+            Ok(())
+        } else {
+            keep_boxes(self, site, story, before, end)
         }
     }
 
@@ -191,6 +211,28 @@ fn story_footprint(sprint: &Sprint, site: &Site<'_>, story: &Story) -> Result<Fo
     let path = config.classic.implementation.join(TEST_SUMMARY);
     footprint.caches.push(Cache { path, sources: Vec::new() });
     Ok(footprint)
+}
+
+fn keep_boxes(
+    sprint: &Sprint,
+    site: &Site<'_>,
+    story: &Story,
+    before: &FileSet,
+    end: &End<'_>,
+) -> Result<()> {
+    let root = site.tree.root();
+    let files = sprint.story_files(root, story)?;
+    // The attempt may have renamed or removed the file.
+    let mut names = files.clone();
+    names.extend(Notes::deserialize(site.notes).ok().and_then(|it| it.file).map(|(path, _)| path));
+    names.push(sprint.project.search.new_story_file(&story.key));
+    let is_settled = |earlier: &Earlier<'_>| {
+        sprint.pipeline == Pipeline::Classic || build::is_planned(&earlier.text())
+    };
+    match Earlier::among(&names, before).filter(is_settled) {
+        Some(earlier) => earlier.keep_boxes(root, files.first().map(AsRef::as_ref), end),
+        None => Ok(()),
+    }
 }
 
 /// Gives a story's records the statuses with which it opened.

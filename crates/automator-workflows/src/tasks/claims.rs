@@ -12,7 +12,7 @@ use super::folder::mark_under_way;
 use super::schedule::State;
 use super::{Session, TaskList};
 use crate::file_copy::FileCopy;
-use crate::{End, FileSet, Result, Site};
+use crate::{End, FileSet, Result, Site, others};
 
 /// What Taskplane's runner and its agents signal with.
 const SIGNALS: [&str; 3] = [".task-wrap-up", ".steering-pending", ".reviewer-state.json"];
@@ -26,6 +26,9 @@ pub(super) struct Before {
     pub finished: Vec<u32>,
     /// The review that this attempt is to write.
     pub own_review: Option<Review>,
+    /// The step whose plan this attempt is to write.
+    #[serde(default)]
+    planned: Option<u32>,
     iteration: u32,
     review_counter: u32,
     reviews: Vec<Review>,
@@ -39,16 +42,50 @@ pub(super) fn paperwork(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
     names.map(|name| folder.join(name)).collect()
 }
 
-/// Each task's `.DONE`, and the `STATUS.md` of each that is not done.
+/// The step whose plan an attempt was to write. A fix has none.
+pub(super) fn planned_step(end: &End<'_>) -> Option<u32> {
+    Before::deserialize(end.before).ok()?.planned
+}
+
+/// Each task's `.DONE`, and the status, prompt and reviews of each that is not done.
 pub(super) fn marks(list: &TaskList, root: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut paths = Vec::new();
     for (_, folder) in list.folders() {
         paths.push(folder.join(DONE_FILE));
         if !exists(&root.join(folder).join(DONE_FILE)) {
-            paths.push(folder.join(STATUS_FILE));
+            paths.extend([STATUS_FILE, PROMPT_FILE, REVIEWS_FOLDER].map(|it| folder.join(it)));
         }
     }
     paths
+}
+
+/// Undoes what an attempt did to the definition, the reviews and the progress of other tasks.
+pub(super) fn restore_other_tasks(
+    list: &TaskList,
+    site: &Site<'_>,
+    before: &FileSet,
+    end: &End<'_>,
+) -> Result<()> {
+    let (root, changed) = (site.tree.root(), site.tree.changed()?);
+    for (id, folder) in list.folders().filter(|(id, _)| site.item.id != id.as_str()) {
+        let [done, prompt, status, reviews] =
+            [DONE_FILE, PROMPT_FILE, STATUS_FILE, REVIEWS_FOLDER].map(|name| folder.join(name));
+        if let Some(was) = before.get(&done) {
+            others::restore(root, &done, Some(was), end)?;
+        } else if before.get(&prompt).is_some() {
+            restore_status(id, &root.join(&status), before.get(&status), end)?;
+            let mut paths = vec![prompt, status];
+            for (path, _) in Review::list(&root.join(folder))? {
+                paths.extend(path.file_name().map(|name| reviews.join(name)));
+            }
+            // Only git still shows a review that was removed.
+            paths.extend(changed.iter().filter(|path| path.starts_with(&reviews)).cloned());
+            for path in paths.iter().filter(|path| !root.join(path).is_dir()) {
+                others::restore(root, path, before.get(path), end)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Removes each `.DONE` that an attempt wrote, and the ticks that it gave to other tasks.
@@ -79,6 +116,7 @@ impl Session<'_> {
         &self,
         state: &State<'_>,
         own_review: Option<Review>,
+        planned: Option<u32>,
     ) -> Result<serde_json::Value> {
         let objections = state.reviews.iter().filter(|review| review.verdict != Verdict::Approve);
         Ok(serde_json::to_value(Before {
@@ -91,6 +129,7 @@ impl Session<'_> {
                 .filter(|it| state.is_finished(*it))
                 .collect(),
             own_review,
+            planned,
             iteration: state.status.number(Field::Iteration),
             review_counter: state.status.number(Field::ReviewCounter),
             reviews: state.reviews.clone(),

@@ -45,7 +45,9 @@ impl Kind for TaskKind {
         let mut files = ProjectFiles::default();
         files.planning = list.folders().map(|(_, folder)| folder.to_owned()).collect();
         let checks = list.checks().to_vec();
-        let tasks = Tasks::new(list, loading.prompts.clone(), &policy.git.task_commit_subject);
+        let tasks = Tasks::new(list, loading.prompts.clone(), &policy.git.task_commit_subject)
+            .with_checkout(loading.root);
+        files.planning.extend(tasks.project_context.clone());
         Ok(Loaded { files, checks, ..Loaded::new(tasks) })
     }
 }

@@ -11,6 +11,7 @@ mod list;
 mod reviewer;
 mod schedule;
 mod select;
+mod whole_boxes;
 mod worker;
 
 use automator_core::{Item, Outcome, Plan, Step};
@@ -18,7 +19,7 @@ use automator_text::one_line;
 use automator_truth::tasks::{
     DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task,
 };
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
 use self::folder::{Folder, Notes};
@@ -29,7 +30,7 @@ use self::schedule::{Duty, Ledger, Turn};
 pub use self::select::{Listing, TaskFolders};
 use crate::{
     Assignment, Brief, End, FileSet, Footprint, Mark, Message, Opening, Prompts, Result, Site,
-    Standing, State, Workflow, prompts,
+    Standing, State, Workflow, others, project_context, prompts,
 };
 
 /// The step of a worker.
@@ -43,12 +44,23 @@ pub struct Tasks {
     list: TaskList,
     prompts: Prompts,
     commit_subject: String,
+    checkout: Option<Utf8PathBuf>,
+    project_context: Option<Utf8PathBuf>,
 }
 
 impl Tasks {
     /// `commit_subject` may hold `{{id}}` and `{{title}}`.
     pub fn new(list: TaskList, prompts: Prompts, commit_subject: &str) -> Self {
-        Self { list, prompts, commit_subject: commit_subject.to_owned() }
+        let commit_subject = commit_subject.to_owned();
+        Self { list, prompts, commit_subject, checkout: None, project_context: None }
+    }
+
+    /// Names the user's own tree, so that any other is known for a lane, and finds the project's
+    /// rules for code there.
+    pub fn with_checkout(mut self, root: &Utf8Path) -> Self {
+        self.project_context = project_context::find(root, &[]);
+        self.checkout = Some(root.to_owned());
+        self
     }
 
     fn folder(&self, site: &Site<'_>) -> Result<Folder<'_>> {
@@ -127,11 +139,22 @@ impl Workflow for Tasks {
 
     fn steps_left(&self, site: &Site<'_>, unproven: Option<Vec<Step>>) -> Result<Vec<Step>> {
         let turn = unproven.iter().flatten().next().and_then(|step| Turn::of(step).ok());
-        self.first_steps(&self.folder(site)?, turn.map(|turn| turn.ledger.void).unwrap_or_default())
+        let (folder, void) = (self.folder(site)?, turn.map(|turn| turn.ledger.void));
+        let mut steps = self.first_steps(&folder, void.unwrap_or_default())?;
+        if let Some(first) = steps.first_mut().filter(|_| unproven.is_some_and(|it| it.is_empty()))
+            && let Duty::Work { step, .. } = Turn::of(first)?.duty
+        {
+            first.feedback = Some(folder.read()?.what_is_open(step));
+        }
+        Ok(steps)
     }
 
     fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
-        claims::take_back_marks(&self.list, site, before, end)
+        if others::is_in_lane(site, self.checkout.as_deref()) {
+            claims::restore_other_tasks(&self.list, site, before, end)?;
+        }
+        claims::take_back_marks(&self.list, site, before, end)?;
+        whole_boxes::keep(&self.folder(site)?, site, before, claims::planned_step(end), end)
     }
 
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
@@ -192,6 +215,7 @@ impl<'a> Session<'a> {
         values["title"] = json!(self.folder.prompt.name);
         values["prompt_file"] = json!(folder.join(PROMPT_FILE));
         values["status_file"] = json!(folder.join(STATUS_FILE));
+        values["project_context"] = json!(self.tasks.project_context);
         self.tasks.prompts.render(name, &values)
     }
 

@@ -31,11 +31,12 @@ impl Session<'_> {
             "step_title": state.steps.iter().find(|it| it.number == step).map(|it| &it.title),
             "baseline_commit": self.site.tree.baseline_commit(),
             "earlier": state.latest(step, kind).map(path_of),
+            "reworded": state.status.reworded(),
             "review_file": path_of(review),
         });
         let subject = Subject::new(self.folder.entry.id.as_str(), Some(path_of(review)));
         let mut brief = Brief::new(subject, self.prompt(REVIEW, values)?);
-        brief.before = self.before(&state, Some(review))?;
+        brief.before = self.before(&state, Some(review), None)?;
         Ok(brief)
     }
 

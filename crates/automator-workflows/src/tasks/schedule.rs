@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{REVIEW, WORK};
 use crate::Result;
+use crate::boxes::reworded_remark;
 
 const MAX_QUOTED_BOXES: usize = 5;
 
@@ -148,12 +149,13 @@ impl State<'_> {
         }
     }
 
-    /// The boxes that a step's `Complete` passed over, for the report.
+    /// The boxes that a step's `Complete` passed over, and those that were reworded, for the report.
     pub fn left_open(&self) -> Vec<String> {
         let steps = self.steps.iter().filter_map(|step| self.status.step(step.number));
         let short = steps.filter(|step| step.checked() < step.total());
         short
             .map(|step| format!("marked complete, but {}", self.what_is_open(step.number)))
+            .chain(self.status.reworded().iter().map(|label| reworded_remark(label)))
             .collect()
     }
 }

@@ -37,7 +37,11 @@ impl Session<'_> {
         let state = self.folder.read()?;
         let prompt = self.prompt(WORK, self.worker_values(&state, step, rejection))?;
         let mut brief = Brief::new(self.folder.entry.subject(), prompt);
-        brief.before = self.before(&state, None)?;
+        let planned = match rejection {
+            Some(review) if review.kind == ReviewKind::Plan => Some(review.step),
+            _ => self.stretch(&state, step).then_plan,
+        };
+        brief.before = self.before(&state, None, planned)?;
         Ok(brief)
     }
 

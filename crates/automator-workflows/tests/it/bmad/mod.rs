@@ -1,6 +1,8 @@
 //! How stories read a user's files, and put them back.
 #![allow(clippy::unwrap_used, reason = "a failed helper fails its test")]
 
+mod claims;
+
 use std::cell::RefCell;
 use std::fs;
 

@@ -186,6 +186,18 @@ impl Run<'_> {
         })
     }
 
+    /// An attempt that only the guard follows. Gives its remarks.
+    pub fn fix(&self, agent: impl FnOnce()) -> String {
+        let marks = self.tasks.footprint(&self.site()).unwrap().marks;
+        let marks = FileSet::read(self.project.root(), &marks).unwrap();
+        agent();
+        let (scratch, remarks) = (tempfile::tempdir().unwrap(), RefCell::default());
+        let folder = Utf8Path::from_path(scratch.path()).unwrap();
+        let end = End::new(&Value::Null, true, "", folder, &remarks);
+        self.twice(|| self.tasks.guard(&self.site(), &marks, &end));
+        remarks.take().join("\n")
+    }
+
     pub fn mark(&self, mark: Mark<'_>) {
         self.twice(|| self.tasks.mark(&self.site(), mark));
     }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed helper fails its test")]
 
 mod bench;
+mod claims;
 
 use automator_workflows::tasks::TaskList;
 use automator_workflows::{Mark, Tree, Workflow};
