@@ -105,14 +105,18 @@ fn deferred_boxes_and_review_follow_ups_do_not_hold_a_story() {
 }
 
 #[test]
-fn a_story_that_is_withdrawn_during_a_step_is_named_and_not_paid_for() {
-    let project = sprint(&["1-1-a: review", "1-2-b: review", "1-3-c: review", "1-4-d: blocked"]);
-    let meddle = "work; board later 1-2-b; board cancelled 1-3-c; board done 1-4-d";
-    project.script([Rule::on("review", meddle).times(1)]);
-    project.run(RUN).success().says("1-2-b went from `review` to `later`").says("1-3-c went");
-    assert_eq!(project.commits(), ["1.1"]);
-    assert_eq!(project.board()["1-2-b"], "later");
-    assert_eq!(project.board()["1-4-d"], "blocked");
+fn a_story_can_be_withdrawn_during_a_step_only_in_the_users_checkout() {
+    for (flags, commits) in
+        [(&[][..], &["1.1", "1.2", "1.3"][..]), (&["--in-place"], &["1.1", "1.2"])]
+    {
+        let project =
+            sprint(&["1-1-a: review", "1-2-b: review", "1-3-c: review", "1-4-d: blocked"]);
+        let meddle = "work; board later 1-2-b; board cancelled 1-3-c; board done 1-4-d";
+        project.script([Rule::on("review", meddle).times(1)]);
+        project.run(run_with(flags)).success().says("1-2-b went to `later`").says("1-3-c went");
+        assert_eq!(project.commits(), commits);
+        assert_eq!(project.board()["1-4-d"], "blocked");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Boxes that vanish or carry another mark, and marks on other tasks.
 
-use automator_workflows::{Tree, Workflow};
+use automator_workflows::{Mark, Tree, Workflow};
 
 use super::bench::Project;
 
@@ -62,6 +62,7 @@ fn the_gate_names_a_box_that_a_fix_removed() {
     let project = with_refunds();
     let mut run = project.open();
     run.play(|_| project.work()).unwrap();
+    run.mark(Mark::Unproven);
     let without = project.status().replace("- [x] Refund path\n", "");
     let remarks = run.fix(|| project.put("STATUS.md", &without));
     assert!(remarks.contains("is back and open: Refund path"), "{remarks}");
