@@ -20,7 +20,9 @@ pub(super) fn commands(workspace: &Workspace<'_>) -> Vec<String> {
     if !checks.commands.is_empty() || !checks.find {
         return checks.commands.clone();
     }
-    let found: Vec<_> = find_checks(workspace.root()).into_iter().map(|it| it.command).collect();
+    let mut found = find_checks(workspace.root());
+    found.retain(|check| !workspace.is_ignored(&check.source).unwrap_or(false));
+    let found: Vec<_> = found.into_iter().map(|check| check.command).collect();
     if found.is_empty() { workspace.context.turn.borrow().seen.found_checks.clone() } else { found }
 }
 

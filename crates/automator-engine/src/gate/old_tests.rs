@@ -22,11 +22,12 @@ pub(super) fn touched(workspace: &Workspace<'_>, edits: &[Edit]) -> Vec<(Utf8Pat
             continue;
         };
         let is_script = workspace.engine().checks.commands.iter().any(|it| names(it, path));
-        let by_policy = || {
-            let change = if after.is_none() { TestChange::Deleted } else { TestChange::Edited };
-            ((workspace.engine().gate.is_test)(path) && !is_test_file(path)).then_some(change)
+        let change = if is_test(workspace, path) && !is_test_file(path) {
+            TestChange::in_test_file(path, before, after)
+        } else {
+            test_change(path, before, after)
         };
-        let what = match test_change(path, before, after).or_else(by_policy) {
+        let what = match change {
             Some(change) => match renamed_to(before, edits).filter(|_| after.is_none()) {
                 Some(new) => format!("an old test moved to {new}"),
                 None => format!("an old test changed: {change}"),

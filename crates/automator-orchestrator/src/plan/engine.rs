@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::launch::{AgentStart, Occasion, agent_launch, full_prompt, git_folders};
+use crate::plan::secrets::secrets_of;
 use crate::project::host::AgentCall;
 
 pub(crate) fn engine_for(context: &Context, until: Option<Timestamp>) -> Engine {
@@ -60,7 +61,7 @@ pub(crate) fn copied_into_lanes(policy: &Policy) -> Vec<Utf8PathBuf> {
 fn gate_settings(context: &Context) -> GateSettings {
     let (git, verify) = (context.policy.git.clone(), context.policy.verify.clone());
     GateSettings {
-        secrets: Default::default(),
+        secrets: secrets_of(context),
         is_allowed: Arc::new(move |path| git.allow.matches(path)),
         is_test: Arc::new(move |path| verify.test_patterns.matches(path)),
         audit_all: context.policy.workflow.audit,
