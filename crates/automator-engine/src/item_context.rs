@@ -181,8 +181,9 @@ impl ItemContext {
         let suffix = format!("-{}", own.file_name().unwrap_or_default());
         let end = self.run_session(&Session::at(own), &suffix, || Ok(launch.clone()))?;
 
-        let start = end.tail.ceil_char_boundary(end.tail.len().saturating_sub(OUTPUT_SHOWN));
-        let output = &end.tail[start..];
+        // Before the cut, which could leave half a secret that nothing recognises.
+        let tail = self.engine.gate.secrets.redact(&end.tail);
+        let output = &tail[tail.ceil_char_boundary(tail.len().saturating_sub(OUTPUT_SHOWN))..];
         let evidence =
             |what| bounded(&format!("The command `{command}` {what} ({}):\n{output}", end.ending));
         Ok(match (&end.ending, &end.report.fault) {

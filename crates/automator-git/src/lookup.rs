@@ -106,6 +106,26 @@ impl Repo {
         Ok(records(&log).map(|message| message.trim().to_owned()).collect())
     }
 
+    /// Whether any file of a commit has this line of text. It reads the whole commit.
+    pub fn has_text(&self, commit: &CommitId, text: &str) -> Result<bool> {
+        // Any user of the machine could read an argument.
+        let writer = self.writer()?;
+        let file = writer.write("sought", text.as_bytes())?;
+        let found = self
+            .git(&[
+                "grep",
+                "--quiet",
+                "--fixed-strings",
+                "-f",
+                file.as_str(),
+                commit.as_str(),
+                "--",
+            ])
+            .ask();
+        automator_fs::remove_if_present(&file)?;
+        Ok(found?.is_some())
+    }
+
     /// The stash's entries, the newest first.
     pub fn stash(&self) -> Result<Vec<Stash>> {
         if !self.common_dir.join("logs/refs/stash").exists()

@@ -17,7 +17,7 @@ pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Option<Refus
             continue;
         };
         for found in gate.secrets.find(path, after) {
-            if !before.contains(&found.text) {
+            if !before.contains(&found.text) && !is_committed(workspace, &found.text) {
                 secrets.push(format!("{path}:{} has {}", found.line, found.what));
             }
         }
@@ -35,6 +35,17 @@ pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Option<Refus
     } else {
         (!links.is_empty()).then_some(Refusal::LinksOut(links))
     }
+}
+
+/// A value that the project has committed already, as in a tracked `.env.test`, is no secret.
+fn is_committed(workspace: &Workspace<'_>, text: &str) -> bool {
+    let (Some(repo), Some(base)) = (&workspace.repo, &workspace.base.git.head) else {
+        return false;
+    };
+    // Each line would be sought by itself, and a key's first line is the same in all keys.
+    !text.contains('\n')
+        && !text.contains("PRIVATE KEY")
+        && repo.has_text(base, text).unwrap_or(false)
 }
 
 /// Counts whole conflicts, but for those that a document quotes or a test has as its data.

@@ -66,7 +66,7 @@ pub(super) fn run(
         folder: &folder,
     };
     let order = || brief_once(&workspace, &assignment).map(|stored| order(stored.brief));
-    let (ending, report) = if engine.agents.is_in_process(worker) && usage.is_none() {
+    let (ending, mut report) = if engine.agents.is_in_process(worker) && usage.is_none() {
         context.wait_for_go_ahead()?;
         read_answer(engine.agents.call(&order()?).map_err(Error::Launch)?)
     } else {
@@ -75,6 +75,8 @@ pub(super) fn run(
         *usage = Some(end.report.usage);
         (end.ending, end.report)
     };
+    // Its words may be quoted in the work's files, and shortened.
+    report.text = engine.gate.secrets.redact(&report.text).into_owned();
     let verdict = judge(&workspace, &assignment, &report);
     if workspace.repo.is_some() {
         let footprint = workspace.footprint()?;
@@ -102,7 +104,7 @@ fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<
         AUDIT => audit::brief(workspace, footprint.subject)?,
         _ => workspace.engine().workflow.brief(&workspace.site(), assignment)?,
     };
-    brief.facts += &gate::facts(workspace)?;
+    brief.facts += &workspace.engine().gate.secrets.redact(&gate::facts(workspace)?);
     let marks = Some(FileSet::read(workspace.root(), &footprint.marks)?);
     let stored = StoredBrief { version: BRIEF_VERSION, brief, marks };
     automator_fs::write_private(&file, &serde_json::to_vec(&stored)?)?;

@@ -164,7 +164,8 @@ impl Preview {
             warnings: draft.warnings.clone(),
             draft,
         };
-        let Self { checks, installs, warnings, .. } = &mut preview;
+        let Self { checks, check_sources, installs, warnings, .. } = &mut preview;
+        redact_each(&secrets, check_sources.iter_mut().map(|check| &mut check.command));
         redact_each(&secrets, checks.iter_mut().chain(installs).chain(warnings));
         preview
     }

@@ -84,11 +84,11 @@ fn run_refuses_a_login_that_is_needed_and_warns_of_the_rest() {
     assert!(!project.exists("../verified"));
     assert_eq!(project.files(), before);
 
-    project.script([automator_testkit::Rule::on("review", "work; : >\"$LAB/mended\"")]);
+    project.script([automator_testkit::Rule::on("fix", ": >\"$LAB/mended\"")]);
     let output = project.command(run).args(["codex", "--fallback", "claude"]).run().success();
     output.says("claude is not logged in").says("remove-stop-hook").says("fails before any work");
-    // In the lane, in the checkout for comparison, and before the commit.
-    assert_eq!(project.read("../verified"), "ran\nran\nran\n");
+    // In the lane, in the checkout for comparison, and before and after the fix.
+    assert_eq!(project.read("../verified"), "ran\n".repeat(4));
 }
 
 #[test]

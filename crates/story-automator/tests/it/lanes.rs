@@ -116,7 +116,7 @@ fn a_conflict_gets_its_fixes_and_a_retry_with_both_sides_intact() {
     project.run(["decide", "2.1", "retry"]).success();
     project.run(["resume", "--yes"]).success();
     assert_both_landed(&project);
-    assert_eq!(project.steps()[paid..], ["fix 2-1-pay"]);
+    assert_eq!(project.steps()[paid..], ["fix 2-1-pay", "audit 2-1-pay"]);
     assert_eq!(project.read("both.txt"), "settled\n");
     assert_eq!(
         project.read(project.artifacts().join("deferred-work.md")),

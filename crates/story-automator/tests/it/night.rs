@@ -180,14 +180,14 @@ fn deadlines_end_the_whole_tree_and_finished_work_is_accepted() {
 #[test]
 fn a_check_and_a_hook_that_hang_are_ended() {
     let project =
-        with_policy(&["1-1-cart: review"], r#"{"timeouts": {"verify": "2s", "git": "3s"}}"#);
+        with_policy(&["1-1-cart: ready-for-dev"], r#"{"timeouts": {"verify": "2s", "git": "3s"}}"#);
     project.hook("pre-commit", "sleep 300");
     let hangs_in_the_run =
         "test -z \"$(git status --porcelain)\" || test -f src/1-1-cart.fixed || sleep 300";
     project.run(run_with(&["--verify", hangs_in_the_run])).exits(3).says("git commit");
     assert_eq!(
         (project.launches_of("fix").len(), project.board()["1-1-cart"].as_str()),
-        (1, "review")
+        (1, "ready-for-dev")
     );
     project.hook("pre-commit", "true");
     project.run(["resume", "--yes"]).success();

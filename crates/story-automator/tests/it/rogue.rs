@@ -15,8 +15,11 @@ fn a_later_step_cannot_undo_a_proof_unnoticed() {
         ("fix", "work; echo '- [ ] Refunds' >>\"$FILE\"", "Refunds", "review"),
     ] {
         let project = sprint(&["1-1-cart: ready-for-dev"]);
-        project.script([Rule::on(step, undo).times(1)]);
-        project.run(run_with(&NEEDS_A_FIX)).exits(3).says(evidence);
+        let spoil = Rule::on("review", "work; put src/bad bad").times(1);
+        project.script([Rule::on(step, undo).times(1), spoil]);
+        let check =
+            if step == "fix" { "test ! -f src/bad || test -f src/1-1-cart.fixed" } else { "true" };
+        project.run(run_with(&["--verify", check])).exits(3).says(evidence);
         assert!(
             project.commits().is_empty() && project.board()["1-1-cart"] == "ready-for-dev",
             "{undo}"

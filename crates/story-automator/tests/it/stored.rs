@@ -94,13 +94,13 @@ fn a_story_that_was_set_aside_is_retried_from_its_saved_ref() {
 }
 
 #[test]
-fn a_lane_paused_at_a_conflict_needs_only_its_fix() {
+fn a_lane_paused_at_a_conflict_needs_only_its_fix_and_an_audit() {
     let project = restore("v1-conflict");
     let settle = "grep -q tiered src/prices.txt; grep -q rounded src/prices.txt
         put src/prices.txt 'tiered and rounded'";
     project.script([Rule::on("fix", settle)]);
     project.run(["resume", "--yes"]).success();
-    assert_eq!(project.steps(), ["fix 1-1-cart", "retro 1"]);
+    assert_eq!(project.steps(), ["fix 1-1-cart", "audit 1-1-cart", "retro 1"]);
     assert_finished(&project, &["1.1"]);
     assert_eq!(project.read("src/prices.txt"), "tiered and rounded\n");
     assert_eq!(project.git(["show", "HEAD:src/1-1-cart.txt"]), "1-1-cart\n");

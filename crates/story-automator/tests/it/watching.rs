@@ -62,7 +62,7 @@ fn the_report_tells_of_a_night_and_its_commands_finish_it() {
     let (files, report) = (project.files(), project.json(["report"]));
     assert_eq!(column(&report["items"], "standing"), json!(["done", "set_aside", "held", "held"]));
     let cart = &report["items"][0];
-    assert_eq!(column(&cart["steps"], "step"), json!(["dev", "review", "verify", "commit"]));
+    assert_eq!(column(&cart["steps"], "step"), json!(["dev", "verify", "review", "commit"]));
     assert_eq!(cart["usage"]["cost_usd"], 0.02);
     let counted = project.git(["diff", "--numstat", cart["commits"].as_str().unwrap()]);
     let added =
@@ -80,7 +80,7 @@ fn the_report_tells_of_a_night_and_its_commands_finish_it() {
     project.run(["report", "--html", "no/such/folder.html"]).exits(1).says("folder.html");
     assert_eq!(project.files(), files);
 
-    project.run(["logs", "1-1-cart"]).success().says("checked");
+    project.run(["logs", "--attempt", "2"]).success().says("checked");
     project.run(["logs", "1-2", "--step", "review"]).success().says("needs a person");
     assert_eq!(project.json(["logs", "--attempt", "1"])["attempt"]["step"], "dev");
     assert_eq!(project.json(["logs", "--list"])["attempts"], report["attempts"]);
@@ -116,7 +116,7 @@ fn logs_follow_a_run_and_attach_works_inside_tmux() {
     project.open_gate("dev");
     run.wait().success();
     let text = follower.wait().success().stdout;
-    let places = ["at work", "nearly there", "reading", "\nchecked"].map(|words| text.find(words));
+    let places = ["at work", "nearly there", "\nchecked", "reading"].map(|words| text.find(words));
     assert!(places.is_sorted() && places[0].is_some() && !text.contains('\u{1b}'), "{text}");
 }
 
