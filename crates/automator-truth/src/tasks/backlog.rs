@@ -1,10 +1,11 @@
 //! Finds task folders: areas, `archive/`, and what a target on the command line means.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::scaffold::CONTEXT_FILE;
 use super::task::is_done;
 use super::{Area, Config, PROMPT_FILE, Reference, Task, TaskId, file_problem};
 
@@ -181,6 +182,19 @@ impl Backlog {
         Ok(known)
     }
 
+    /// The context files of the areas. One beside a `chosen` task counts before it is written.
+    pub(super) fn contexts(&self, chosen: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+        let beside = chosen.iter().filter_map(|folder| Some(folder.parent()?.join(CONTEXT_FILE)));
+        let (mut files, mut present): (BTreeSet<_>, BTreeSet<_>) =
+            beside.partition(|path| self.root.join(path).symlink_metadata().is_err());
+        for area in self.areas() {
+            present.insert(area.context.unwrap_or_else(|| area.path.join(CONTEXT_FILE)));
+        }
+        present.retain(|path| self.root.join(path).is_file());
+        files.extend(present.iter().filter_map(|path| self.relative(path).ok()));
+        files.into_iter().collect()
+    }
+
     /// A finished task goes by its folder's name, and a pending one by its heading.
     fn identify(&self, area: &Area, folder: Utf8PathBuf) -> Option<Known> {
         let done = is_done(&self.root.join(&folder));
@@ -201,14 +215,14 @@ impl Known {
 
 pub(super) fn unconfigured(path: &Utf8Path) -> Area {
     let name = path.file_name().unwrap_or_default().to_owned();
-    Area { name, path: path.to_owned(), prefix: None }
+    Area { name, path: path.to_owned(), prefix: None, context: None }
 }
 
 pub(super) fn folder_id(folder: &Utf8Path) -> Option<TaskId> {
     TaskId::leading(folder.file_name()?)
 }
 
-fn is_archive(folder: &Utf8Path) -> bool {
+pub(super) fn is_archive(folder: &Utf8Path) -> bool {
     folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("archive"))
 }
 

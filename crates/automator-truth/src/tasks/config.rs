@@ -42,6 +42,8 @@ pub(super) struct Area {
     pub path: Utf8PathBuf,
     /// The prefix of its tasks' ids.
     pub prefix: Option<String>,
+    /// The file that is configured to take the place of its `CONTEXT.md`.
+    pub context: Option<Utf8PathBuf>,
 }
 
 /// The bounds of the worker loop.
@@ -184,7 +186,10 @@ impl Source {
         let path = self.text(&keys("path"))?;
         let path = path.ok_or_else(|| self.wrong(&keys("")[..3], "an area with a `path`"))?;
         let prefix = self.text(&keys("prefix"))?;
-        Ok(Area { name: name.to_owned(), path: path.replace('\\', "/").into(), prefix })
+        let as_path = |text: String| Utf8PathBuf::from(text.replace('\\', "/"));
+        let context = self.get(&keys("context"))?.and_then(Value::as_str);
+        let context = context.map(|text| as_path(text.trim().to_owned()));
+        Ok(Area { name: name.to_owned(), path: as_path(path), prefix, context })
     }
 
     fn wrong(&self, keys: &[&str], wanted: &str) -> Diagnostic {

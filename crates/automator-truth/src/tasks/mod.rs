@@ -26,7 +26,7 @@ pub use id::{Reference, TaskId};
 pub use prompt::{Prompt, PromptStep, Size};
 pub use review::{Review, ReviewKind, Verdict};
 pub use scaffold::NewTask;
-pub use selection::{Selected, Selection};
+pub use selection::{Selected, Selection, Unselected};
 pub use status::{Field, StatusFile, Step, StepState};
 pub use summary::{StepSummary, Summary};
 pub use task::{DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, Task};

@@ -32,7 +32,7 @@ pub struct Prompt {
     /// 0 is no review; 1 adds plan reviews, 2 code reviews and 3 test reviews.
     pub(super) review_level: u32,
     /// The tasks that must be done first.
-    pub(super) dependencies: Vec<Reference>,
+    pub dependencies: Vec<Reference>,
     /// The paths and patterns that the task expects to change.
     pub file_scope: Vec<String>,
     /// The steps, in the order of the file.

@@ -8,7 +8,7 @@ use super::backlog::{USUAL_AREAS, folder_id, outside, unconfigured};
 use super::outline::{labelled, words};
 use super::{Area, Backlog, PROMPT_FILE, Reference, Size, TaskId, file_problem, read_text};
 
-const CONTEXT_FILE: &str = "CONTEXT.md";
+pub(super) const CONTEXT_FILE: &str = "CONTEXT.md";
 const DEFAULT_PREFIX: &str = "TASK";
 const MAX_SLUG_CHARS: usize = 48;
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use automator_text::Diagnostic;
 use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
 
 use super::backlog::{Known, is_archived, outside};
 use super::{
@@ -16,6 +17,10 @@ use super::{
 pub struct Selection {
     /// The tasks to run, each after those that it depends on.
     pub pending: Vec<Selected>,
+    /// The project's other tasks. Of the archived ones, only those that a pending task names.
+    pub others: Vec<Unselected>,
+    /// The areas' `CONTEXT.md` files, which workers read and add to.
+    pub contexts: Vec<Utf8PathBuf>,
     /// What does not stop the run, but should be seen before it.
     pub warnings: Vec<Diagnostic>,
 }
@@ -30,6 +35,20 @@ pub struct Selected {
     pub task: Task,
     /// The tasks of this run that it waits for.
     pub depends_on: Vec<TaskId>,
+}
+
+/// A task that is not to run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unselected {
+    /// Its id.
+    pub id: TaskId,
+    /// Its folder, relative to the project's root.
+    pub folder: Utf8PathBuf,
+    /// Whether it is finished.
+    pub done: bool,
+    /// Whether a task of the run depends on it.
+    pub is_needed: bool,
 }
 
 impl Backlog {
@@ -52,6 +71,8 @@ impl Backlog {
             return Err(errors);
         }
         selection.pending = ordered(selection.pending).map_err(|cycle| vec![cycle])?;
+        selection.others = unselected(&selection.pending, known);
+        selection.contexts = self.contexts(folders);
         Ok(selection)
     }
 
@@ -90,6 +111,20 @@ impl Selection {
         let id = task.prompt.id.clone();
         self.pending.extend(id.map(|id| Selected { id, task, depends_on: Vec::new() }));
     }
+}
+
+fn unselected(pending: &[Selected], known: Vec<Known>) -> Vec<Unselected> {
+    let chosen: BTreeSet<_> = pending.iter().map(|it| &it.task.folder).collect();
+    let needs: Vec<_> = pending.iter().flat_map(|it| &it.task.prompt.dependencies).collect();
+    let mut others = Vec::new();
+    for task in known.into_iter().filter(|task| !chosen.contains(&task.folder)) {
+        let is_needed = needs.iter().any(|reference| task.answers_to(reference));
+        if is_needed || !is_archived(&task.folder) {
+            let Known { id, folder, done, .. } = task;
+            others.push(Unselected { id, folder, done, is_needed });
+        }
+    }
+    others
 }
 
 fn in_prompt(task: &Task, message: String) -> Diagnostic {

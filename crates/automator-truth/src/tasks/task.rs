@@ -4,6 +4,7 @@ use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
+use super::backlog::is_archive;
 use super::{Field, Prompt, Review, StatusFile, TaskId, file_problem, read_text};
 
 /// The definition of a task.
@@ -57,6 +58,17 @@ impl Task {
         let mut prompt = Prompt::parse(text.as_str(), place.file_name().unwrap_or_default());
         prompt.warnings.extend(text.undecoded());
         Ok(prompt)
+    }
+
+    /// Whether the task of `folder` has a `.DONE`, there or in the archive beside it.
+    pub fn is_finished(root: &Utf8Path, folder: &Utf8Path) -> bool {
+        let place = root.join(folder);
+        if is_done(&place) {
+            return true;
+        }
+        let (Some(area), Some(name)) = (place.parent(), place.file_name()) else { return false };
+        let beside = automator_fs::list(area).unwrap_or_default();
+        beside.iter().any(|other| is_archive(other) && is_done(&other.join(name)))
     }
 
     /// What stops the task from running, whatever the other tasks say.

@@ -111,7 +111,7 @@ fn block(text: &Text, entry: &Entry, margin: &str) -> Vec<Text> {
 }
 
 /// The landed log, with the lines that the lane rewrote in their place and its new ones at the end.
-pub(super) fn appended(_path: &Utf8Path, copies: &Copies<'_>) -> Vec<u8> {
+pub(crate) fn appended(_path: &Utf8Path, copies: &Copies<'_>) -> Vec<u8> {
     let [base, lane, mut text] = [copies.base, copies.lane, copies.landed].map(Text::decode);
     let [old, new, landed] = [&base, &lane, &text].map(|it| it.lines_in(0..it.as_str().len()));
     let (old, mut new) = differing(&old, &new);

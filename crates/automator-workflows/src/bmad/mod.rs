@@ -9,7 +9,7 @@ mod classic;
 mod dependencies;
 mod doctor;
 mod infer;
-mod joins;
+pub(crate) mod joins;
 mod kind;
 mod list;
 mod load;

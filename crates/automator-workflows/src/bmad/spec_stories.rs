@@ -1,7 +1,7 @@
 //! The stories of a spec folder as a workflow. There is no board: each spec holds its own status.
 
 use automator_core::{Item, Outcome, Plan, Step};
-use automator_text::{Diagnostic, Text};
+use automator_text::Text;
 use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
@@ -37,28 +37,25 @@ impl SpecStories {
         Ok(spec.map(|path| Spec::read(root, &path)).transpose()?.is_some_and(|spec| spec.is_done()))
     }
 
-    fn story(&self, id: &str) -> Result<&ListedStory> {
-        self.folder.stories.iter().find(|story| story.id == id).ok_or_else(|| {
-            let unknown = Diagnostic::new(format!("there is no story `{id}`"))
-                .in_file(self.folder.folder.join("stories.yaml"));
-            unknown.with_hint("name one of its ids").into()
-        })
+    /// `None` for a story that people removed from the list before the run was resumed.
+    fn story(&self, id: &str) -> Option<&ListedStory> {
+        self.folder.stories.iter().find(|story| story.id == id)
     }
 
-    fn build(&self, site: &Site<'_>) -> Result<Build<'_>> {
-        let story = self.story(site.item.id.as_str())?;
-        let (spec, results) = spec_and_results(site.tree.root(), &self.folder, &story.id)?;
+    fn build<'a>(&'a self, site: &Site<'a>) -> Result<Build<'a>> {
+        let (id, story) = (site.item.id.as_str(), self.story(site.item.id.as_str()));
+        let (spec, results) = spec_and_results(site.tree.root(), &self.folder, id)?;
         Ok(Build {
             settings: &self.settings,
             config: &self.config,
-            names: Names { id: &story.id, key: &story.id, title: &story.title },
+            names: Names { id, key: id, title: story.map_or(&site.item.title, |it| &it.title) },
             spec,
             results,
             paperwork: vec![self.folder.folder.clone(), self.config.build.implementation.clone()],
             needs_change: !opened_with(site)?
                 .is_some_and(|(_, copy)| build::is_under_way(&copy.text())),
             spec_folder: Some(&self.folder.folder),
-            invoke_with: story.invoke_dev_with.as_deref(),
+            invoke_with: story.and_then(|story| story.invoke_dev_with.as_deref()),
             requirements: None,
         })
     }
@@ -93,7 +90,7 @@ impl Workflow for SpecStories {
     fn plan(&self) -> Result<Plan> {
         let mut items: Vec<Item> = Vec::new();
         for id in &self.range {
-            let mut item = Item::new(id.as_str(), &self.story(id)?.title);
+            let mut item = Item::new(id.as_str(), self.story(id).map_or(id, |story| &story.title));
             item.after = items.last().map(|last| last.id.clone()).into_iter().collect();
             item.expected = vec!["build".into()];
             items.push(item);
@@ -102,12 +99,18 @@ impl Workflow for SpecStories {
     }
 
     fn open(&self, tree: &Utf8Path, item: &Item) -> Result<Opening> {
-        let story = self.story(item.id.as_str())?;
+        let id = item.id.as_str();
         let read = |path: Utf8PathBuf| FileCopy::read(tree, &path).map(|copy| (path, copy));
-        let spec = spec_and_results(tree, &self.folder, &story.id)?.0.map(read).transpose()?;
+        let spec = spec_and_results(tree, &self.folder, id)?.0.map(read).transpose()?;
         if spec.as_ref().is_some_and(|(_, copy)| build::is_done(&copy.text())) {
             return Ok(Opening::Done(None));
         }
+        // People may have edited the list since the run began.
+        let listed = SpecFolder::load(tree, &self.folder.folder)?;
+        let Some(story) = listed.stories.iter().find(|story| story.id == id) else {
+            let list = self.folder.folder.join("stories.yaml");
+            return Ok(Opening::Skipped(format!("it was removed from {list} after the run began")));
+        };
         let is_planned = spec.as_ref().is_some_and(|(_, copy)| build::is_planned(&copy.text()));
         let pause_after_plan =
             !is_planned && (story.spec_checkpoint || self.settings.pause_after_plan);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::mark_under_way;
 use super::schedule::State;
-use super::{Session, TaskList};
+use super::{Session, TaskList, outputs};
 use crate::file_copy::FileCopy;
 use crate::{End, FileSet, Result, Site, others};
 
@@ -47,7 +47,8 @@ pub(super) fn planned_step(end: &End<'_>) -> Option<u32> {
     Before::deserialize(end.before).ok()?.planned
 }
 
-/// Each task's `.DONE`, and the status, prompt and reviews of each that is not done.
+/// Each task's `.DONE`, the status, prompt and reviews of each that is not done, and what it takes
+/// to bring back a folder that is removed.
 pub(super) fn marks(list: &TaskList, root: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut paths = Vec::new();
     for (_, folder) in list.folders() {
@@ -56,7 +57,44 @@ pub(super) fn marks(list: &TaskList, root: &Utf8Path) -> Vec<Utf8PathBuf> {
             paths.extend([STATUS_FILE, PROMPT_FILE, REVIEWS_FOLDER].map(|it| folder.join(it)));
         }
     }
+    for folder in all_folders(list) {
+        paths.extend(outputs::small_files(root, folder));
+    }
+    paths.sort();
+    paths.dedup();
     paths
+}
+
+fn all_folders(list: &TaskList) -> impl Iterator<Item = &Utf8Path> {
+    let others = list.others().iter().map(|task| task.folder.as_path());
+    list.folders().map(|(_, folder)| folder).chain(others)
+}
+
+/// Brings back each other task that an attempt removed, be it part of the run or not.
+pub(super) fn restore_removed_tasks(
+    list: &TaskList,
+    site: &Site<'_>,
+    before: &FileSet,
+    end: &End<'_>,
+) -> Result<()> {
+    let (root, own) = (site.tree.root(), &list.entry(site.item)?.folder);
+    for folder in all_folders(list).filter(|folder| folder != own) {
+        let prompt = folder.join(PROMPT_FILE);
+        if before.get(&prompt).is_none() || exists(&root.join(&prompt)) {
+            continue;
+        }
+        let mut paths = site.tree.changed()?;
+        paths.retain(|path| path.starts_with(folder) && *path != prompt);
+        // The prompt is last, so that a call that is cut short is repeated in full.
+        paths.extend([folder.join(STATUS_FILE), folder.join(DONE_FILE), prompt]);
+        for path in paths.iter().filter(|path| !exists(&root.join(path))) {
+            if let Some(bytes) = before.get(path) {
+                automator_fs::write_atomic(&root.join(path), bytes)?;
+            }
+        }
+        end.remark(format!("brought back {folder}, which this step removed and is another task's"));
+    }
+    Ok(())
 }
 
 /// Undoes what an attempt did to the definition, the reviews and the progress of other tasks.
@@ -95,9 +133,9 @@ pub(super) fn take_back_marks(
     before: &FileSet,
     end: &End<'_>,
 ) -> Result<()> {
-    for (id, folder) in
-        list.folders().filter(|(_, folder)| before.get(&folder.join(DONE_FILE)).is_none())
-    {
+    let others = list.others().iter().filter(|task| !task.done);
+    let tasks = list.folders().chain(others.map(|task| (&task.id, task.folder.as_path())));
+    for (id, folder) in tasks.filter(|(_, folder)| before.get(&folder.join(DONE_FILE)).is_none()) {
         let marker = site.tree.root().join(folder).join(DONE_FILE);
         if exists(&marker) {
             withdraw(&marker, &end.folder.join(format!("{id}{DONE_FILE}")))?;
@@ -140,7 +178,12 @@ impl Session<'_> {
     /// Moves with the task's real work, and not with its bookkeeping.
     pub(super) fn fingerprint(&self) -> Result<String> {
         let paperwork = paperwork(&self.folder.entry.folder);
-        self.site.tree.fingerprint(&|path| paperwork.iter().any(|place| path.starts_with(place)))
+        let is_paperwork = |path: &Utf8Path| paperwork.iter().any(|place| path.starts_with(place));
+        let mut fingerprint = self.site.tree.fingerprint(&is_paperwork)?;
+        for (path, print) in outputs::unseen_by_git(&self.folder, self.site)? {
+            fingerprint += &format!(" {path}={print}");
+        }
+        Ok(fingerprint)
     }
 
     /// A review's file. One that cannot be read has no verdict either, and counts as empty.

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::list::Entry;
+use super::outputs::{self, Outputs};
 use super::schedule::{Ledger, State};
 use crate::Result;
 use crate::file_copy::FileCopy;
@@ -17,20 +18,27 @@ const IN_PROGRESS: &str = "🟡 In Progress";
 const COMPLETE: &str = "Task complete";
 const INCOMPLETE: &str = "Task incomplete";
 
-/// The task's two files when it opened.
+/// The task's files when it opened.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Notes {
     /// A worker can write `PROMPT.md`, so its steps and reviews are taken from this copy.
     prompt: String,
     /// Empty if there was none.
     pub status: String,
+    /// What else the folder held. An older run did not note it.
+    #[serde(default)]
+    pub outputs: Option<Outputs>,
 }
 
 impl Notes {
     pub fn take(root: &Utf8Path, task: &Task) -> Result<Self> {
         let prompt = FileCopy::read(root, &task.folder.join(PROMPT_FILE))?.text();
         let status = task.status.as_ref().map_or("", |status| status.text().as_str());
-        Ok(Self { prompt, status: status.to_owned() })
+        Ok(Self {
+            prompt,
+            status: status.to_owned(),
+            outputs: Some(outputs::read(root, &task.folder)),
+        })
     }
 }
 

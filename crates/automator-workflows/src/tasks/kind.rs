@@ -7,10 +7,11 @@ use camino::Utf8Path;
 use serde_json::Value;
 
 use super::{REVIEW, TaskList, Tasks, WORK};
+use crate::bmad::joins;
 use crate::kind::{
     Finding, Kind, KindSpec, Loaded, Loading, Role, RunView, Severity, StepSpec, decode,
 };
-use crate::{ProjectFiles, Result};
+use crate::{ProjectFiles, Result, SharedFile};
 
 const STEPS: &[StepSpec] = &[
     StepSpec::new(WORK, Role::Task, &[Column::Dev]),
@@ -44,6 +45,10 @@ impl Kind for TaskKind {
         let (list, policy): (TaskList, _) = (decode(work)?, loading.policy);
         let mut files = ProjectFiles::default();
         files.planning = list.folders().map(|(_, folder)| folder.to_owned()).collect();
+        let needed = list.others().iter().filter(|task| task.is_needed);
+        files.planning.extend(needed.map(|task| task.folder.clone()));
+        let shared = |path| SharedFile { path, join: joins::appended };
+        files.shared = list.contexts().iter().cloned().map(shared).collect();
         let checks = list.checks().to_vec();
         let tasks = Tasks::new(list, loading.prompts.clone(), &policy.git.task_commit_subject)
             .with_checkout(loading.root);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use automator_core::Item;
 use automator_text::Diagnostic;
-use automator_truth::tasks::{Config, Limits, Selected, Selection, TaskId};
+use automator_truth::tasks::{Config, Limits, Selected, Selection, TaskId, Unselected};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -24,6 +24,10 @@ pub struct TaskList {
     tasks: Vec<Entry>,
     limits: Limits,
     checks: Vec<String>,
+    #[serde(default)]
+    others: Vec<Unselected>,
+    #[serde(default)]
+    contexts: Vec<Utf8PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +35,7 @@ pub(super) struct Entry {
     pub id: TaskId,
     pub folder: Utf8PathBuf,
     title: String,
-    after: Vec<TaskId>,
+    pub after: Vec<TaskId>,
     scope: Vec<String>,
     reviews: usize,
 }
@@ -53,12 +57,27 @@ impl TaskList {
             tasks: selection.pending.iter().map(Entry::new).collect(),
             limits: config.limits,
             checks: config.test_commands.iter().map(|(_, command)| command.clone()).collect(),
+            others: selection.others.clone(),
+            contexts: selection.contexts.clone(),
         }
     }
 
     /// Each task's id and folder, in the order of the run.
     pub fn folders(&self) -> impl Iterator<Item = (&TaskId, &Utf8Path)> {
         self.tasks.iter().map(|entry| (&entry.id, entry.folder.as_path()))
+    }
+
+    /// The tasks outside the run, as they were when it began.
+    pub(super) fn others(&self) -> &[Unselected] {
+        &self.others
+    }
+
+    pub(super) fn contexts(&self) -> &[Utf8PathBuf] {
+        &self.contexts
+    }
+
+    pub(super) fn find(&self, id: &TaskId) -> Option<&Entry> {
+        self.tasks.iter().find(|entry| entry.id == *id)
     }
 
     pub(super) fn limits(&self) -> Limits {
@@ -109,6 +128,11 @@ impl TaskList {
 impl Entry {
     pub fn subject(&self) -> Subject {
         Subject::new(self.id.as_str(), Some(self.folder.clone()))
+    }
+
+    /// Whether its file scope names this very file.
+    pub fn is_about(&self, file: &Utf8Path) -> bool {
+        self.scope.iter().any(|entry| stem(entry) == stem(file.as_str()))
     }
 
     fn new(selected: &Selected) -> Self {

@@ -8,16 +8,19 @@ mod claims;
 mod folder;
 mod kind;
 mod list;
+mod outputs;
 mod reviewer;
 mod schedule;
 mod select;
 mod whole_boxes;
 mod worker;
 
+use std::collections::BTreeSet;
+
 use automator_core::{Item, Outcome, Plan, Step};
 use automator_text::one_line;
 use automator_truth::tasks::{
-    DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task,
+    DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task, TaskId,
 };
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
@@ -25,6 +28,7 @@ use serde_json::json;
 use self::folder::{Folder, Notes};
 pub(crate) use self::kind::PROMPTS;
 pub use self::kind::TaskKind;
+use self::list::Entry;
 pub use self::list::TaskList;
 use self::schedule::{Duty, Ledger, Turn};
 pub use self::select::{Listing, TaskFolders};
@@ -68,6 +72,49 @@ impl Tasks {
         Ok(Folder::new(site.tree.root(), self.list.entry(site.item)?, notes))
     }
 
+    /// A task that `entry` needs, directly or not, and that people have removed unfinished. The
+    /// engine lets an item begin once those before it are done or skipped.
+    fn removed_need(&self, tree: &Utf8Path, entry: &Entry) -> Option<&TaskId> {
+        let (mut open, mut seen) = (vec![entry], BTreeSet::new());
+        while let Some(entry) = open.pop() {
+            // People may have taken the dependency out together with the task.
+            let Ok(task) = Task::read(tree, &entry.folder) else { continue };
+            let named = &task.prompt.dependencies;
+            let needs = entry.after.iter().filter(|id| named.iter().any(|it| it.id == **id));
+            for need in needs.filter_map(|id| self.list.find(id)) {
+                if !seen.insert(&need.id) || self.is_finished(tree, need) {
+                    continue;
+                }
+                if is_removed(tree, need) {
+                    return Some(&need.id);
+                }
+                open.push(need);
+            }
+        }
+        None
+    }
+
+    /// An archive that is not committed is only in the user's checkout.
+    fn is_finished(&self, tree: &Utf8Path, entry: &Entry) -> bool {
+        let mut roots = [tree].into_iter().chain(self.checkout.as_deref());
+        roots.any(|root| Task::is_finished(root, &entry.folder))
+    }
+
+    /// Whether the task has produced something that the engine does not take for work: a file in
+    /// its ignored folder, or a change to a shared context file that its scope names.
+    fn has_unseen_work(&self, site: &Site<'_>) -> Result<bool> {
+        if site.notes.is_null() {
+            return Ok(false);
+        }
+        let folder = self.folder(site)?;
+        for context in self.list.contexts().iter().filter(|it| folder.entry.is_about(it)) {
+            if site.tree.changed()?.contains(context) {
+                return Ok(true);
+            }
+        }
+        Ok(!outputs::unseen_by_git(&folder, site)?.is_empty())
+    }
+
     /// The next agent's step with fresh limits, if one is needed.
     fn first_steps(&self, folder: &Folder<'_>, void: Vec<u32>) -> Result<Vec<Step>> {
         let state = folder.read()?;
@@ -78,6 +125,10 @@ impl Tasks {
     }
 }
 
+fn is_removed(tree: &Utf8Path, entry: &Entry) -> bool {
+    matches!(tree.join(&entry.folder).join(PROMPT_FILE).try_exists(), Ok(false))
+}
+
 impl Workflow for Tasks {
     fn plan(&self) -> Result<Plan> {
         Ok(Plan::new(self.list.items())?)
@@ -85,9 +136,17 @@ impl Workflow for Tasks {
 
     fn open(&self, tree: &Utf8Path, item: &Item) -> Result<Opening> {
         let entry = self.list.entry(item)?;
+        if is_removed(tree, entry) {
+            let prompt = entry.folder.join(PROMPT_FILE);
+            return Ok(Opening::Skipped(format!("{prompt} was removed after the run began")));
+        }
         let task = Task::read(tree, &entry.folder)?;
         if task.done {
             return Ok(Opening::Done(Some(format!("{} already has a {DONE_FILE}", item.id))));
+        }
+        if let Some(need) = self.removed_need(tree, entry) {
+            let reason = format!("it depends on {need}, which was removed after the run began");
+            return Ok(Opening::Skipped(reason));
         }
         if let Some(problem) = task.errors().into_iter().next() {
             return Err(problem.into());
@@ -106,7 +165,8 @@ impl Workflow for Tasks {
             }
             // One that people have archived stays finished.
             let Ok(task) = Task::read(root, folder) else {
-                return Ok(Standing::new(State::Unknown, ""));
+                let is_removed = is_removed(root, self.list.entry(item)?);
+                return Ok(Standing::new(State::Unknown, if is_removed { "removed" } else { "" }));
             };
             let folder = Folder::new(root, self.list.entry(item)?, Notes::take(root, &task)?);
             let state = folder.read()?;
@@ -128,8 +188,8 @@ impl Workflow for Tasks {
             Footprint::new(entry.subject(), Message { subject, body: format!("Task: {folder}") });
         // Ticks from before its turn stand for code that is in the project already.
         let opened_with = StatusFile::parse(site.notes["status"].as_str().unwrap_or_default());
-        footprint.needs_work =
-            opened_with.steps().iter().all(|it| it.checked() == 0 && !it.is_finished());
+        let is_new = opened_with.steps().iter().all(|it| it.checked() == 0 && !it.is_finished());
+        footprint.needs_work = is_new && !self.has_unseen_work(site)?;
         footprint.own = vec![folder.clone()];
         footprint.paperwork = claims::paperwork(folder);
         footprint.marks = claims::marks(&self.list, site.tree.root());
@@ -151,6 +211,7 @@ impl Workflow for Tasks {
 
     fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
         if others::is_in_lane(site, self.checkout.as_deref()) {
+            claims::restore_removed_tasks(&self.list, site, before, end)?;
             claims::restore_other_tasks(&self.list, site, before, end)?;
         }
         claims::take_back_marks(&self.list, site, before, end)?;

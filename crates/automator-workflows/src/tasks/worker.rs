@@ -59,6 +59,7 @@ impl Session<'_> {
             "plan_step": stretch.then_plan,
             "stops_for_review": stretch.ends_in_review,
             "criteria": self.folder.prompt.criteria,
+            // The templates in older runs' snapshots still list them.
             "checks": self.tasks.list.checks(),
             "rejection": rejection.map(|review| json!({
                 "kind": review.kind,

@@ -198,6 +198,32 @@ fn an_agent_cannot_finish_another_story_of_a_spec_folder() {
 }
 
 #[test]
+fn a_story_that_leaves_the_list_before_its_turn_is_skipped() {
+    for is_paused in [false, true] {
+        let (project, list) = (project(), format!("{FOLDER}/stories.yaml"));
+        project.write(format!("{FOLDER}/SPEC.md"), "# Ledger\n");
+        let first = format!("- {{id: '1', done_checkpoint: {is_paused}}}\n");
+        project.write(&list, first + "- id: '2'\n- id: '3'\n");
+        project.add_skills(BUILD_SKILLS);
+        project.commit_all();
+        project.set_spec_folder(FOLDER);
+        project.script([Rule::new("gate working; work").times(1)]);
+        let run = project.start(run_with(&["--spec-folder", FOLDER]));
+        project.wait_at_gate("working");
+        project.replace(&list, "- id: '2'\n", "");
+        project.git(["commit", "-qm", "Drop", &list]);
+        project.open_gate("working");
+        let mut output = run.wait();
+        if is_paused {
+            output.exits(3);
+            output = project.run(RESUME);
+        }
+        output.success().says(&format!("it was removed from {list}"));
+        assert_eq!(project.steps(), ["build 1", "build 3"]);
+    }
+}
+
+#[test]
 fn the_last_toml_layer_says_where_specs_are() {
     let project = board(&["1-1-cart"]);
     for (layer, folder) in [("config.toml", "first"), ("custom/config.user.toml", "last")] {

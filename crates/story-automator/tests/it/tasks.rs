@@ -172,3 +172,122 @@ fn new_tasks_run_side_by_side_in_lanes() {
     project.run(["task", "list"]).success().says("2 of 2 done");
     assert_eq!((project.subjects().len(), project.git_status()), (3, String::new()));
 }
+
+/// Keeps the tasks out of git from here on.
+fn ignore_tasks(project: &TestProject) {
+    project.write(".gitignore", "tasks/\n");
+    project.git(["rm", "-rq", "--cached", "tasks"]);
+    project.commit_all();
+}
+
+#[test]
+fn a_task_that_people_remove_is_skipped_with_those_that_need_it() {
+    for is_paused in [false, true] {
+        let (project, first) = one_task(1);
+        let removed = project.add_task(Task::new("AB-2"));
+        project.add_task(Task::new("AB-3").needs("AB-2"));
+        project.add_task(Task::new("AB-4").needs("AB-3"));
+        project.add_task(Task::new("AB-5").needs("AB-1"));
+        project.script([Rule::new("gate working; work").times(1)]);
+        let run = project.start(RUN);
+        project.wait_at_gate("working");
+        let remove = || project.sh(&format!("git rm -rq {removed} && git commit -qm Drop"));
+        let output = if is_paused {
+            run.kill();
+            remove();
+            project.open_gate("working");
+            project.run(["resume", "--yes"])
+        } else {
+            remove();
+            project.open_gate("working");
+            run.wait()
+        };
+        output.success().says("PROMPT.md was removed").says("it depends on AB-2");
+        assert_eq!(project.steps(), ["task AB-1", "task AB-5"]);
+        assert!(project.exists(format!("{first}/.DONE")) && !project.exists(&removed));
+    }
+}
+
+#[test]
+fn a_worker_neither_removes_nor_finishes_other_tasks() {
+    let (project, _) = one_task(1);
+    let [next, outside, finished, marked] =
+        ["AB-2", "AB-3", "AB-4", "AB-5"].map(|id| project.add_task(Task::new(id)));
+    project.write(format!("{next}/notes/rates.csv"), "1,2\n");
+    project.write(format!("{finished}/.DONE"), "");
+    project.commit_all();
+    let meddle = format!("work; rm -r {next} {outside} {finished}; put {marked}/.DONE done");
+    project.script([Rule::on("task", &meddle).item("AB-1")]);
+    let output = project.command(RUN).args(["AB-1", "AB-2"]).run().success();
+    output.says(&format!("brought back {outside}")).says("that an agent wrote for AB-5");
+    assert_eq!(project.steps(), ["task AB-1", "task AB-2"]);
+    assert_eq!(project.git(["log", "--format=", "--name-only", "--diff-filter=D"]).trim(), "");
+    assert!(!project.exists(format!("{marked}/.DONE")));
+}
+
+#[test]
+fn lanes_share_the_context_and_see_finished_dependencies() {
+    for kept in ["tracked", "untracked", "ignored"] {
+        let (project, finished) = one_task(1);
+        let ids = ["AB-2", "AB-3"];
+        for id in ids {
+            project.add_task(Task::new(id).needs("AB-1"));
+        }
+        project.write(format!("{finished}/.DONE"), "");
+        project.commit_all();
+        if kept == "ignored" {
+            ignore_tasks(&project);
+        }
+        project.write("tasks/CONTEXT.md", "Use euros\n");
+        if kept == "tracked" {
+            project.commit_all();
+        }
+        project.script([Rule::new(format!(
+            r#"gate "$ITEM"; test -e {finished}/.DONE && grep -q euros tasks/CONTEXT.md &&
+            echo "Debt of $ITEM" >>tasks/CONTEXT.md; work"#
+        ))]);
+        let run = project.command(RUN).args(["--max-parallel", "2", "--allow-dirty"]).start();
+        ids.iter().for_each(|id| project.wait_at_gate(id));
+        ids.iter().for_each(|id| project.open_gate(id));
+        run.wait().success();
+        let context = project.read("tasks/CONTEXT.md");
+        let mut lines: Vec<_> = context.lines().collect();
+        lines.sort_unstable();
+        assert_eq!(lines, ["Debt of AB-2", "Debt of AB-3", "Use euros"], "{kept}");
+        assert_eq!(project.launches().len(), 2, "{kept}");
+    }
+}
+
+const TICK: &str = r#"rewrite "$FILE/STATUS.md" sed 's/- \[ \]/- [x]/'"#;
+
+#[test]
+fn a_report_in_an_ignored_folder_is_work_and_ticks_alone_are_not() {
+    let (project, folder) = one_task(1);
+    let idle = project.add_task(Task::new("AB-2"));
+    project.write(format!("{idle}/input.md"), "Given\n");
+    ignore_tasks(&project);
+    let report = format!(r#"put "$FILE/report.md" Found; {TICK}"#);
+    project.script([Rule::new(report).item("AB-1"), Rule::new(TICK)]);
+    project.run(RUN).exits(3);
+    assert!(project.read(format!("{folder}/report.md")).contains("Found"));
+    assert!(project.exists(format!("{folder}/.DONE")) && !project.exists(format!("{idle}/.DONE")));
+}
+
+#[test]
+fn a_change_to_the_context_is_work_for_a_task_whose_scope_names_it() {
+    let project = project();
+    project.add_task(Task::new("AB-1").scope("tasks/CONTEXT.md"));
+    project.script([Rule::new(format!("put tasks/CONTEXT.md Euros; {TICK}"))]);
+    project.run(RUN).success();
+    assert!(project.git(["show", "HEAD:tasks/CONTEXT.md"]).contains("Euros"));
+}
+
+#[test]
+fn a_worker_is_told_each_check_once() {
+    let (project, _) = one_task(1);
+    let config = json!({"taskRunner": {"testing": {"commands": {"test": "test -d tasks"}}}});
+    project.write(".pi/taskplane-config.json", config.to_string());
+    project.commit_all();
+    project.run(RUN).success();
+    assert_eq!(project.launches()[0].prompt.matches("test -d tasks").count(), 1);
+}

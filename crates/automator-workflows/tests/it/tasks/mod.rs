@@ -150,8 +150,7 @@ fn a_prompt_that_would_be_misread_is_refused_with_its_line() {
 #[test]
 fn changes_without_ticks_go_on_until_the_iteration_limit() {
     let project = Project::new(0);
-    let config = r#"{"taskRunner": {"context": {"maxWorkerIterations": 5},
-                     "testing": {"commands": {"unit": "make test"}}}}"#;
+    let config = r#"{"taskRunner": {"context": {"maxWorkerIterations": 5}}}"#;
     project.write(CONFIG, config);
     let (mut run, mut round) = (project.open(), 0);
     let reason = run.play(|_| {
@@ -160,7 +159,6 @@ fn changes_without_ticks_go_on_until_the_iteration_limit() {
     });
     assert!(reason.unwrap_err().contains("no box was ticked"));
     assert_eq!(project.summary().iteration, 5);
-    assert!(run.prompts[0].contains("make test"), "{}", run.prompts[0]);
     run.retry();
     let reason = run.play(|_| {
         round += 2;
