@@ -14,7 +14,7 @@ use crate::workflow::{Footprint, Tree};
 use automator_toolchain::find_checks;
 
 /// The shell commands that judge this item. In a run without any, they are those that its tree has
-/// now, or else had when it opened.
+/// now, or else had earlier in the turn.
 pub(super) fn commands(workspace: &Workspace<'_>) -> Vec<String> {
     let checks = &workspace.engine().checks;
     if !checks.commands.is_empty() || !checks.find {
@@ -56,6 +56,7 @@ pub(crate) fn run_checks(
     if let Some(commit) = workspace.base.git.head.clone() {
         install(workspace, &commit, &[], false)?;
     }
+    remember_found_checks(workspace);
     let hidden = only_here(workspace, footprint, inventory);
     let refusal =
         hide(workspace, &hidden).and_then(|()| run_until_settled(workspace, footprint, changes));

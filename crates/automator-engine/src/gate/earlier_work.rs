@@ -20,9 +20,16 @@ pub(crate) fn remember_proven(
     changes: &Changes,
     checkpoint: &CommitId,
 ) -> Result<()> {
-    let repo = workspace.repo()?;
+    let (repo, mut work) = (workspace.repo()?, changes.work.clone());
+    // A file that the agent's commits changed counts as changed even once it is back at the base.
+    if let Some(base) =
+        workspace.base.git.head.as_ref().filter(|base| changes.head.as_ref() != Some(base))
+    {
+        let differing = repo.changed_between(base, checkpoint)?;
+        work.retain(|path| differing.contains(path));
+    }
     workspace.context.remember(|seen| {
-        for path in changes.work.iter().filter(|path| workspace.is_work(path, footprint)) {
+        for path in work.iter().filter(|path| workspace.is_work(path, footprint)) {
             let print = repo.fingerprint(path);
             if seen.proven.get(path).is_none_or(|(known, _)| *known != print) {
                 seen.proven.insert(path.clone(), (print, checkpoint.clone()));

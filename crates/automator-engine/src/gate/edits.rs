@@ -1,6 +1,6 @@
 //! An item's change, as text.
 
-use automator_git::Changes;
+use automator_git::{Changes, CommitId};
 use camino::Utf8PathBuf;
 
 use crate::Result;
@@ -20,12 +20,20 @@ pub(crate) struct Edit {
 }
 
 pub(crate) fn edits(workspace: &Workspace<'_>, changes: &Changes) -> Result<Vec<Edit>> {
-    let mut before = match &workspace.base.git.head {
-        Some(base) => workspace.repo()?.files_in(base, &changes.work, LARGEST_TEXT)?,
+    edits_since(workspace, workspace.base.git.head.as_ref(), &changes.work)
+}
+
+pub(super) fn edits_since(
+    workspace: &Workspace<'_>,
+    commit: Option<&CommitId>,
+    paths: &[Utf8PathBuf],
+) -> Result<Vec<Edit>> {
+    let mut before = match commit {
+        Some(commit) => workspace.repo()?.files_in(commit, paths, LARGEST_TEXT)?,
         None => Default::default(),
     };
     let mut edits = Vec::new();
-    for path in &changes.work {
+    for path in paths {
         let place = workspace.root().join(path);
         let after = match place.symlink_metadata() {
             Ok(file) if file.is_file() && file.len() <= LARGEST_TEXT => {

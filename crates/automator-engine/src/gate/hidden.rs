@@ -12,7 +12,7 @@ use crate::file_set::is_under;
 use crate::tree::{Inventory, Workspace};
 use crate::workflow::Footprint;
 
-/// The files that the item made and that will be in no clone. An env file is not among them, since
+/// The files that the item made and that will be in no clone. An ignored env file is not among them, since
 /// each clone makes its own. The user's checkout has none: nothing of theirs is ever moved.
 pub(crate) fn only_here(
     workspace: &Workspace<'_>,
@@ -24,7 +24,7 @@ pub(crate) fn only_here(
         workspace.is_work(path, footprint)
             && !is_under(path, &footprint.own)
             && !is_under(path, &engine.files.planning)
-            && !is_env_file(path)
+            && !(is_env_file(path) && is_under(path, &inventory.changes.ignored))
             && !(engine.gate.is_allowed)(path)
             && engine.root.join(path).symlink_metadata().is_err()
     };

@@ -1,9 +1,9 @@
 //! Runs an item's tests on the code as it was before, to see whether they notice the change.
 
-use automator_toolchain::copy_into_lane;
+use automator_toolchain::{adds_tests, copy_into_lane};
 
 use super::checks::commands;
-use super::edits::edits;
+use super::edits::{Edit, edits};
 use super::old_tests::is_test;
 use crate::item_context::Ran;
 use crate::tree::{Base, Inventory, Lane, Workspace, furnish, install};
@@ -31,7 +31,12 @@ pub(crate) fn try_new_tests(
         return Ok(());
     }
     let tests = edits(workspace, &changes)?;
-    if !tests.iter().any(|test| test.after.as_ref().is_some_and(|text| !text.trim().is_empty())) {
+    let is_new = |test: &Edit| {
+        test.after
+            .as_deref()
+            .is_some_and(|after| adds_tests(&test.path, test.before.as_deref(), after))
+    };
+    if !tests.iter().any(is_new) {
         return Ok(());
     }
 

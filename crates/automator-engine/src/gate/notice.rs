@@ -53,8 +53,9 @@ pub(crate) fn facts(workspace: &Workspace<'_>) -> Result<String> {
 }
 
 fn noticed(workspace: &Workspace<'_>, changes: &Changes, edits: &[Edit]) -> Result<Vec<String>> {
-    let touched = old_tests::touched(workspace, edits).into_iter();
-    let mut lines = shown(touched.map(|(path, what)| format!("{path}: {what}")));
+    let mut touched = workspace.context.turn.borrow().seen.weakened.clone();
+    touched.extend(old_tests::touched(workspace, edits));
+    let mut lines = shown(touched.into_iter().map(|(path, what)| format!("{path}: {what}")));
     lines.extend(earlier_work::noticed(workspace, changes)?);
     Ok(lines)
 }

@@ -1,12 +1,13 @@
 //! What an item has done to the tests that were there before it, and to the checks' definition.
 
-use automator_git::Fingerprints;
+use automator_git::{CommitId, Fingerprints};
 use automator_toolchain::{TestChange, changes_checks, is_test_file, test_change};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::edits::Edit;
+use super::edits::{Edit, edits_since};
 use crate::Result;
 use crate::tree::Workspace;
+use crate::workflow::Tree;
 
 /// Each such file, with what happened to it.
 pub(super) fn touched(workspace: &Workspace<'_>, edits: &[Edit]) -> Vec<(Utf8PathBuf, String)> {
@@ -21,18 +22,13 @@ pub(super) fn touched(workspace: &Workspace<'_>, edits: &[Edit]) -> Vec<(Utf8Pat
             );
             continue;
         };
-        let is_script = workspace.engine().checks.commands.iter().any(|it| names(it, path));
-        let change = if is_test(workspace, path) && !is_test_file(path) {
-            TestChange::in_test_file(path, before, after)
-        } else {
-            test_change(path, before, after)
-        };
-        let what = match change {
+
+        let what = match change_of(workspace, path, before, after) {
             Some(change) => match renamed_to(before, edits).filter(|_| after.is_none()) {
                 Some(new) => format!("an old test moved to {new}"),
                 None => format!("an old test changed: {change}"),
             },
-            None if is_script || changes_checks(path, before, after) => {
+            None if is_script(workspace, path) || changes_checks(path, before, after) => {
                 "the checks' own definition changed".to_owned()
             }
             None => continue,
@@ -42,7 +38,57 @@ pub(super) fn touched(workspace: &Workspace<'_>, edits: &[Edit]) -> Vec<(Utf8Pat
     found
 }
 
-/// The same files, as they are now.
+fn change_of(
+    workspace: &Workspace<'_>,
+    path: &Utf8Path,
+    before: &str,
+    after: Option<&str>,
+) -> Option<TestChange> {
+    if is_test(workspace, path) && !is_test_file(path) {
+        TestChange::in_test_file(path, before, after)
+    } else {
+        test_change(path, before, after)
+    }
+}
+
+/// What a fix has done to the tests and checks that the item itself had brought by `checkpoint`.
+/// Correcting such a test is ordinary work, so a mere edit does not count.
+pub(crate) fn weakened_since(
+    workspace: &Workspace<'_>,
+    checkpoint: &CommitId,
+) -> Result<Vec<(Utf8PathBuf, String)>> {
+    let own: Vec<_> = workspace.context.turn.borrow().seen.proven.keys().cloned().collect();
+    let mut found = Vec::new();
+    for Edit { path, before, after } in edits_since(workspace, Some(checkpoint), &own)? {
+        let (Some(before), after) = (before.as_deref(), after.as_deref()) else { continue };
+        if Some(before) == after {
+            continue;
+        }
+        let what = match change_of(workspace, &path, before, after) {
+            Some(TestChange::Edited) => continue,
+            Some(change) => format!("a fix changed a test of this item: {change}"),
+            None if is_script(workspace, &path) || changes_checks(&path, before, after) => {
+                "a fix changed the checks that this item brought".to_owned()
+            }
+            None => continue,
+        };
+        found.push((path, what));
+    }
+    Ok(found)
+}
+
+/// Whether a check runs this file as a script, itself or through the project's task runner.
+fn is_script(workspace: &Workspace<'_>, path: &Utf8Path) -> bool {
+    let mentions = |runner: &&str| {
+        let text = std::fs::read_to_string(workspace.root().join(runner)).unwrap_or_default();
+        text.contains(path.as_str())
+    };
+    let is_shell = matches!(path.extension(), Some("sh" | "bash"));
+    workspace.engine().checks.commands.iter().any(|command| names(command, path))
+        || (is_shell && ["Makefile", "justfile", "package.json"].iter().any(mentions))
+}
+
+/// The files that [`touched`] names, as they are now.
 pub(crate) fn fingerprints(workspace: &Workspace<'_>) -> Result<Fingerprints> {
     let (repo, edits) = (workspace.repo()?, super::edits::edits(workspace, &workspace.changes()?)?);
     let paths = touched(workspace, &edits).into_iter().map(|(path, _)| path);

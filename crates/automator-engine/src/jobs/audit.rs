@@ -41,8 +41,11 @@ pub(super) fn judge(workspace: &Workspace<'_>, step: &Step, end: &End<'_>) -> Re
     let bytes = automator_fs::read_if_present(&kept)?.unwrap_or_default();
     let text = automator_text::Text::decode(&bytes);
     let (text, round) = (text.as_str(), step.detail.as_u64().unwrap_or(1));
+    let mut approval = Proof::new("the audit approves");
     if end.before["tree"] != workspace.fingerprint(&|_| false)? {
-        end.remark("the audit changed files, which the gate judges like any others".to_owned());
+        approval
+            .remarks
+            .push("the audit itself changed files, which nobody has reviewed".to_owned());
     }
     Ok(match approves(text) {
         None => Outcome::Unproven {
@@ -50,7 +53,7 @@ pub(super) fn judge(workspace: &Workspace<'_>, step: &Step, end: &End<'_>) -> Re
                 "`{VERDICT_FILE}` has no line `### Verdict: APPROVE` or `### Verdict: REVISE`"
             ),
         },
-        Some(true) => Outcome::Proven(Proof::new("the audit approves")),
+        Some(true) => Outcome::Proven(approval),
         Some(false) if round > u64::from(workspace.engine().fixes) => {
             Outcome::Blocked { reason: format!("the audit still refuses it:\n{text}") }
         }

@@ -1,12 +1,14 @@
 //! The engine's own step that mends, and what must follow it.
 
 use automator_agents::Report;
-use automator_core::{Outcome, Proof};
+use automator_core::{Outcome, Proof, Step};
+use automator_git::CommitId;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::file_set::FileSet;
 use crate::gate::{old_tests, remember_dropped};
-use crate::tree::Workspace;
+use crate::tree::{Workspace, checkpoint};
 use crate::workflow::{Brief, End, Mark, Subject, Tree};
 use crate::{Entry, Result, steps};
 
@@ -22,9 +24,9 @@ pub(super) fn brief(workspace: &Workspace<'_>, subject: Subject) -> Result<Brief
             .save(Entry::Seen { item: context.state.item.id.clone(), seen: Box::new(seen) })?;
     }
     let mut brief = Brief::new(subject, "");
+    let (last, _) = checkpoint(workspace, &workspace.footprint()?)?;
     let has_conflict = crate::gate::open_conflict(workspace)?.is_some();
-    brief.before =
-        json!({"tree": workspace.fingerprint(&|_| false)?, "has_conflict": has_conflict});
+    brief.before = json!({"tree": workspace.fingerprint(&|_| false)?, "has_conflict": has_conflict, "checkpoint": last.commit});
     Ok(brief)
 }
 
@@ -39,19 +41,33 @@ pub(super) fn judge(
     workspace.engine().workflow.guard(&workspace.site(), marks, end)?;
     workspace.mark(Mark::Unproven)?;
     remember_dropped(workspace)?;
+    let weakened = match Option::<CommitId>::deserialize(&end.before["checkpoint"])? {
+        Some(checkpoint) => old_tests::weakened_since(workspace, &checkpoint)?,
+        None => Vec::new(),
+    };
+    let has_weakened = !weakened.is_empty();
+    workspace.context.remember(|seen| seen.weakened.extend(weakened));
     if report.fault.is_some() || report.question.is_some() || workspace.context.was_stopped() {
         return Ok(Outcome::Unproven { reason: "the fix is unfinished".to_owned() });
     }
+    let answers_audit = |step: &Step| step.name == steps::AUDIT && step.detail != 1;
+    if is_idle && workspace.context.state.remaining().nth(2).is_some_and(answers_audit) {
+        // Another audit of the same tree would be bought for nothing.
+        let refusal = workspace.context.state.current().and_then(|fix| fix.feedback.as_deref());
+        return Ok(Outcome::Unproven {
+            reason: format!("it changed nothing. {}", refusal.unwrap_or_default()),
+        });
+    }
     let did = if is_idle { "it changed nothing" } else { "it made changes" };
     let mut proof = Proof::new(format!("{did}; the checks decide"));
-    if needs_audit(workspace, end)? {
+    if needs_audit(workspace, has_weakened || end.before["has_conflict"] == true)? {
         proof.next = vec![steps::verify(workspace.engine()), steps::audit(1)];
     }
     Ok(Outcome::Proven(proof))
 }
 
 /// Whether the fixes have done what no check can judge, and no review is still to come.
-fn needs_audit(workspace: &Workspace<'_>, end: &End<'_>) -> Result<bool> {
+fn needs_audit(workspace: &Workspace<'_>, is_doubtful: bool) -> Result<bool> {
     if workspace.context.state.remaining().any(steps::is_review)
         || crate::gate::open_conflict(workspace)?.is_some()
     {
@@ -59,6 +75,5 @@ fn needs_audit(workspace: &Workspace<'_>, end: &End<'_>) -> Result<bool> {
     }
     let now = old_tests::fingerprints(workspace)?;
     let before = workspace.context.turn.borrow().seen.before_fixes.clone().unwrap_or_default();
-    Ok(end.before["has_conflict"] == true
-        || now.iter().any(|(path, print)| before.get(path) != Some(print)))
+    Ok(is_doubtful || now.iter().any(|(path, print)| before.get(path) != Some(print)))
 }

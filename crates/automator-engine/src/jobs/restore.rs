@@ -42,7 +42,10 @@ pub(super) fn restore(
     let mut left = workflow.steps_left(&workspace.site(), is_known.then(|| unproven.collect()))?;
     let needs_fix = if !conflicts.is_empty() {
         Some(format!("Work that has landed since conflicts with this in: {}", listed(&conflicts)))
-    } else if context.step_name() == steps::AUDIT {
+    } else if context.state.remaining().any(|step| step.name == steps::AUDIT)
+        && left.is_empty()
+        && matches!(context.step_name(), steps::AUDIT | steps::FIX)
+    {
         retry.map(|retry| retry.reason.clone())
     } else if left.is_empty() && workspace.repo.is_some() {
         let missing = missing_work(workspace, &workspace.footprint()?, &workspace.changes()?);

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use automator_git::{Baseline, Repo};
-use automator_secrets::is_key_file;
-use automator_toolchain::{Role, is_env_file, role_of};
+use automator_secrets::{Secrets, is_key_file};
+use automator_toolchain::{Role, is_env_file, is_test_file, role_of};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::file_set::is_under;
@@ -71,7 +71,19 @@ fn is_private(repo: &Repo, path: &Utf8Path) -> bool {
             place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_KEY);
         is_small && std::fs::read(&place).is_ok_and(|bytes| is_key_file(path, &bytes))
     };
-    is_env_file(path) || is_large(repo, path) || is_key()
+    is_large(repo, path) || (is_env_file(path) && is_private_env(path, &place)) || is_key()
+}
+
+/// Projects commit the settings of a stage, such as `.env.test`, and their tests' env files.
+fn is_private_env(path: &Utf8Path, place: &Utf8Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    let is_shared = (name.starts_with(".env.") && !name.contains("local")) || is_test_file(path);
+    let holds_secret = |text: String| {
+        let mut secrets = Secrets::default();
+        secrets.learn_env_file(&text);
+        !secrets.find("".into(), &text).is_empty()
+    };
+    !is_shared || std::fs::read_to_string(place).map_or(true, holds_secret)
 }
 
 pub(super) fn is_large(repo: &Repo, path: &Utf8Path) -> bool {
