@@ -75,6 +75,18 @@ pub(crate) fn put(path: &Utf8Path, bytes: Option<&[u8]>) -> Result<(), FsError> 
     }
 }
 
+/// Removes a file with the folders that it leaves empty. A tool may take an empty folder of its own
+/// for a damaged one.
+pub(crate) fn remove_whole(root: &Utf8Path, path: &Utf8Path) -> Result<(), FsError> {
+    automator_fs::remove_if_present(&root.join(path))?;
+    for folder in path.ancestors().skip(1).filter(|folder| folder.file_name().is_some()) {
+        if std::fs::remove_dir(root.join(folder)).is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
+
 /// Whether `path` is one of `places`, or lies in one.
 pub(crate) fn is_under(path: &Utf8Path, places: &[Utf8PathBuf]) -> bool {
     places.iter().any(|place| path.starts_with(place))

@@ -4,7 +4,7 @@ use automator_core::{GateRecord, Outcome, Proof};
 use automator_git::{CommitId, Fingerprints};
 
 use super::set_aside::set_aside;
-use crate::file_set::is_under;
+use crate::file_set::{is_under, remove_whole};
 use crate::gate::{self, Refusal};
 use crate::landing::{RunBranch, bring_back, catch_up, find_commit, prepare_checkout};
 use crate::progress::Entry;
@@ -175,7 +175,7 @@ fn hand_to_user(
     bring_back(workspace, inventory, &[&footprint.own[..], &footprint.paperwork].concat(), true)?;
     // They are saved, and must not let the checks of a later item pass.
     for path in gate::only_here(workspace, footprint, inventory) {
-        automator_fs::remove_if_present(&workspace.root().join(path))?;
+        remove_whole(workspace.root(), &path)?;
     }
     Ok(())
 }

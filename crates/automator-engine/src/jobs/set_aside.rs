@@ -2,7 +2,7 @@
 
 use automator_git::{Changes, GitError};
 
-use crate::file_set::{FileSet, is_under, put};
+use crate::file_set::{FileSet, is_under, remove_whole};
 use crate::gate::{judge_history, open_conflict};
 use crate::landing::{RunBranch, bring_back, find_commit, mend_rewind};
 use crate::progress::Entry;
@@ -116,7 +116,7 @@ fn leave_lane(
     let inventory = Inventory::of(workspace)?;
     for path in inventory.ignored.iter().chain(&inventory.private) {
         if !is_under(path, &footprint.own) && !is_under(path, &footprint.history) {
-            put(&repo.root().join(path), None)?;
+            remove_whole(repo.root(), path)?;
         }
     }
     // Its agent may have installed packages that only the saved work names.

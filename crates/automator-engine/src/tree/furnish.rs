@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::lane::Lane;
 use super::shared::joined;
 use super::workspace::newest_change;
-use crate::file_set::{FileSet, is_under, put};
+use crate::file_set::{FileSet, is_under, put, remove_whole};
 use crate::workflow::{Cache, Footprint, ProjectFiles};
 use crate::{PathFilter, Result};
 
@@ -165,7 +165,7 @@ fn mirror(
     };
     for file in lane.files_at(path) {
         if stamp(lane, &file) != stamp(checkout, &file) {
-            automator_fs::remove_if_present(&lane.root().join(file))?;
+            remove_whole(lane.root(), &file)?;
         }
     }
     if is_under(path, ignored) && !(source.is_record)(path) {
