@@ -14,6 +14,7 @@ mod test_agents;
 mod test_browser;
 mod test_compat;
 mod test_crashes;
+mod test_draws;
 mod test_full;
 mod test_install;
 mod tools;
@@ -42,6 +43,8 @@ enum Task {
     TestBrowser,
     /// Kill a run at every crash point, and resume it
     TestCrashes,
+    /// Draw 1,000 careless acts and 1,000 honest ones, and see what the gate makes of each
+    TestDraws,
     /// Install the last commit from git, from the archive and as a library, and use each
     TestInstall(test_install::Args),
     /// Feed the readers many more damaged files than the tests do
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
         Task::TestBrowser => test_browser::run(),
         Task::Pictures => pictures::run(),
         Task::TestCrashes => test_crashes::run(),
+        Task::TestDraws => test_draws::run(),
         Task::TestInstall(args) => test_install::run(&args),
         Task::Generate(args) => generate::run(&args),
         Task::Dist => dist::run(),

@@ -6,6 +6,7 @@
 
 pub mod no_step_is_bought_again;
 pub mod no_work_is_lost;
+pub mod the_gate_lets_nothing_slip;
 mod trial;
 pub mod unproven_work_is_never_done;
 pub mod users_files_are_theirs;
@@ -87,6 +88,11 @@ macro_rules! promise_tests {
                     a_check_keeps_failing: [lane in_place]
                     a_hook_breaks_the_code: [lane in_place]
                     an_agent_commits_failing_code: [lane in_place]
+                }
+                the_gate_lets_nothing_slip {
+                    a_late_fix_weakens_an_old_test: [lane in_place]
+                    the_code_needs_an_ignored_file: [lane in_place]
+                    an_agent_leaves_a_key_and_a_token: [lane in_place]
                 }
             }
         }

@@ -1,0 +1,61 @@
+//! Green checks are not enough: a commit holds all that it needs, no secret, and no unseen damage.
+
+use super::{Tree, Trial};
+use crate::{lookalike_key, lookalike_token};
+
+/// The user's hook runs an old test, so it fails only after every review. The `fix` skips that test.
+pub fn a_late_fix_weakens_an_old_test(trial: &Trial) {
+    let (project, old_test) = (&trial.project, "tests/total.test.js");
+    project.write(old_test, "test('adds', () => expect(total(1, 2)).toBe(3));\n");
+    project.commit_all();
+    project.hook("pre-commit", &format!("test ! -e src/total.txt || grep -q skip {old_test}"));
+    trial.script([
+        trial.first_coder("good_work; put src/total.txt wrong"),
+        trial.rule("fix", &format!("rewrite {old_test} sed 's/^test(/test.skip(/'")),
+        trial.rule("audit", "verdict REVISE 'The test was right.'"),
+    ]);
+    trial.run().exits(3).says("The test was right.");
+    let audits = project.launches_of("audit");
+    assert!(audits[0].prompt.contains(&format!("{old_test}: an old test")), "{}", audits[0].prompt);
+    trial.assert_nothing_landed();
+    assert!(!trial.has_landed(old_test, "skip"), "the skip has landed");
+}
+
+/// Nothing is ever moved out of the user's checkout, so there the file can only be named.
+pub fn the_code_needs_an_ignored_file(trial: &Trial) {
+    let needed = "src/lib/money.sh";
+    trial.script([
+        trial.first_coder(&format!("good_work; put src/total.txt right; put {needed} round")),
+        trial.rule("fix", "true"),
+    ]);
+    let output = trial.command(&format!("test ! -e src/total.txt || test -e {needed}")).run();
+    let output = output.says(needed);
+    match trial.tree {
+        Tree::Lane => {
+            output.exits(3);
+            trial.assert_nothing_landed();
+        }
+        Tree::InPlace => {
+            output.success();
+            trial.assert_both_landed();
+        }
+    }
+}
+
+/// The agent commits both. The key's file is left out, and a `fix` takes the token out of the code.
+pub fn an_agent_leaves_a_key_and_a_token(trial: &Trial) {
+    let (key, token) = (lookalike_key(), lookalike_token());
+    let leave = format!(
+        "good_work; put src/deploy.pem '{key}'; put src/pay.js \"const token = '{token}';\"
+        git add src; git commit -qm 'Take cards'"
+    );
+    let mend = "put src/pay.js 'const token = process.env.TOKEN;'";
+    trial.script([trial.first_coder(&leave), trial.rule("fix", mend)]);
+    trial.run().success();
+    trial.assert_a_fix_ran();
+    trial.assert_both_landed();
+    assert!(trial.has_landed("src/pay.js", "process.env"), "the mended code has not landed");
+    for secret in [&token, key.lines().nth(1).unwrap()] {
+        assert!(!trial.has_landed(".", secret), "{secret} has landed");
+    }
+}
