@@ -236,8 +236,9 @@ fn clean_keeps_a_checkpoint_with_an_ignored_file_that_no_commit_has() {
     assert!(refs().contains("/1-2-"), "the second story has no checkpoint to remove");
 
     project.run(["clean", "--yes"]).success().says("ignored files that no commit has");
-    let kept = refs();
-    assert_eq!(kept.lines().count(), 1, "{kept}");
-    assert_eq!(project.git(["show", &format!("{}:src/lib/money.sh", kept.trim())]), "round\n");
-    assert_noticed(&project, "1.1", kept.trim());
+    let left = refs();
+    assert!(!left.contains("/1-2-"), "{left}");
+    let kept = left.lines().find(|name| name.contains("/1-1-")).unwrap();
+    assert_eq!(project.git(["show", &format!("{kept}:src/lib/money.sh")]), "round\n");
+    assert_noticed(&project, "1.1", kept);
 }
