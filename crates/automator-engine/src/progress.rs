@@ -237,13 +237,13 @@ impl Progress {
         saved
     }
 
-    /// The items that landed as a commit of this run, and not by someone's hand.
+    /// The items that passed the gate of this run, and were not finished by someone's hand.
     pub fn landed(history: &[Record]) -> BTreeSet<ItemId> {
         let mut landed = BTreeSet::new();
         for record in history {
             match &record.event {
                 Event::AttemptEnded { item, outcome: Outcome::Proven(proof), .. }
-                    if proof.commits.is_some() =>
+                    if proof.commits.is_some() || proof.gate.is_some() =>
                 {
                     landed.insert(item.clone());
                 }

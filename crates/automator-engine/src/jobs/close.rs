@@ -1,7 +1,7 @@
 //! The last two steps of every item that commits: the checks, and then the gate and the landing.
 
 use automator_core::{GateRecord, Outcome, Proof};
-use automator_git::{CommitId, Fingerprints};
+use automator_git::{CommitId, Fingerprints, Hidden};
 
 use super::set_aside::set_aside;
 use crate::file_set::{is_under, remove_whole};
@@ -92,6 +92,7 @@ fn do_without(workspace: &mut Workspace<'_>, reason: &str) -> Result<Outcome> {
 
 fn land_in_place(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {
     let inventory = prepare_checkout(workspace, footprint)?;
+    let left_out = [&inventory.private[..], &inventory.rebuilt].concat();
 
     // After a kill, the item's commit may be there and could not be taken back, as when the user
     // has committed on top of it.
@@ -106,8 +107,22 @@ fn land_in_place(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result
             }
         }
     }
-    Ok(gate::judge(workspace, footprint, inventory)?
-        .map(|passed| (passed.commit().cloned(), passed.record)))
+    let verdict = gate::judge(workspace, footprint, inventory)?;
+    if verdict.is_ok() {
+        hide_for_the_run(workspace, &left_out)?;
+    }
+    Ok(verdict.map(|passed| (passed.commit().cloned(), passed.record)))
+}
+
+/// What was left out of a commit stays in the checkout, where it would stop the next item.
+pub(super) fn hide_for_the_run(
+    workspace: &Workspace<'_>,
+    paths: &[camino::Utf8PathBuf],
+) -> Result<()> {
+    if workspace.engine().files.needs_clean_tree && !paths.is_empty() {
+        workspace.repo()?.hide(&paths.iter().map(Hidden::file).collect::<Vec<_>>())?;
+    }
+    Ok(())
 }
 
 fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {

@@ -97,6 +97,8 @@ fn leave_checkout(
         workspace.base.aside = Some(aside.clone());
         workspace.save_base()?;
     }
+    let Inventory { private, rebuilt, .. } = Inventory::of(workspace)?;
+    super::close::hide_for_the_run(workspace, &[private, rebuilt].concat())?;
     aside.history.write(workspace.root())?;
     workspace.mark(Mark::SetAside(reason))?;
     if let Err(refusal) = judge_history(workspace, footprint)? {

@@ -126,10 +126,7 @@ fn run_to_the_end(project: &TestProject, draws: &[Draw], items: &[Item]) -> Vec<
         if !reports.contains(&Value::Null) {
             return reports;
         }
-        // In place, a secret that was left out stays in the checkout, where a build cannot start.
-        let has_tidied = output.text().contains("needs a clean tree")
-            && !project.git(["clean", "--force", "--", "src"]).is_empty();
-        assert!(has_tidied || !set_aside.is_empty(), "seeds {seeds:?} stopped early: {output}");
+        assert!(!set_aside.is_empty(), "seeds {seeds:?} stopped early: {output}");
         for id in set_aside {
             project.run(["decide", id, "skip"]).success();
         }

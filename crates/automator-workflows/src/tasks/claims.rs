@@ -21,6 +21,9 @@ const SIGNALS: [&str; 3] = [".task-wrap-up", ".steering-pending", ".reviewer-sta
 #[derive(Serialize, Deserialize)]
 pub(super) struct Before {
     pub ticks: usize,
+    /// The labels of the open boxes.
+    #[serde(default)]
+    pub open: Vec<String>,
     pub fingerprint: String,
     /// The numbers of the steps that were finished.
     pub finished: Vec<u32>,
@@ -40,6 +43,10 @@ pub(super) struct Before {
 pub(super) fn paperwork(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
     let names = [STATUS_FILE, PROMPT_FILE, DONE_FILE, REVIEWS_FOLDER].into_iter().chain(SIGNALS);
     names.map(|name| folder.join(name)).collect()
+}
+
+pub(super) fn open_boxes(status: &StatusFile) -> Vec<String> {
+    status.steps().iter().flat_map(|step| step.open_boxes()).map(str::to_owned).collect()
 }
 
 /// The step whose plan an attempt was to write. A fix has none.
@@ -141,7 +148,9 @@ pub(super) fn take_back_marks(
             withdraw(&marker, &end.folder.join(format!("{id}{DONE_FILE}")))?;
             end.remark(format!("removed the {DONE_FILE} that an agent wrote for {id}"));
         }
-        if site.item.id != id.as_str() {
+        // A tick of the reviewer's would spare the step its worker.
+        let is_review = Before::deserialize(end.before).is_ok_and(|it| it.own_review.is_some());
+        if site.item.id != id.as_str() || is_review {
             let was = before.get(&folder.join(STATUS_FILE));
             restore_status(id, &marker.with_file_name(STATUS_FILE), was, end)?;
         }
@@ -159,6 +168,7 @@ impl Session<'_> {
         let objections = state.reviews.iter().filter(|review| review.verdict != Verdict::Approve);
         Ok(serde_json::to_value(Before {
             ticks: state.ticks(),
+            open: open_boxes(&state.status),
             fingerprint: self.fingerprint()?,
             finished: state
                 .steps

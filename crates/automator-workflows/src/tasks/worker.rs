@@ -116,10 +116,20 @@ impl Session<'_> {
             1 => "1 new tick".to_owned(),
             ticks => format!("{ticks} new ticks"),
         };
-        match end.question.filter(|_| open_step.is_some()) {
-            Some(question) => Ok(Outcome::Blocked { reason: question.to_owned() }),
-            None => self.go_on(evidence, ledger, answered),
+        if let Some(question) = end.question.filter(|_| open_step.is_some()) {
+            return Ok(Outcome::Blocked { reason: question.to_owned() });
         }
+        let mut outcome = self.go_on(evidence, ledger, answered)?;
+        // Some steps rightly change nothing, so this refuses nothing.
+        let (mut ticked, open) = (before.open, super::claims::open_boxes(&state.status));
+        ticked.retain(|label| !has_changes && !open.contains(label));
+        if let (Outcome::Proven(proof), false) = (&mut outcome, ticked.is_empty()) {
+            proof.remarks.push(format!(
+                "ticked with no file changed: {}",
+                automator_engine::listed(&ticked)
+            ));
+        }
+        Ok(outcome)
     }
 
     /// A `Complete` with no tick under it and no changed file behind it is only a claim.

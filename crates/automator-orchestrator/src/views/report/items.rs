@@ -109,7 +109,9 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
     for event in events {
         match event {
             Event::AttemptEnded { step, outcome: Outcome::Proven(proof), .. } => {
-                proofs.insert(step.as_str(), proof);
+                // One that called for more was a part of the step, and not an earlier try at it.
+                let earlier = proofs.insert(step.as_str(), proof).filter(|it| !it.next.is_empty());
+                item.remarks.extend(earlier.into_iter().flat_map(|it| it.remarks.clone()));
                 item.commits = proof.commits.clone().or(item.commits.take());
                 if let Some(gate) = proof.gate.clone() {
                     (item.checks, item.noticed) = (Some(gate.checks), gate.noticed);
@@ -126,7 +128,8 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
             _ => {}
         }
     }
-    item.remarks = proofs.values().flat_map(|proof| proof.remarks.clone()).collect();
+    item.remarks.extend(proofs.values().flat_map(|proof| proof.remarks.clone()));
+    item.remarks.dedup();
     if item.extra && !item.remarks.is_empty() {
         let remark = item.remarks.remove(0);
         item.verdict = Some(remark.split_once(": ").map_or(&*remark, |(_, word)| word).to_owned());
