@@ -139,6 +139,7 @@ impl Project {
         let check = Arc::new(move |root: &Utf8Path| shell(&script, root, &env).map(drop));
         let host = Host::new(home.join("no-supervisor"), [Host::ARGUMENT]);
         Engine {
+            gate: Default::default(),
             root: self.root.clone(),
             repo: Repo::open(&self.root, &Settings::new(self.env.clone())).unwrap(),
             folder: Store::new(&home.join("state"), &self.root).run("night"),
