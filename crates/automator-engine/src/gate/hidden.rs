@@ -20,14 +20,14 @@ pub(crate) fn only_here(
     inventory: &Inventory,
 ) -> Vec<Utf8PathBuf> {
     let engine = workspace.engine();
-    let is_only_here = |path: &&Utf8PathBuf| {
-        workspace.is_work(path, footprint)
-            && !is_under(path, &footprint.own)
-            && !is_under(path, &engine.files.planning)
-            && !(is_env_file(path) && is_under(path, &inventory.changes.ignored))
-            && !(engine.gate.is_allowed)(path)
-            && engine.root.join(path).symlink_metadata().is_err()
+    let stays = |path: &Utf8PathBuf| {
+        is_under(path, &footprint.own)
+            || is_under(path, &engine.files.planning)
+            || (is_env_file(path) && is_under(path, &inventory.changes.ignored))
+            || (engine.gate.is_allowed)(path)
+            || engine.root.join(path).symlink_metadata().is_ok()
     };
+    let is_only_here = |path: &&Utf8PathBuf| workspace.is_work(path, footprint) && !stays(path);
     let files = inventory
         .ignored
         .iter()
