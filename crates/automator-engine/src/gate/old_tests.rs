@@ -77,7 +77,7 @@ pub(crate) fn weakened_since(
     Ok(found)
 }
 
-/// Whether a check runs this file as a script, itself or through the project's task runner.
+/// Whether a check runs this file as a script, itself or through the project's Makefile or the like.
 fn is_script(workspace: &Workspace<'_>, path: &Utf8Path) -> bool {
     let mentions = |runner: &&str| {
         let text = std::fs::read_to_string(workspace.root().join(runner)).unwrap_or_default();

@@ -50,9 +50,12 @@ fn a_conflict_with_the_users_commit_lands_only_once_a_fix_has_settled_it() {
     {
         let mut project = project(&["a"]);
         let others = while_the_user("echo mine > a; git add a; git commit -qm mine");
-        project.agent = format!("if [ $STEP = fix ]; then {fix}; else {others}; fi");
+        project.agent = format!(
+            "case $STEP in fix) {fix};; audit) echo Verdict: APPROVE > story-automator-audit.md;; *) {others};; esac"
+        );
         project.run_to(if log.contains(&"Do a") { Ending::Complete } else { Ending::Paused });
-        assert_eq!(project.launches, ["a draft", "a polish", "a fix"]);
+        assert_eq!(project.launches[..3], ["a draft", "a polish", "a fix"]);
+        assert_eq!(project.launches[3..] == ["a audit"], log.contains(&"Do a"));
         assert_eq!(project.log("main"), log);
         assert!(!project.sh("cat a").contains("<<<<<<<"));
     }

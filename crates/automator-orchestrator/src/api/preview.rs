@@ -11,7 +11,6 @@ use crate::api::redact::{redact_checkup, redact_each, redact_prompt};
 use crate::api::runner::Runner;
 use crate::doctor::checkup::{Checkup, check_machine, try_checks};
 use crate::error::Result;
-use crate::plan::checks::PlannedCheck;
 use crate::plan::draft::Draft;
 use crate::plan::gain::{Gain, gains};
 use crate::plan::infer::{DependencyDraft, infer_dependencies};
@@ -21,6 +20,7 @@ use crate::plan::secrets::secrets_of;
 use crate::record::redact::redact_error;
 use crate::runs::begin::start_run;
 use crate::runs::rehearsal::{StandIn, rehearse};
+use crate::settings::checks::PlannedCheck;
 use automator_engine::Control;
 
 /// A run that is planned and not yet begun. As JSON, it is what `plan --json` prints.

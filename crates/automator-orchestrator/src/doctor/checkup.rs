@@ -12,11 +12,11 @@ use crate::doctor::machine::{
 use crate::doctor::verify::Trial;
 use crate::doctor::versions::diagnose_versions;
 use crate::error::{Error, Result};
-use crate::plan::checks::{checks_of, checks_to_pin};
 use crate::plan::context::Context;
 use crate::plan::draft::Draft;
 use crate::project::dir::ProjectDir;
 use crate::settings::agent_set::AgentSet;
+use crate::settings::checks::{checks_of, checks_to_pin};
 use crate::settings::controls::Controls;
 use crate::settings::layers::Stack;
 use crate::settings::options::Options;

@@ -13,13 +13,13 @@ use jiff::Timestamp;
 
 use crate::doctor::probe::failure_of;
 use crate::error::{Error, Result};
-use crate::plan::checks::{INSTEAD_OF_FOUND, PlannedCheck};
 use crate::plan::draft::Draft;
 use crate::plan::engine::{copied_into_lanes, engine_for};
 use crate::plan::preflight::check_reach;
 use crate::project::dir::{ProjectDir, lock_tree};
 use crate::record::files::RunFiles;
 use crate::record::find::find_runs;
+use crate::settings::checks::{INSTEAD_OF_FOUND, PlannedCheck};
 
 /// Runs the command `$2` until the process `$1` ends. A supervisor outlives Ctrl-C, and unlike a
 /// run's checks, these have nobody to collect them.

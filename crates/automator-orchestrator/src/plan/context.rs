@@ -16,12 +16,12 @@ use automator_workflows::{Prompts, Workflow};
 use camino::Utf8PathBuf;
 
 use crate::error::{Error, Result};
-use crate::plan::checks::{PlannedCheck, checks_of};
 use crate::project::dir::{ProjectDir, lock_tree};
 use crate::project::host::OwnAgent;
 use crate::project::records::Records;
 use crate::record::work::Work;
 use crate::settings::agent_set::AgentSet;
+use crate::settings::checks::{PlannedCheck, checks_of};
 use crate::settings::controls::Controls;
 
 #[derive(Clone)]

@@ -14,13 +14,13 @@ use jiff::{SignedDuration, Timestamp};
 use std::sync::Mutex;
 
 use crate::error::Result;
-use crate::plan::checks::checks_to_pin;
 use crate::plan::context::{Context, ContextSources};
 use crate::plan::preflight::{check_agents, find_adopter};
 use crate::plan::warnings::{run_warnings, unseen_by_lanes};
 use crate::project::dir::ProjectDir;
 use crate::record::run_policy::prompts_of;
 use crate::record::work::Work;
+use crate::settings::checks::checks_to_pin;
 use crate::settings::controls::Controls;
 use crate::settings::layers::Stack;
 use crate::settings::options::Options;

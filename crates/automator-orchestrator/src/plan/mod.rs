@@ -1,6 +1,5 @@
 //! What a run will do, and with which agents and prompts. No run is written here.
 
-pub(crate) mod checks;
 pub(crate) mod context;
 pub(crate) mod draft;
 pub(crate) mod engine;

@@ -7,11 +7,11 @@ use automator_workflows::kind::listed;
 use camino::Utf8Path;
 
 use crate::error::{Error, Result};
-use crate::plan::checks::{INSTEAD_OF_FOUND, PlannedCheck};
 use crate::plan::context::Context;
 use crate::plan::draft::Draft;
 use crate::record::files::RunFiles;
 use crate::record::find::find_runs;
+use crate::settings::checks::{INSTEAD_OF_FOUND, PlannedCheck};
 
 pub(crate) fn not_installed(program: &str) -> Error {
     Error::refused(

@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::error::Result;
-use crate::plan::checks::{PlannedCheck, find_in_checkout};
 use crate::project::dir::ProjectDir;
 use crate::settings::agent_set::installed_agents;
+use crate::settings::checks::{PlannedCheck, find_in_checkout};
 
 /// At the root, where installing BMAD again does not touch it.
 const POLICY_FILE: &str = "story-automator.policy.json";

@@ -1,6 +1,7 @@
 //! What a run is told to do its work with: flags, edits, presets and agents.
 
 pub(crate) mod agent_set;
+pub(crate) mod checks;
 pub(crate) mod controls;
 pub(crate) mod init;
 pub(crate) mod layers;

@@ -39,7 +39,7 @@ fn a_story_with_a_fix_and_its_retrospective(flags: &[&str], points: &[&str]) {
             output.success();
             assert_eq!(
                 project.steps(),
-                ["create 1-1-cart", "dev 1-1-cart", "review 1-1-cart", "fix 1-1-cart", "retro 1"]
+                ["create 1-1-cart", "dev 1-1-cart", "fix 1-1-cart", "review 1-1-cart", "retro 1"]
             );
             assert_eq!(project.commits(), ["1.1"]);
             assert!(project.board().values().all(|status| status == "done"));

@@ -25,7 +25,7 @@ fn a_conflict_that_a_fix_settles() {
     Scenario::new(set_up, run).in_any_order().check(POINTS, |project, output| {
         output.success();
         assert_both_landed(project);
-        assert_eq!((project.read("both.txt"), project.launches().len()), ("settled\n".into(), 5));
+        assert_eq!((project.read("both.txt"), project.launches().len()), ("settled\n".into(), 6));
     });
 }
 
