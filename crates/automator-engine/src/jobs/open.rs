@@ -44,7 +44,14 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
     };
     keep_good_copies(engine, workspace.root(), &workspace.footprint()?.marks)?;
     let mut steps = if context.state.retry.is_some() || context.inherited.is_some() {
-        let steps = restore(&mut workspace, &earlier.unwrap_or_default(), afresh)?;
+        let earlier = earlier.unwrap_or_default();
+        let restored = restore(&mut workspace, &earlier, afresh);
+        if restored.is_err() && workspace.base.lane.is_none() {
+            // The run pauses, and what people then do must not be taken for the item's work.
+            workspace.base = Base { turn: 0, ..earlier };
+            workspace.tell_base()?;
+        }
+        let steps = restored?;
         if workspace.repo.is_some() {
             checkpoint(&workspace, &workspace.footprint()?)?;
         }

@@ -125,7 +125,7 @@ fn sweep_run(
         leftovers.extend(sweep_refs(repo, &refs, &stored.history()?, cleaning)?);
     }
     let kept = stored.folder.path().join("kept");
-    if kept.exists() {
+    if !automator_fs::list(&kept)?.is_empty() {
         let mut leftover = Leftover::new(LeftoverKind::KeptFiles, &kept);
         if !cleaning.saved_work {
             leftover.stays_because = Some("no commit holds these files".to_owned());

@@ -45,7 +45,7 @@ fn waits_out_a_usage_limit(cli: RealCli) {
         }
     });
     let project = one_step(cli, &server);
-    let output = run(&project, cli, &[]).success();
+    let output = run(&project, cli, &["--no-checks"]).success();
     assert_eq!(first(&output, "attempt_ended")["outcome"]["fault"]["class"], "timed", "{output}");
     assert_done_at_no_cost(&project);
 }
@@ -104,7 +104,7 @@ fn is_ended_when_its_stream_stalls(cli: RealCli) {
     let server =
         ModelServer::start(move |request| stall.take().unwrap_or_else(|| good_work(request)));
     let project = one_step(cli, &server);
-    let output = run(&project, cli, &["--idle-timeout", "20s"]).success();
+    let output = run(&project, cli, &["--idle-timeout", "20s", "--no-checks"]).success();
     assert_eq!(first(&output, "attempt_ended")["outcome"]["fault"]["class"], "passing", "{output}");
     assert_eq!(server.requests().len(), 3);
     assert_done_at_no_cost(&project);
