@@ -4,6 +4,7 @@
 //! Nothing here starts a process or decides what happens next.
 
 mod agent;
+mod closing;
 mod command;
 mod dialect;
 mod probe;

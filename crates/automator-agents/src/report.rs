@@ -1,6 +1,7 @@
-use automator_core::{Fault, Usage};
-use automator_text::{one_line, shortened};
+use automator_core::{Fault, Said, Usage};
 use serde::{Deserialize, Serialize};
+
+use crate::closing;
 
 /// How an agent's process ended, as far as that bears on its report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,8 @@ pub struct Report {
     pub ended_well: bool,
     /// The last 64 KiB of its final message, or of a plain agent's stdout, safe to show.
     pub text: String,
+    /// The text is all that a plain agent printed, and not one message.
+    pub is_transcript: bool,
     /// What it consumed.
     pub usage: Usage,
     /// Trouble that is not the item's own.
@@ -37,34 +40,14 @@ pub struct Report {
     pub denials: Vec<String>,
     /// The CLI's id for the conversation.
     pub conversation: Option<String>,
-    /// The question after `NEEDS_INPUT:`, if the text ends with one.
+    /// The question after `NEEDS_INPUT:`. [`Report::said`] gives it with the other closing lines.
     pub question: Option<String>,
 }
 
-/// Finds a closing `NEEDS_INPUT:`. The rest of its paragraph and a list of choices belong to it.
-pub(crate) fn question(text: &str) -> Option<String> {
-    let (before, after) = text.rsplit_once("NEEDS_INPUT")?;
-    let is_markup = |c: char| "*_`>#- \t".contains(c);
-    let lead = before.rsplit('\n').next().unwrap_or_default().trim_end_matches(is_markup);
-    if !lead.is_empty() && !lead.ends_with(['.', '!', '?']) {
-        return None;
+impl Report {
+    /// The closing lines of [`Report::text`]. Take secrets out of the text first, since a long
+    /// line is cut.
+    pub fn said(&self) -> Said {
+        closing::read(&self.text, self.is_transcript)
     }
-    let after = after.trim_start_matches(['*', '`']).strip_prefix(':')?;
-    let after = after.trim_start_matches('*').trim().trim_end_matches("```");
-    let mut later = after.lines().map(str::trim).skip_while(|line| !line.is_empty());
-    if !later.all(|line| line.is_empty() || is_list_item(line)) {
-        return None;
-    }
-    let mut question = one_line(after.trim_end_matches('*'));
-    if question.matches('`').count() % 2 == 1 && question.ends_with('`') {
-        question.pop();
-    }
-    let plain = question.trim_end_matches('.').to_lowercase();
-    let is_empty = ["", "none", "no", "n/a", "<question>"].contains(&plain.as_str());
-    (!is_empty).then(|| shortened(&question, 2000))
-}
-
-fn is_list_item(line: &str) -> bool {
-    let mark = line.split(' ').next().unwrap_or_default();
-    matches!(mark, "-" | "*") || (mark.len() <= 3 && mark.ends_with(['.', ')']))
 }

@@ -4,7 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{AgentName, AttemptId, Fault, ItemId, Plan, Step, StepName, Usage, Worker};
+use crate::{
+    AgentName, AttemptId, Fault, ItemFinding, ItemId, Plan, Said, Step, StepName, Usage, Worker,
+};
 
 /// An event and when it happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +71,13 @@ pub enum Event {
         number: u32,
         worker: Option<Worker>,
     },
-    /// It ended and was judged.
+    /// Its agent closed its reply with these lines. This changes nothing, and after a crash it may
+    /// be told twice.
+    AgentSaid { item: ItemId, step: StepName, attempt: AttemptId, said: Box<Said> },
+    /// The item's files leave these for people, in place of what they left before. This changes
+    /// nothing.
+    FindingsLeft { item: ItemId, findings: Vec<ItemFinding> },
+    /// An attempt ended and was judged.
     AttemptEnded {
         item: ItemId,
         step: StepName,
@@ -121,6 +129,8 @@ impl Event {
             | Self::OpeningFailed { item, .. }
             | Self::BaselineMoved { item, .. }
             | Self::AttemptStarted { item, .. }
+            | Self::AgentSaid { item, .. }
+            | Self::FindingsLeft { item, .. }
             | Self::AttemptEnded { item, .. }
             | Self::RepairPlanned { item, .. }
             | Self::StepSkipped { item, .. }
@@ -173,7 +183,7 @@ pub struct Proof {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(with = "serde_json::Value"))]
     pub next: Vec<Step>,
-    /// For the morning report: deferred findings, a rejected retrospective.
+    /// For the morning report: tool calls that were denied, a rejected retrospective.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
     /// The commits that the item landed as.

@@ -9,6 +9,7 @@ mod id;
 mod plan;
 mod rules;
 mod run;
+mod said;
 mod usage;
 
 pub use event::{Answer, Ending, Event, GateRecord, Outcome, Proof, Record, Stop};
@@ -17,4 +18,5 @@ pub use id::{AgentName, AttemptId, ItemId, StepName};
 pub use plan::{Actor, Item, Plan, PlanError, Step, Tries, WhenSpent};
 pub use rules::{Crew, Rules, Worker};
 pub use run::{Attempt, Hold, ItemState, Job, Phase, Retry, Run, Status, StepState};
+pub use said::{FindingKind, FindingSeverity, ItemFinding, Said};
 pub use usage::{Cap, Usage};

@@ -19,8 +19,7 @@ use serde_json::Value;
 
 use self::buffer::{Lines, Tail};
 use self::facts::{Facts, Verdict};
-use crate::report::question;
-use crate::{Dialect, Exit, Report};
+use crate::{Dialect, Exit, Report, closing};
 
 /// One of a process's two outputs. There will never be a third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,11 +116,12 @@ impl Reader {
         if let Some(Fault::Timed { reason, resets_at: resets_at @ None }) = &mut fault {
             *resets_at = reset::read(reason, &now.to_zoned_datetime(zone()));
         }
-        let text = self.facts.text.text();
+        let (text, is_transcript) = (self.facts.text.text(), self.dialect == Dialect::Plain);
         Report {
             ended_well,
-            question: question(&text),
+            question: closing::read(&text, is_transcript).question,
             text,
+            is_transcript,
             usage: self.facts.usage,
             fault,
             error: match self.facts.verdict {

@@ -1,6 +1,7 @@
 //! Command lines, and streams written for these tests in each CLI's form.
 #![allow(clippy::unwrap_used)]
 
+mod closing;
 mod commands;
 mod faults;
 mod streams;
