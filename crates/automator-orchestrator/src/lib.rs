@@ -37,6 +37,7 @@ mod runs;
 mod settings;
 mod views;
 
+pub use api::helper::supervise_if_asked;
 pub use api::preview::{PlannedAgent, PlannedItem, Preview, Score};
 pub use api::project::Project;
 pub use api::runner::Runner;
@@ -56,7 +57,7 @@ pub use error::{Error, Result};
 pub use plan::gain::Gain;
 pub use plan::infer::DependencyDraft;
 pub use plan::planned_prompts::PlannedPrompt;
-pub use project::host::{AgentCall, Host, supervise_if_asked};
+pub use project::host::{AgentCall, Host};
 pub use record::describe::{describe, dollars, event_json};
 pub use runs::clean::{Cleaning, Leftover, LeftoverKind};
 pub use runs::edit::Edit;

@@ -1,6 +1,7 @@
 //! The caller's side of a session.
 
 use std::io::{self, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -258,8 +259,13 @@ fn spawn_detached(
     let mut child =
         command.spawn().map_err(SessionError::on(format!("run `{}`", host.program())))?;
     let reap = move || {
+        let mut ended = child.wait();
+        // Our terminal closed in the moment before the supervisor had left it.
+        if ended.as_ref().is_ok_and(|status| status.signal() == Some(Signal::HUP.as_raw())) {
+            ended = command.status();
+        }
         // A host that fails at once need not be waited for any longer.
-        if !child.wait().is_ok_and(|status| status.success()) {
+        if !ended.is_ok_and(|status| status.success()) {
             failed.store(true, Ordering::SeqCst);
             Bell::ring(&Folder(path));
         }

@@ -1,5 +1,7 @@
 //! Questions on a terminal. Each has a flag too, and Escape or Ctrl-C leaves everything as it was.
 
+use std::io::{self, IsTerminal};
+
 use automator_orchestrator::{Diagnostic, Error, Result, one_line};
 use dialoguer::{Confirm, Input, Select};
 
@@ -27,6 +29,15 @@ pub fn confirm(question: &str, default: bool) -> Result<bool> {
         .ok()
         .flatten()
         .ok_or_else(cancelled)
+}
+
+/// A second thought after warnings, for a user who has agreed to the run. If the terminal has
+/// closed since, that agreement stands, as `--yes` would.
+pub fn start_all_the_same() -> Result<bool> {
+    match confirm("Start all the same?", false) {
+        Err(_) if !io::stdin().is_terminal() => Ok(true),
+        answer => answer,
+    }
 }
 
 /// The first option is the default.

@@ -1,9 +1,11 @@
-//! Hands a run to a process in the background.
+//! Keeps a run going without its terminal: in this process, or in one in the background.
 
 use std::fs::OpenOptions;
 use std::io;
 use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -11,6 +13,7 @@ use automator_orchestrator::{Diagnostic, Error, Event, Result, Runner, StoredRun
 use camino::Utf8Path;
 use jiff::Timestamp;
 use serde_json::json;
+use signal_hook::consts::SIGHUP;
 
 use crate::app::App;
 use crate::exit::Exit;
@@ -27,8 +30,10 @@ pub fn detach(app: &App, runner: Runner, until: Option<Timestamp>) -> Result<Exi
                 .with_hint("`story-automator resume` runs it here"),
         )
     };
-    let mut child = spawn(app.project()?.root(), &stored, until, &log)
-        .map_err(|error| failed(error.to_string()))?;
+    let project = app.project()?;
+    let start =
+        || spawn(project.root(), &stored, until, &log).map_err(|error| failed(error.to_string()));
+    let mut child = start()?;
     let has_begun = || {
         Ok::<_, Error>(
             stored
@@ -39,8 +44,11 @@ pub fn detach(app: &App, runner: Runner, until: Option<Timestamp>) -> Result<Exi
         )
     };
     while !has_begun()? {
-        if child.try_wait().is_ok_and(|status| status.is_some()) && !has_begun()? {
-            return Err(failed(format!("see {log}")));
+        match child.try_wait() {
+            // The terminal closed in the moment before the process had left it.
+            Ok(Some(status)) if status.signal() == Some(SIGHUP) => child = start()?,
+            Ok(Some(_)) if !has_begun()? => return Err(failed(format!("see {log}"))),
+            _ => {}
         }
         thread::sleep(Duration::from_millis(20));
     }
@@ -77,4 +85,11 @@ fn spawn(
 pub fn leave_terminal() {
     // It fails only for a leader, which has been cut loose already.
     let _ = rustix::process::setsid();
+}
+
+/// Call this as soon as the user has agreed to a run. They may walk away from then on, and the
+/// checks before any work can take minutes.
+pub fn outlive_terminal() {
+    // Only the signals that can never be handled are refused.
+    let _ = signal_hook::flag::register(SIGHUP, Arc::default());
 }

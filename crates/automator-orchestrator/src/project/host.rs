@@ -23,7 +23,7 @@ pub struct Host {
     /// The environment for agents, checks and git. `HOME`, `PATH` and `XDG_STATE_HOME` are read
     /// from it too.
     pub env: BTreeMap<String, String>,
-    /// A program that calls [`supervise_if_asked`] first thing.
+    /// A program that calls [`supervise_if_asked`](crate::supervise_if_asked) first thing.
     pub program: Utf8PathBuf,
     pub(crate) agents: BTreeMap<String, Arc<OwnAgent>>,
     pub(crate) checks: Vec<(String, Arc<OwnCheck>)>,
@@ -173,28 +173,4 @@ impl Host {
             folder = parent.join(format!("{name}-{number}"));
         }
     }
-}
-
-/// Acts as an agent's supervisor if this process was started as one, and returns its exit code.
-///
-/// Agents must outlive the program that started them, so each runs under a copy of that program.
-///  Call this first in `main`:
-///
-/// ```no_run
-/// fn main() -> std::process::ExitCode {
-///     if let Some(code) = automator_orchestrator::supervise_if_asked() {
-///         return code;
-///     }
-///     // The program's own work.
-///     std::process::ExitCode::SUCCESS
-/// }
-/// ```
-pub fn supervise_if_asked() -> Option<std::process::ExitCode> {
-    let mut arguments = std::env::args_os().skip(1);
-    arguments.next().filter(|first| first == SUPERVISE)?;
-    let folder = Utf8PathBuf::from(arguments.next()?.into_string().ok()?);
-    Some(match automator_supervisor::supervise(&folder) {
-        Ok(()) => std::process::ExitCode::SUCCESS,
-        Err(_) => std::process::ExitCode::FAILURE,
-    })
 }

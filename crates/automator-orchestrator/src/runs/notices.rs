@@ -1,7 +1,6 @@
 //! Tells the user's own channels of a question, a limit, a pause and the end. Each notice goes
 //! from its own thread, so no receiver can hold the run.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -14,14 +13,13 @@ use camino::Utf8PathBuf;
 use jiff::SignedDuration;
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::webhook;
+use super::webhook::{self, PATIENCE, courier};
 use crate::plan::context::Context;
+use crate::project::host::Host;
 use crate::record::describe::event_json;
 use automator_engine::Control;
 
-/// How long one receiver may take.
-pub(super) const PATIENCE: Duration = Duration::from_secs(60);
-/// How long the end of a run waits for its last notices. A command goes on by itself after that.
+/// How long the end of a run waits for its last notices. They go on by themselves after that.
 const LAST_WAIT: Duration = Duration::from_secs(3);
 /// Nobody wants to be woken for a back-off.
 const WORTH_TELLING: SignedDuration = SignedDuration::from_mins(5);
@@ -30,7 +28,7 @@ pub(super) struct Notices {
     command: Option<String>,
     /// A secret: it is never written or shown.
     url: Option<String>,
-    env: BTreeMap<String, String>,
+    host: Host,
     root: Utf8PathBuf,
     state_file: Utf8PathBuf,
     control: Control,
@@ -46,7 +44,7 @@ impl Notices {
         Self {
             command: notify.command.clone(),
             url: notify.webhook_env.as_deref().and_then(|name| host.var(name)).map(str::to_owned),
-            env: host.env.clone(),
+            host: host.clone(),
             root: context.project.root().to_owned(),
             state_file: context.project.shown(&context.document),
             control,
@@ -73,32 +71,37 @@ impl Notices {
         let mut notice = event_json(record);
         (notice["project"], notice["state_file"]) =
             (self.root.file_name().into(), self.state_file.as_str().into());
-        let body = format!("{notice}\n");
         if let Some(script) = &self.command {
             let mut command = Command::new("/bin/sh");
             command
                 .args(["-c", script])
                 .current_dir(&self.root)
                 .env_clear()
-                .envs(&self.env)
+                .envs(&self.host.env)
                 .process_group(0);
-            let body = body.clone();
-            self.send("command", move || run(command, body));
+            let body = format!("{notice}\n");
+            self.send("command", move |_| run(command, body));
         }
         if let Some(url) = self.url.clone() {
-            self.send("webhook", move || webhook::post(&url, &body));
+            let (host, body) = (self.host.clone(), webhook::body(&url, &notice));
+            self.send("webhook", move |complain| {
+                courier::send(&host, &url, &body, complain).map_err(|error| error.to_string())
+            });
         }
     }
 
     fn send(
         &self,
         channel: &'static str,
-        deliver: impl FnOnce() -> Result<(), String> + Send + 'static,
+        deliver: impl FnOnce(&dyn Fn(&str)) -> Result<(), String> + Send + 'static,
     ) {
         let (control, under_way) = (self.control.clone(), self.under_way.0.clone());
         thread::spawn(move || {
-            if let Err(cause) = deliver() {
+            let complain = |cause: &str| {
                 control.remark(format!("a notice did not reach the {channel}: {cause}"));
+            };
+            if let Err(cause) = deliver(&complain) {
+                complain(&cause);
             }
             drop(under_way);
         });

@@ -5,8 +5,7 @@ use automator_workflows::kind::Diagnosis;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::notices::PATIENCE;
-use super::webhook;
+use super::webhook::{self, PATIENCE};
 use crate::doctor::probe::failure_of;
 use crate::error::Result;
 use crate::project::dir::ProjectDir;
@@ -16,20 +15,24 @@ use crate::settings::options::Options;
 pub(crate) fn send_test_notice(project: &ProjectDir, options: &Options) -> Result<Vec<Diagnosis>> {
     let stack = Stack::of(options);
     let notify = stack.with_private(&stack.effective(project)?)?.notify;
+    let words = "This is a test from `story-automator doctor`.";
     let notice = json!({
         "time": Timestamp::now(),
         "event": "test",
-        "message": "This is a test from `story-automator doctor`.",
+        "message": words,
+        "text": words,
         "project": project.root().file_name(),
     });
-    let body = format!("{notice}\n");
     let by_command = notify.command.map(|command| {
         let mut launch = Launch::shell(&command, &project.host().env, project.root(), PATIENCE);
-        launch.prompt.clone_from(&body);
+        launch.prompt = format!("{notice}\n");
         ("command", failure_of(project, &launch).map(|failure| format!("it {failure}")))
     });
     let url = notify.webhook_env.and_then(|name| project.host().var(&name));
-    let by_webhook = url.map(|url| ("webhook", webhook::post(url, &body).err()));
+    let by_webhook = url.map(|url| {
+        let failure = webhook::post(url, &webhook::body(url, &notice)).err();
+        ("webhook", failure.map(|failure| failure.cause))
+    });
     let diagnose = |(channel, failure)| match failure {
         None => Diagnosis::pass("notices", format!("the {channel} took a test notice")),
         Some(cause) => Diagnosis::warn(

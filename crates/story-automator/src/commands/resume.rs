@@ -2,6 +2,7 @@ use automator_orchestrator::{Ending, Options, Result, Resumed, Review, Stop, Sto
 use serde_json::json;
 
 use crate::app::App;
+use crate::detach::{leave_terminal, outlive_terminal};
 use crate::drive::drive;
 use crate::exit::Exit;
 use crate::run_args::RunArgs;
@@ -49,7 +50,10 @@ impl Args {
 
     pub fn run(self, app: &App) -> Result<Exit> {
         if self.own_session {
-            crate::detach::leave_terminal();
+            leave_terminal();
+        }
+        if self.run.yes {
+            outlive_terminal();
         }
         let stored = self.which.open(app)?;
         match () {
@@ -86,6 +90,7 @@ impl Args {
                 Choice::Abort => return super::control::stop(app, stored, Stop::Abort),
             }
         }
+        outlive_terminal();
         match stored.resume(&options)? {
             Resumed::Running(runner) => drive(app, *runner, &self.run),
             _ => Ok(complete(app, stored)),

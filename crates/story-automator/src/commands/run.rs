@@ -3,6 +3,7 @@ use automator_orchestrator::{Checkup, Ending, Event, Grade, Preview, Record, Res
 use super::interview;
 use crate::app::App;
 use crate::ask;
+use crate::detach::outlive_terminal;
 use crate::drive::drive;
 use crate::exit::Exit;
 use crate::run_args::{RunArgs, SprintArgs};
@@ -22,6 +23,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App) -> Result<Exit> {
+        if self.sprint.run.yes {
+            outlive_terminal();
+        }
         let (project, mut selection, mut options) = self.sprint.open(app)?;
         if self.rehearse {
             return super::rehearse::rehearse(app, &project.plan(&selection, &options)?);
@@ -61,13 +65,14 @@ pub fn start(app: &App, preview: Preview, args: &RunArgs) -> Result<Exit> {
     if !args.yes && !ask::confirm("Start?", true)? {
         return Ok(Exit::Done);
     }
+    outlive_terminal();
     // Only now, since these run commands that the plan has just shown.
     let mut has_warned = warn(app, &preview.check_machine())?;
     if !preview.checks.is_empty() {
         app.output.say("Trying the checks before any work.");
         has_warned |= warn(app, &preview.try_checks())?;
     }
-    if has_warned && !args.yes && !ask::confirm("Start all the same?", false)? {
+    if has_warned && !args.yes && !ask::start_all_the_same()? {
         return Ok(Exit::Done);
     }
     app.output.say("");

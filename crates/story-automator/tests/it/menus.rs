@@ -1,5 +1,7 @@
 //! The questions and menus, on a real terminal.
 
+use automator_testkit::wait_for;
+
 use crate::recover::paused;
 use crate::sprint;
 
@@ -19,6 +21,24 @@ fn run_asks_for_what_was_not_given_and_shows_the_plan() {
             && project.launches().iter().all(|launch| launch.agent == "codex")
     );
     assert_eq!(project.commits(), ["1.1"]);
+}
+
+#[test]
+fn a_run_that_was_agreed_to_outlives_its_terminal_during_the_first_checks() {
+    let project = sprint(&["1-1-cart: review", "1-2-pay: parked"]);
+    // The check fails before any work, which would bring a second question.
+    let check = format!(
+        "cd '{}'; : >checking; until [ -e closed ]; do sleep 0.05; done; test -e mended",
+        project.dir()
+    );
+    project.script([automator_testkit::Rule::on("fix", ": >\"$LAB/mended\"")]);
+    let given = ["--agent", "claude", "--verify", &check, "--instructions", "Be brief."];
+    let terminal = project.terminal([&["run", "1.1"][..], &given].concat());
+    terminal.wait_for("Start?").press(&["y"]);
+    wait_for("the check", || project.exists("../checking"));
+    terminal.hang_up();
+    project.write("../closed", "");
+    wait_for("the commit", || project.commits() == ["1.1"]);
 }
 
 #[test]

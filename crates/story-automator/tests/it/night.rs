@@ -274,9 +274,13 @@ fn notices_go_out_and_their_secrets_stay_in() {
     let question = receive(&listener, "500 Broken");
     assert_eq!((&question["event"], &question["item"]), (&"item_set_aside".into(), &"1.1".into()));
     wait_for("the failure to be told", || run.text().contains("it answered 500"));
+    assert_eq!(receive(&listener, "200 OK"), question);
     project.open_gate("go");
-    assert!(receive(&listener, "200 OK")["text"].as_str().unwrap().starts_with("Run paused"));
+    // The last notice outlives the run.
     let printed = run.wait().exits(3).text();
+    let last = receive(&listener, "429 Too Many Requests");
+    assert!(last["text"].as_str().unwrap().starts_with("Run paused"));
+    assert_eq!(receive(&listener, "200 OK"), last);
     wait_for("both notices", || project.read(&notices).lines().count() == 2);
     assert!(
         !printed.contains("secret-")

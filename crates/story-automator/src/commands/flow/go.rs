@@ -8,6 +8,7 @@ use clap::Arg;
 use super::{Named, doctor};
 use crate::app::App;
 use crate::ask;
+use crate::detach::outlive_terminal;
 use crate::drive::drive;
 use crate::exit::Exit;
 use crate::output::BOLD;
@@ -145,8 +146,9 @@ fn carry_out(app: &App, launch: Launch, args: &RunArgs) -> Result<Option<Exit>> 
         None if !args.yes && !ask::confirm("Start?", true)? => return Ok(None),
         _ => app.output.say(""),
     }
+    outlive_terminal();
     let has_warned = crate::commands::run::warn(app, &launch.check_machine()?)?;
-    if has_warned && !args.yes && !ask::confirm("Start all the same?", false)? {
+    if has_warned && !args.yes && !ask::start_all_the_same()? {
         return Ok(None);
     }
     let mut resumed = launch.start(&mut |notice| app.output.say(notice))?;
