@@ -227,6 +227,8 @@ pub enum Answer {
     Retry,
     /// Leave the item undone, and release what it held.
     Skip,
+    /// Bring the saved work back, and land it without the agents' steps that are left.
+    Accept,
 }
 
 /// How to stop, from the mildest to the strongest.

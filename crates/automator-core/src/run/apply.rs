@@ -160,7 +160,7 @@ fn decided(state: &mut ItemState, answer: Answer, note: Option<String>) {
     let Phase::Aside { reason, saved_ref } = state.phase.clone() else { return };
     match answer {
         Answer::Skip => state.phase = Phase::Skipped,
-        Answer::Retry => {
+        Answer::Retry | Answer::Accept => {
             // Earlier answers still hold.
             let earlier = state.retry.take().and_then(|retry| retry.note);
             let note = earlier.into_iter().chain(note).reduce(|all, next| format!("{all}\n{next}"));
