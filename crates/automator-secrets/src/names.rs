@@ -62,3 +62,30 @@ pub(crate) fn is_secret(name: &str) -> bool {
     }
     SECRET_AT_END.contains(last) && !before.last().is_some_and(|kind| OTHER_KEYS.contains(kind))
 }
+
+/// Whether source code that sets this name to this value holds a credential. Code has many keys and
+/// tokens that unlock nothing, so it asks more than [`is_secret`] does.
+pub(crate) fn is_credential(name: &str, value: &str) -> bool {
+    const KEYS: &[&str] =
+        &["access", "account", "api", "encryption", "master", "private", "signing"];
+    const TOKENS: &[&str] = &["access", "api", "auth", "bearer", "bot", "refresh"];
+    let mut words = String::new();
+    for (before, letter) in " ".chars().chain(name.chars()).zip(name.chars()) {
+        words.extend((before.is_ascii_lowercase() && letter.is_ascii_uppercase()).then_some('_'));
+        words.push(letter.to_ascii_lowercase());
+    }
+    let mut from_last = words.rsplit(['_', '-', '.']);
+    let (last, before) =
+        (from_last.next().unwrap_or_default(), from_last.next().unwrap_or_default());
+    let is_long = value.len() >= 20;
+    is_secret(&words)
+        && match last {
+            "key" => is_long && (before == "secret" || KEYS.contains(&before)),
+            "token" => is_long && TOKENS.contains(&before),
+            "apikey" => is_long,
+            "pass" | "pwd" => true,
+            _ => {
+                ["password", "passwd", "passphrase", "secret"].iter().any(|end| last.ends_with(end))
+            }
+        }
+}

@@ -8,7 +8,7 @@ use std::ops::Range;
 use camino::Utf8Path;
 use percent_encoding::percent_decode_str;
 
-use crate::{assignments, names, paths, private_key, tokens, urls, values};
+use crate::{assignments, literals, names, paths, private_key, tokens, urls, values};
 
 /// What stands in the place of a secret.
 pub const REDACTED: &str = "[secret]";
@@ -58,12 +58,23 @@ impl Secrets {
 
     /// Lists the secrets that must not be committed in `text`, in order. `path` is relative to the project.
     pub fn find(&self, path: &Utf8Path, text: &str) -> Vec<Finding> {
+        let passwords;
         let mut found: Vec<(Range<usize>, &str)> = Vec::new();
         for (value, what) in self.learned.iter().filter(|(value, _)| !values::is_weak(value)) {
             found.extend(occurrences(text, value).map(|range| (range, what.as_str())));
         }
         if !paths::is_test_or_example(path) {
-            let tokens = tokens::find(text).into_iter().filter(|token| token.is_credential(text));
+            let tokens = tokens::find(text);
+            // Rust keeps a file's tests at its end.
+            passwords =
+                literals::find(text.split("#[cfg(test)]\nmod tests {").next().unwrap_or(text));
+            // A provider's format says better than a name whether a value is secret.
+            let is_token = |range: &Range<usize>| {
+                tokens.iter().any(|token| range.contains(&token.range.start))
+            };
+            let others = passwords.iter().filter(|(range, _)| !is_token(range));
+            found.extend(others.map(|(range, what)| (range.clone(), what.as_str())));
+            let tokens = tokens.into_iter().filter(|token| token.is_credential(text));
             found.extend(tokens.map(|token| (token.range, token.what)));
             let keys = private_key::find(text).into_iter().filter(|key| key.is_real);
             found.extend(keys.map(|key| (key.range, "a private key")));
@@ -83,7 +94,7 @@ impl Secrets {
         findings
     }
 
-    /// Replaces learned values, tokens, private keys and the passwords in URLs with [`REDACTED`].
+    /// Replaces learned values, tokens, private keys and passwords with [`REDACTED`].
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let ranges = self.ranges_to_hide(text);
         if ranges.is_empty() {
@@ -115,6 +126,7 @@ impl Secrets {
         let mut ranges: Vec<_> =
             self.learned.keys().flat_map(|value| occurrences(text, value)).collect();
         ranges.extend(tokens::find(text).into_iter().map(|token| token.range));
+        ranges.extend(literals::find(text).into_iter().map(|(range, _)| range));
         ranges.extend(private_key::find(text).into_iter().map(|key| key.range));
         ranges.extend(
             urls::passwords(text).filter(|range| !values::is_commonplace(&text[range.clone()])),

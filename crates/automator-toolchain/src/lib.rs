@@ -4,6 +4,7 @@
 //! A lane is a second working tree of the project; the checkout is the user's. This crate reads and
 //! copies files. It starts no process, and leaves it to the caller to say what git ignores.
 
+mod by_hand;
 mod checks;
 mod copy;
 mod environment;
@@ -17,11 +18,16 @@ mod relocate;
 mod role;
 mod script;
 mod test_code;
+mod test_output;
 
+pub use by_hand::{ByHand, was_written_since, written_by_hand};
 pub use checks::{FoundCheck, changes_checks, find_checks};
 pub use copy::copy_into_lane;
 pub use environment::point_into_lane;
 pub use install::{Install, installs_for, installs_in};
 pub use reach::reaches_checkout;
 pub use role::{AGENT_SETTINGS, Role, is_env_file, role_of};
-pub use test_code::{TestChange, adds_tests, is_test_file, test_change};
+pub use test_code::{
+    TestChange, adds_tests, is_code, is_test_file, leaves_discovery, narrows_discovery, test_change,
+};
+pub use test_output::is_test_output;

@@ -123,9 +123,10 @@ const OUTPUT: &[&str] = &[
 ];
 
 /// Names of output folders that people also give to folders of source code.
-const PLAIN_OUTPUT: &[&str] = &["build", "coverage", "dist", "log", "logs", "out", "tmp"];
+pub(crate) const PLAIN_OUTPUT: &[&str] =
+    &["build", "coverage", "dist", "log", "logs", "out", "tmp"];
 
-const OUTPUT_EXTENSIONS: &[&str] =
+pub(crate) const OUTPUT_EXTENSIONS: &[&str] =
     &["class", "gcda", "gcno", "log", "o", "profraw", "pyc", "pyo", "swp", "tsbuildinfo"];
 
 const SECRETS: &[&str] = &[

@@ -31,7 +31,7 @@ pub struct Initialized {
     pub agents: Vec<String>,
     /// The first command of `checks`, if there is one.
     pub verify: Option<String>,
-    /// The commands that test the project, which are now its `verify.commands`.
+    /// The commands that test the project, which each run finds again.
     pub checks: Vec<PlannedCheck>,
 }
 
@@ -51,11 +51,11 @@ pub(crate) fn init_project(project: &ProjectDir) -> Result<Initialized> {
     }
     let agents = ready_agents(project);
     let checks: Vec<_> = find_in_checkout(project)?.iter().map(PlannedCheck::found).collect();
-    let commands: Vec<_> = checks.iter().map(|check| check.command.clone()).collect();
+    // The checks are not written: a named one that is red only warns, and none is found beside it.
     let mut policy = json!({
         "$schema": format!("./{SCHEMA_FILE}"),
         "version": Policy::default().version,
-        "verify": {"commands": commands},
+
     });
     for (key, agent) in ["defaultPrimary", "defaultFallback"].into_iter().zip(&agents) {
         policy["agents"][key] = agent.as_str().into();
@@ -67,7 +67,7 @@ pub(crate) fn init_project(project: &ProjectDir) -> Result<Initialized> {
         policy_file: POLICY_FILE.into(),
         schema_file: SCHEMA_FILE.into(),
         agents,
-        verify: commands.into_iter().next(),
+        verify: checks.first().map(|check| check.command.clone()),
         checks,
     })
 }

@@ -103,3 +103,50 @@ fn debug_output_holds_no_secret() {
     let shown = format!("{secrets:?} {:?}", secrets.find("a".into(), &value));
     assert!(shown.contains("API_KEY") && !shown.contains(&value), "{shown}");
 }
+
+#[test]
+fn a_strong_password_is_known_by_where_it_stands() {
+    let (password, long) =
+        (["Xk9#mQ2v", "L7pR4z!w"].concat(), format!("{}/{}", noise(19), noise(20)));
+    for (line, secret) in [
+        ("url = 'postgres://shop:@@@db.shop.io/shop'", &noise(14)),
+        ("DB_PASSWORD='@@'", &password),
+        ("  db_password: @@ # live", &password),
+        ("const dbPassword: string = \"@@\";", &password),
+        ("{\"clientSecret\": \"@@\"}", &noise(32)),
+        ("'password' => '@@',", &password),
+        ("\"Server=db;Password=@@;Pooling=true\"", &password),
+        ("aws_secret_access_key = @@", &long),
+        ("os.environ[\"AWS_SECRET_ACCESS_KEY\"] = \"@@\"", &long),
+    ] {
+        let (secrets, text) = (Secrets::default(), line.replacen("@@", secret, 1));
+        let findings = secrets.find("src/settings.py".into(), &text);
+        assert_eq!(Vec::from_iter(findings.iter().map(|it| &it.text)), [secret], "{line}");
+        assert_eq!(secrets.redact(&text), line.replacen("@@", "[secret]", 1));
+        assert!(secrets.find("tests/settings.py".into(), &text).is_empty(), "{line}");
+    }
+}
+
+#[test]
+fn placeholders_names_and_expressions_are_no_passwords() {
+    for text in [
+        "postgres://shop:postgres@localhost/shop",
+        "postgres://shop:${DB_PASSWORD}@db/shop",
+        "DB_PASSWORD='change-me-in-production'",
+        "password = 'S3cur3P@ssw0rd!'",
+        "password: 'Password123!'",
+        "password: 'Enter your 8 to 64 characters'",
+        "password = hashSha256V2Base64(input)",
+        "password: '$2b$10$N9qo8uLOickgx2ZMRZoMye'",
+        "secret: 'arn:aws:secretsmanager:eu-west-1:1:secret:db'",
+        "client_secret = oauth2ClientSecretV2",
+        "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY",
+        &format!("key: '{}'", noise(32)),
+        &format!("nextPageToken: '{}'", noise(32)),
+        &format!("passwordHash = '{}'", noise(32)),
+        &format!("publicApiKey = '{}'", noise(32)),
+        &format!("secret_key = '{}'", token("sk_test_", 24)),
+    ] {
+        assert_eq!(found(&Secrets::default(), "src/app.js", text), [""; 0], "{text}");
+    }
+}

@@ -35,6 +35,7 @@ static CASE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?x-u)
           (^|[\s;{(])(it|test)(\.\w+)*\s*[(`] | ^(it|test)\s+['\x22] | \bdef\s+test | ^func\s+(Test|Fuzz|Example)
         | \bt\.Run\( | \#\[(\w+::)*(rs)?test[\](] | @(Parameterized)?[Tt]est\b | ^>>>\s | ^Scenario
+        | ^class\s+(Test|\w+\([\w.]*TestCase\))
         | \[(Fact|Theory|Test|TestCase|TestMethod|InlineData)\b",
     )
 });

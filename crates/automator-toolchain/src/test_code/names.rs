@@ -45,12 +45,13 @@ pub fn is_test_file(path: &Utf8Path) -> bool {
 }
 
 /// Whether it is what tests read or compare with.
-pub(super) fn is_test_data(path: &Utf8Path) -> bool {
+pub(crate) fn is_test_data(path: &Utf8Path) -> bool {
     matches!(path.extension(), Some("ambr" | "golden" | "snap"))
         || path.parent().into_iter().flatten().any(|name| DATA_FOLDERS.contains(&name))
 }
 
-pub(super) fn is_code(path: &Utf8Path) -> bool {
+/// Whether its extension is that of a programming language.
+pub fn is_code(path: &Utf8Path) -> bool {
     [SHELL, SCRIPT, CLASSES, OTHER_CODE].iter().any(|extensions| is_one_of(path, extensions))
 }
 
@@ -66,7 +67,7 @@ fn is_test_folder(name: &str) -> bool {
         || name == "integrationTest"
 }
 
-fn has_a_tests_name(path: &Utf8Path) -> bool {
+pub(super) fn has_a_tests_name(path: &Utf8Path) -> bool {
     let stem = path.file_stem().unwrap_or_default();
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
     match path.extension().unwrap_or_default() {

@@ -10,3 +10,4 @@ mod reach;
 mod role;
 mod scratch;
 mod test_code;
+mod unseen;
