@@ -1,12 +1,15 @@
 //! Installs the last commit as users and embedders do, and uses it away from the checkout.
 
 use std::fs;
+use std::process::Command;
 
 use automator_testkit::{Rule, TestProject};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::dist::archive::{self, unpack};
+use crate::dist::{npm, wheel};
 use crate::shell::{self, cargo, command, workspace};
-use crate::{Result, dist};
+use crate::{Result, tools};
 
 const RUN: [&str; 4] = ["run", "--yes", "--ai-command", "scripted"];
 
@@ -36,21 +39,34 @@ pub(crate) fn run(args: &Args) -> Result {
     // Cargo builds in its own copy, but what it made must do without ours.
     shell::run(install.args(args.debug.then_some("--debug")).current_dir(scratch))?;
     fs::remove_dir_all(source)?;
-    unpack(&dist::pack(&installed.join("bin/story-automator"), scratch)?, &unpacked)?;
+    unpack(&archive::pack(&installed.join("bin/story-automator"), scratch)?, &unpacked)?;
     for file in ["man/man1/story-automator-run.1", "doc/story-automator/LICENSE"] {
         assert!(unpacked.join("share").join(file).is_file(), "the archive lacks {file}");
     }
-    for prefix in [installed, unpacked] {
-        works(&prefix.join("bin/story-automator"));
-    }
-    eprintln!("the packages, the installed program and the archive all work");
+    let wheel = wheel::build(if args.debug { "dev" } else { "release" }, scratch)?;
+    let launched = through_npx_and_uvx(&npm::pack(scratch)?, &wheel, scratch)?;
+    let placed = [installed, unpacked].map(|prefix| prefix.join("bin/story-automator"));
+    placed.iter().chain(&launched).for_each(|program| works(program));
+    eprintln!("the crates, the installed program, the archive, the npm package and the wheel work");
     Ok(())
 }
 
-fn unpack(archive: &Utf8Path, folder: &Utf8Path) -> Result {
-    fs::create_dir_all(folder)?;
-    let args = ["-xzmf", archive.as_str(), "--strip-components=1", "-C", folder.as_str()];
-    shell::run(&mut command("tar", &args))
+/// Runs the program as `npx` and `uvx` do, and gives the places where they keep it.
+fn through_npx_and_uvx(
+    npm_package: &Utf8Path,
+    wheel: &Utf8Path,
+    scratch: &Utf8Path,
+) -> Result<[Utf8PathBuf; 2]> {
+    let ask = |launcher: &mut Command| -> Result<Utf8PathBuf> {
+        launcher.args(["sh", "-c", "story-automator --version >&2 && command -v story-automator"]);
+        let found = shell::output(launcher.current_dir(scratch));
+        Ok(found.ok_or(format!("{launcher:?} does not start the program"))?.into())
+    };
+    let mut npx = command("npx", &["--yes", "--offline", "--package", npm_package.as_str()]);
+    npx.env("npm_config_cache", scratch.join("npm-cache"));
+    let mut uvx = command(tools::install_uv()?.as_str(), &["tool", "run", "--offline"]);
+    uvx.args(["--from", wheel.as_str()]).env("UV_CACHE_DIR", scratch.join("uv-cache"));
+    Ok([ask(&mut npx)?, ask(&mut uvx)?])
 }
 
 /// Makes every crate's package, and unpacks each under `packages`.

@@ -27,6 +27,8 @@ const UV: &str = "uv==0.13.15";
 /// BMAD's own check of a board needs this, and cannot fetch it without a network.
 const YAML: &str = "ruamel.yaml==0.18.10";
 
+const MATURIN: &str = "maturin==1.17.2";
+
 const PNPM: &str = "pnpm@10.34.10";
 
 /// What the Python project builds and tests itself with.
@@ -42,11 +44,9 @@ pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     for release in bmad_releases {
         npm_install(&tools.join(format!("bmad-{release}")), &[&format!("bmad-method@{release}")])?;
     }
-    let uv = tools.join("uv");
-    pip_install(&uv, UV)?;
     pip_install(&tools.join("python"), YAML)?;
     link(&node, &tools.join("bin"))?;
-    link(&uv.join("bin/uv"), &tools.join("bin"))?;
+    link(&install_uv()?, &tools.join("bin"))?;
     Ok(tools)
 }
 
@@ -62,6 +62,18 @@ pub(crate) fn install_package_managers() -> Result {
         link(&tools.join("rust/bin").join(program), &bin)?;
     }
     Ok(())
+}
+
+/// Installs uv if it is missing, and gives the program.
+pub(crate) fn install_uv() -> Result<Utf8PathBuf> {
+    pip_install(&folder().join("uv"), UV)?;
+    Ok(folder().join("uv/bin/uv"))
+}
+
+/// Installs maturin, which builds the wheel, if it is missing, and gives the program.
+pub(crate) fn install_maturin() -> Result<Utf8PathBuf> {
+    pip_install(&folder().join("maturin"), MATURIN)?;
+    Ok(folder().join("maturin/bin/maturin"))
 }
 
 /// Installs the archived tool if it is missing, and gives the tools' folder.

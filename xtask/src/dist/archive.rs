@@ -5,7 +5,10 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Result;
-use crate::shell::{self, cargo, command};
+use crate::shell::{self, command};
+
+/// An archive's name goes on with its platform, as Rust names it.
+pub(super) const NAME_START: &str = concat!("story-automator-", env!("CARGO_PKG_VERSION"), "-");
 
 /// Where each shell looks under a prefix such as `~/.local`.
 const COMPLETIONS: [(&str, &str); 3] = [
@@ -14,18 +17,10 @@ const COMPLETIONS: [(&str, &str); 3] = [
     ("zsh", "share/zsh/site-functions/_story-automator"),
 ];
 
-pub(crate) fn run() -> Result {
-    let target = shell::target();
-    let mut build = cargo(&["build", "--release", "--locked", "--package", "story-automator"]);
-    shell::run(build.args(["--target-dir", target.as_str()]))?;
-    println!("{}", pack(&target.join("release/story-automator"), &target.join("dist"))?);
-    Ok(())
-}
-
 /// Packs a program that was built for this machine, and gives the archive.
 pub(crate) fn pack(program: &Utf8Path, folder: &Utf8Path) -> Result<Utf8PathBuf> {
     let host = shell::output(&mut command("rustc", &["--print", "host-tuple"]));
-    let name = format!("story-automator-{}-{}", env!("CARGO_PKG_VERSION"), host.ok_or("no rustc")?);
+    let name = format!("{NAME_START}{}", host.ok_or("no rustc")?);
     let prefix = folder.join(&name);
     let _ = fs::remove_dir_all(&prefix);
     let place = |path: &str| -> Result<Utf8PathBuf> {
@@ -45,4 +40,11 @@ pub(crate) fn pack(program: &Utf8Path, folder: &Utf8Path) -> Result<Utf8PathBuf>
     let archive = folder.join(format!("{name}.tar.gz"));
     shell::run(&mut command("tar", &["-czf", archive.as_str(), "-C", folder.as_str(), &name]))?;
     Ok(archive)
+}
+
+/// Unpacks an archive's one top folder into `folder`.
+pub(crate) fn unpack(archive: &Utf8Path, folder: &Utf8Path) -> Result {
+    fs::create_dir_all(folder)?;
+    let args = ["-xzmf", archive.as_str(), "--strip-components=1", "-C", folder.as_str()];
+    shell::run(&mut command("tar", &args))
 }
