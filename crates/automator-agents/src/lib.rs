@@ -7,14 +7,17 @@ mod agent;
 mod closing;
 mod command;
 mod dialect;
+mod payer;
 mod probe;
 mod report;
+mod settings;
 mod stream;
 mod words;
 
 pub use agent::{Agent, Profile};
 pub use command::{CommandLine, Options, PARENT_MARKERS, Permissions};
 pub use dialect::{Dialect, Reported, UsageReporting};
+pub use payer::Payer;
 pub use probe::{Login, read_version};
 pub use report::{Exit, Report};
 pub use stream::{Channel, Reader, Update};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8PathBuf;
 use serde_json::Value;
 
+use crate::settings::codex_has_own_provider;
 use crate::{Agent, CommandLine, Dialect};
 
 /// The answer to a login probe.
@@ -32,14 +32,19 @@ impl Agent {
     /// There is none if the CLI has no such command, or may work without a login: `env`, the
     /// profile or Codex's settings can name a key or another provider.
     pub fn login_probe(&self, env: &BTreeMap<String, String>) -> Option<CommandLine> {
-        if self.profile.args.is_some() || !self.profile.extra_args.is_empty() {
+        let has_own_flags = self.profile.args.is_some() || !self.profile.extra_args.is_empty();
+        if has_own_flags || (self.dialect() == Dialect::Codex && !codex_needs_login(env)) {
             return None;
         }
+        self.login_status()
+    }
+
+    pub(crate) fn login_status(&self) -> Option<CommandLine> {
         let mut line = self.bare_command();
         match self.dialect() {
             // A release without this command refuses the flag, and does not take it for a prompt.
             Dialect::Claude => line.add(["auth", "status", "--json"]),
-            Dialect::Codex if codex_needs_login(env) => line.add(["login", "status"]),
+            Dialect::Codex => line.add(["login", "status"]),
             _ => return None,
         }
         Some(line)
@@ -62,15 +67,7 @@ impl Agent {
 
 fn codex_needs_login(env: &BTreeMap<String, String>) -> bool {
     const CREDENTIALS: [&str; 3] = ["CODEX_ACCESS_TOKEN", "CODEX_API_KEY", "OPENAI_API_KEY"];
-    const SYSTEM_SETTINGS: [&str; 2] = ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
-    let usual = || env.get("HOME").map(|home| Utf8PathBuf::from(home).join(".codex"));
-    let home = env.get("CODEX_HOME").map(Utf8PathBuf::from).or_else(usual);
-    let files = home.map(|home| home.join("config.toml")).into_iter();
-    let files = files.chain(SYSTEM_SETTINGS.map(Utf8PathBuf::from));
-    let mut settings = files.filter_map(|file| automator_fs::read(&file).ok());
-    // A mere mention is enough: a probe left out costs less than a run wrongly refused.
-    !settings.any(|bytes| String::from_utf8_lossy(&bytes).contains("model_provider"))
-        && !CREDENTIALS.iter().any(|name| env.contains_key(*name))
+    !codex_has_own_provider(env) && !CREDENTIALS.iter().any(|name| env.contains_key(*name))
 }
 
 /// Finds the version, such as `2.1.358`, in what a version probe printed.

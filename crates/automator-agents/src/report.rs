@@ -36,6 +36,8 @@ pub struct Report {
     pub error: Option<String>,
     /// The CLI stopped itself at the cost cap that it was given.
     pub over_budget: bool,
+    /// The limit of its subscription, if it went on past that at a price.
+    pub paid_past: Option<Fault>,
     /// The first tool calls that were denied.
     pub denials: Vec<String>,
     /// The CLI's id for the conversation.

@@ -20,6 +20,14 @@ pub enum Fault {
         #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
         resets_at: Option<Timestamp>,
     },
+    /// A usage limit of the model that was asked for. The agent's other models still answer.
+    ModelLimit {
+        /// The agent's own words.
+        reason: String,
+        /// When it lifts, if the agent said.
+        #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+        resets_at: Option<Timestamp>,
+    },
     /// A lost login, no credit or an unknown model. Waiting cannot help.
     Permanent {
         /// The agent's own words.
@@ -42,6 +50,7 @@ impl Fault {
     pub fn reason(&self) -> &str {
         let (Self::Passing { reason }
         | Self::Timed { reason, .. }
+        | Self::ModelLimit { reason, .. }
         | Self::Permanent { reason }
         | Self::Environment { reason }
         | Self::ContextFull { reason }) = self;

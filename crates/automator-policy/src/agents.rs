@@ -29,6 +29,8 @@ pub struct Agents {
     /// For each agent, how many of its sessions may run at once.
     #[serde(deserialize_with = "values::positive_by_agent")]
     pub max_parallel: BTreeMap<String, u32>,
+    /// Lets an agent go on at a price once its subscription has reached a limit.
+    pub allow_paid_use: bool,
     /// What agents may do. Only the command line can choose `full`.
     pub permissions: Permissions,
     /// Words put before each agent's command, such as a sandbox.

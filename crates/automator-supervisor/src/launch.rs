@@ -64,6 +64,9 @@ pub struct Launch {
     pub total_timeout: Duration,
     /// What it may spend, as far as its stream tells while it runs.
     pub cap: Cap,
+    /// Whether it may go on once it is billed beyond its subscription.
+    #[serde(default)]
+    pub allows_paid_use: bool,
     /// The first line of the pane and the readable log.
     pub title: String,
 }
@@ -82,6 +85,7 @@ impl Launch {
             idle_timeout: None,
             total_timeout,
             cap: Cap::default(),
+            allows_paid_use: false,
             title: String::new(),
         }
     }

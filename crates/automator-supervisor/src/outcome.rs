@@ -22,6 +22,8 @@ pub enum Ending {
     TotalTimeout,
     /// It reached its cap, and was ended by us or by itself.
     OverBudget,
+    /// It began to be billed beyond its subscription, which was not allowed.
+    PaidUse,
     /// [`Session::stop`](crate::Session::stop) was called, or someone pressed Ctrl-C in the pane.
     Stopped,
     /// Its tmux session was killed, or the machine is shutting down.
@@ -54,6 +56,7 @@ impl fmt::Display for Ending {
             Self::IdleTimeout => "made no progress within the idle timeout",
             Self::TotalTimeout => "ran past its timeout",
             Self::OverBudget => "reached its spending cap",
+            Self::PaidUse => "began to be billed beyond its subscription",
             Self::Stopped => "was stopped on request",
             Self::HungUp => "was ended with its session",
             Self::Lost => "lost its supervisor",

@@ -30,6 +30,8 @@ pub(super) struct Memory {
     /// The `error` of the last assistant event.
     error: String,
     limited: bool,
+    /// The limit is that of one model, as `seven_day_opus` is.
+    is_one_models: bool,
     resets_at: Option<Timestamp>,
 }
 
@@ -44,7 +46,7 @@ impl Memory {
                 facts.stirred();
                 facts.expects_more = !list(&event["tasks"]).is_empty();
             }
-            ("rate_limit_event", _) => self.limit(&event["rate_limit_info"]),
+            ("rate_limit_event", _) => self.limit(facts, &event["rate_limit_info"]),
             ("assistant", _) => self.assistant(facts, event),
             ("user", _) => tool_results(facts, &event["message"]["content"]),
             ("result", _) => self.result(facts, event),
@@ -52,9 +54,25 @@ impl Memory {
         }
     }
 
-    fn limit(&mut self, info: &Value) {
+    fn limit(&mut self, facts: &mut Facts, info: &Value) {
         self.limited = info["status"] == "rejected" && info["isUsingOverage"] != true;
         self.resets_at = info["resetsAt"].as_i64().and_then(|at| Timestamp::from_second(at).ok());
+        let kind = text(&info["rateLimitType"]);
+        self.is_one_models = ["five_hour_", "seven_day_"].iter().any(|it| kind.starts_with(it));
+        if info["isUsingOverage"] == true && facts.paid_past.is_none() {
+            let reason = "the subscription's usage limit is reached, and further use is billed";
+            facts.warned(reason);
+            facts.paid_past = Some(self.as_fault(reason.to_owned()));
+        }
+    }
+
+    fn as_fault(&self, reason: String) -> Fault {
+        let resets_at = self.resets_at;
+        if self.is_one_models {
+            Fault::ModelLimit { reason, resets_at }
+        } else {
+            Fault::Timed { reason, resets_at }
+        }
     }
 
     fn assistant(&mut self, facts: &mut Facts, event: &Value) {
@@ -63,7 +81,7 @@ impl Memory {
             // The CLI wrote this message itself, and the result repeats it.
             let info = &event["api_error_params"]["rate_limit_info"];
             if info.is_object() {
-                self.limit(info);
+                self.limit(facts, info);
             }
             return;
         }
@@ -133,7 +151,7 @@ impl Memory {
         match self.error.as_str() {
             error if LASTING_ERRORS.contains(&error) => Some(Fault::Permanent { reason }),
             error if self.limited && (error == "rate_limit" || status == Some(429)) => {
-                Some(Fault::Timed { reason, resets_at: self.resets_at })
+                Some(self.as_fault(reason))
             }
             "server_error" | "overloaded" => Some(Fault::Passing { reason }),
             "rate_limit" => fault::of_request(words, Some(429)),

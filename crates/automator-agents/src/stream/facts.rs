@@ -28,6 +28,7 @@ pub(super) struct Facts {
     /// The CLI may go on after its verdict.
     pub expects_more: bool,
     pub over_budget: bool,
+    pub paid_past: Option<Fault>,
     /// Why the CLI is retrying, until the model answers again.
     pub retrying: Option<String>,
     answered: bool,

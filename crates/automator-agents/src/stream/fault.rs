@@ -15,6 +15,8 @@ const CONTEXT: &[&str] = &[
 ];
 const LIMIT: &[&str] =
     &["usage limit", "usage_limit", "hit your", "daily quota", "quota will reset", "per day"];
+/// How Codex and Gemini say that their other models still answer.
+const ONE_MODEL: &[&str] = &["another model", "on this model", "for this model"];
 /// It is worded like a limit, and only a person can lift it.
 const SPEND_CAP: &str = "spend cap";
 /// How Claude Code tells a throttled server from a limit.
@@ -87,6 +89,7 @@ pub(super) fn of_request(words: &str, status: Option<u64>) -> Option<Fault> {
         Some(408 | 409 | 499 | 500..) => Fault::Passing { reason },
         _ if says(&[NO_LIMIT]) => Fault::Passing { reason },
         _ if says(&[SPEND_CAP]) => Fault::Permanent { reason },
+        _ if says(LIMIT) && says(ONE_MODEL) => Fault::ModelLimit { reason, resets_at: None },
         _ if says(LIMIT) => Fault::Timed { reason, resets_at: None },
         _ if says(CREDIT) => Fault::Permanent { reason },
         Some(429) => Fault::Passing { reason },

@@ -106,6 +106,11 @@ impl Reader {
         self.facts.usage
     }
 
+    /// Whether the agent has begun to be billed beyond its subscription.
+    pub fn pays_extra(&self) -> bool {
+        self.facts.paid_past.is_some()
+    }
+
     /// Sums up. A reset time in prose is read as of `now`, in the agent's `zone`.
     pub fn finish(mut self, exit: Exit, now: Timestamp, zone: impl FnOnce() -> TimeZone) -> Report {
         self.flush();
@@ -113,7 +118,11 @@ impl Reader {
             self.dialect == Dialect::Plain || matches!(self.facts.verdict, Some(Verdict::Success));
         let ended_well = succeeded && matches!(exit, Exit::Code(0) | Exit::Lingered);
         let mut fault = if ended_well { None } else { self.fault(exit) };
-        if let Some(Fault::Timed { reason, resets_at: resets_at @ None }) = &mut fault {
+        if let Some(
+            Fault::Timed { reason, resets_at: resets_at @ None }
+            | Fault::ModelLimit { reason, resets_at: resets_at @ None },
+        ) = &mut fault
+        {
             *resets_at = reset::read(reason, &now.to_zoned_datetime(zone()));
         }
         let (text, is_transcript) = (self.facts.text.text(), self.dialect == Dialect::Plain);
@@ -129,6 +138,7 @@ impl Reader {
                 _ => None,
             },
             over_budget: self.facts.over_budget,
+            paid_past: self.facts.paid_past,
             denials: self.facts.denials,
             conversation: self.facts.conversation,
         }

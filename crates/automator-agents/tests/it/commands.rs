@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use automator_agents::{
-    Agent, CommandError, Dialect, Login, Options, Permissions, Profile, read_version,
+    Agent, CommandError, Dialect, Login, Options, Payer, Permissions, Profile, read_version,
 };
 
 fn env(pairs: &[(&str, &str)]) -> BTreeMap<String, String> {
@@ -111,4 +111,29 @@ fn codex_with_another_provider_is_not_asked_for_a_login() {
     assert_eq!(codex.login_probe(&env).unwrap().args, ["login", "status"]);
     std::fs::write(home.path().join("config.toml"), "model_provider = 'local'").unwrap();
     assert_eq!(codex.login_probe(&env), None);
+}
+
+#[test]
+fn an_exported_key_pays_whatever_the_login_and_otherwise_the_login_does() {
+    let [claude, codex] = ["claude", "codex"].map(|name| Agent::built_in(name).unwrap());
+    let exported = Payer::ApiKey { variable: Some("ANTHROPIC_API_KEY") };
+    for (name, value, wanted) in [
+        ("ANTHROPIC_API_KEY", "made-up", Some(exported)),
+        ("ANTHROPIC_API_KEY", "", None),
+        ("CLAUDE_CODE_USE_BEDROCK", "1", Some(Payer::Provider)),
+        ("CLAUDE_CODE_USE_BEDROCK", "0", None),
+    ] {
+        assert_eq!(claude.payer_by_settings(&env(&[(name, value)])), wanted, "{name}={value}");
+    }
+    let plan = |name: Option<&str>| Some(Payer::Subscription { plan: name.map(str::to_owned) });
+    let stored = Some(Payer::ApiKey { variable: None });
+    for (agent, answer, wanted) in [
+        (&claude, r#"{"authMethod": "claude.ai", "subscriptionType": "max"}"#, plan(Some("max"))),
+        (&claude, r#"{"authMethod": "api_key"}"#, stored.clone()),
+        (&claude, r#"{"loggedIn": true}"#, None),
+        (&codex, "Logged in using ChatGPT", plan(None)),
+        (&codex, "Logged in using an API key - made-up", stored),
+    ] {
+        assert_eq!(agent.read_payer(answer, ""), wanted, "{answer}");
+    }
 }

@@ -21,6 +21,8 @@ fn codex_failure(words: &str) -> Report {
 fn claude_is_classified_by_its_fields() {
     let limit = json!({"type": "rate_limit_event",
         "rate_limit_info": {"status": "rejected", "resetsAt": 2_000_000_000}});
+    let mut opus = limit.clone();
+    opus["rate_limit_info"]["rateLimitType"] = "seven_day_opus".into();
     for (before, error, reason, status, wanted) in [
         (json!({}), "authentication_failed", "api_error", 401, "permanent"),
         (json!({}), "billing_error", "api_error", 400, "permanent"),
@@ -29,6 +31,7 @@ fn claude_is_classified_by_its_fields() {
         (json!({}), "", "rapid_refill_breaker", 0, "context_full"),
         (json!({}), "rate_limit", "api_error", 429, "passing"),
         (limit, "rate_limit", "api_error", 429, "timed"),
+        (opus, "rate_limit", "api_error", 429, "model_limit"),
         (json!({}), "server_error", "api_error", 529, "passing"),
         (json!({}), "invalid_request", "prompt_too_long", 400, "context_full"),
         (json!({}), "invalid_request", "api_error", 400, "none"),

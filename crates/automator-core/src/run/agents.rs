@@ -67,7 +67,7 @@ impl Agents {
         // Lanes that meet one outage together count once, and never shorten a longer hold.
         let is_news = match (self.hold(agent, now), fault) {
             (_, Fault::ContextFull { .. }) | (Some(_), Fault::Passing { .. }) => false,
-            (Some(hold), Fault::Timed { .. }) => hold.is_brief(),
+            (Some(hold), Fault::Timed { .. } | Fault::ModelLimit { .. }) => hold.is_brief(),
             _ => true,
         };
         if is_news {
@@ -115,9 +115,12 @@ fn lifts_at(fault: &Fault, holds_in_a_row: usize, now: Timestamp) -> Option<Time
         |from: Timestamp, seconds| from.checked_add(SignedDuration::from_secs(seconds)).ok();
     let back_off = BACK_OFF.get(holds_in_a_row).copied();
     match fault {
-        Fault::Timed { resets_at: Some(reset), .. } if *reset > now => after(*reset, RESET_MARGIN),
-        Fault::Timed { resets_at: None, .. } => back_off.and(after(now, UNNAMED_RESET)),
-        Fault::Timed { .. } | Fault::Passing { .. } => after(now, back_off?),
+        Fault::Timed { resets_at, .. } | Fault::ModelLimit { resets_at, .. } => match *resets_at {
+            Some(reset) if reset > now => after(reset, RESET_MARGIN),
+            Some(_) => after(now, back_off?),
+            None => back_off.and(after(now, UNNAMED_RESET)),
+        },
+        Fault::Passing { .. } => after(now, back_off?),
         _ => None,
     }
 }

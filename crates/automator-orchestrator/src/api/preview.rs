@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::api::redact::{redact_checkup, redact_each, redact_prompt};
 use crate::api::runner::Runner;
 use crate::doctor::checkup::{Checkup, check_machine, try_checks};
+use crate::doctor::payer::who_pays;
 use crate::error::Result;
 use crate::plan::draft::Draft;
 use crate::plan::gain::{Gain, gains};
@@ -213,6 +214,15 @@ impl Preview {
     /// money. If the caller is killed, the same call takes up the same agent.
     pub fn infer_dependencies(&self) -> Result<DependencyDraft> {
         infer_dependencies(&self.draft)
+    }
+
+    /// Who pays for each agent, in a sentence: an API key, a subscription or another provider. It
+    /// may ask an installed CLI for its login, and runs no program that the project names.
+    pub fn payers(&self) -> Vec<String> {
+        let Context { project, policy, agent_set, .. } = &self.draft.context;
+        let names = self.draft.context.working_agents();
+        let agents = names.iter().filter_map(|name| agent_set.agent(name).ok());
+        agents.filter_map(|agent| who_pays(project, policy, agent)).collect()
     }
 
     /// Makes the quick checks that need other programs: versions, logins, old hooks, disk space

@@ -8,6 +8,7 @@ use automator_policy::{Level, Policy, Step};
 use automator_workflows::kind::Diagnosis;
 
 use crate::doctor::checkup::failed_check;
+use crate::doctor::payer::who_pays;
 use crate::doctor::probe::ask_program;
 use crate::doctor::versions::diagnose_agent_version;
 use crate::plan::context::Context;
@@ -39,10 +40,14 @@ pub(crate) fn diagnose_agents(
     let names: BTreeSet<AgentName> = usual_crews(agent_set).into_iter().flatten().collect();
     let programs = names.iter().filter(|name| !project.host().agents.contains_key(name.as_str()));
     let diagnose = |name| match agent_set.agent(name) {
-        Ok(agent) => diagnose_agent(project, policy, agent),
-        Err(error) => failed_check("agent", &error),
+        Ok(agent) => {
+            let payer =
+                who_pays(project, policy, agent).map(|words| Diagnosis::pass("payer", words));
+            [diagnose_agent(project, policy, agent)].into_iter().chain(payer).collect()
+        }
+        Err(error) => vec![failed_check("agent", &error)],
     };
-    programs.map(diagnose).collect()
+    programs.flat_map(diagnose).collect()
 }
 
 fn diagnose_agent(project: &ProjectDir, policy: &Policy, agent: &Agent) -> Diagnosis {

@@ -4,6 +4,7 @@ pub(crate) mod agents;
 pub(crate) mod backlog;
 pub(crate) mod checkup;
 pub(crate) mod machine;
+pub(crate) mod payer;
 pub(crate) mod probe;
 pub(crate) mod verify;
 pub(crate) mod versions;

@@ -82,8 +82,13 @@ fn run(
     };
     let ending = Watch::new(folder, launch, agent, signals, &mut output).until_end();
     let ended_at = Timestamp::now().max(started.at);
-    let report = output.take_reader().finish(ending.exit(), ended_at, || started.time_zone());
-    let ending = if report.over_budget { Ending::OverBudget } else { ending };
+    let mut report = output.take_reader().finish(ending.exit(), ended_at, || started.time_zone());
+    let mut ending = if report.over_budget { Ending::OverBudget } else { ending };
+    // The agent may have ended before we could end it, and the next one must not start either.
+    if let Some(limit) = report.paid_past.clone().filter(|_| !launch.allows_paid_use) {
+        ending = Ending::PaidUse;
+        report.fault = (!report.ended_well).then_some(limit);
+    }
     let tail = output.tail().to_owned();
     output.note(&format!("The process {ending}."));
     Outcome { ending, report, started_at: started.at, ended_at, tail }

@@ -37,6 +37,7 @@ pub(super) struct Watch<'a> {
     began: Instant,
     deadlines: Deadlines,
     cap: Cap,
+    allows_paid_use: bool,
     next_census: Duration,
 }
 
@@ -60,6 +61,7 @@ impl<'a> Watch<'a> {
             began: Instant::now(),
             deadlines: Deadlines::new(launch),
             cap: launch.cap,
+            allows_paid_use: launch.allows_paid_use,
             next_census: FIRST_CENSUS,
         }
     }
@@ -96,6 +98,9 @@ impl<'a> Watch<'a> {
         {
             self.output.note(&reason);
             return Some(Ending::OverBudget);
+        }
+        if reader.pays_extra() && !self.allows_paid_use && !reader.has_final_result() {
+            return Some(Ending::PaidUse);
         }
         if now >= self.next_census {
             self.census();

@@ -45,6 +45,9 @@ impl Args {
         }
         let prompts = self.prompts.then(|| preview.prompts()).transpose()?;
         let mermaid = self.mermaid.then(|| plan_views::mermaid(&preview));
+        if app.output.is_json {
+            more.insert("payers".to_owned(), json!(preview.payers()));
+        }
         more.extend(prompts.iter().map(|prompts| ("prompts".to_owned(), json!(prompts))));
         more.extend(mermaid.iter().map(|chart| ("mermaid".to_owned(), json!(chart))));
         app.output.either(&Shown { preview: &preview, more }, |_| match (&prompts, &mermaid) {
@@ -149,6 +152,7 @@ fn summary(preview: &Preview) -> Vec<String> {
         preview.pipeline
     )];
     lines.extend(plan_views::lanes(preview));
+    lines.extend(preview.payers().iter().map(|payer| format!("{payer}.")));
     if !preview.retrospectives.is_empty() {
         lines.push(format!(
             "A retrospective follows each epic that ends up done: {}.",

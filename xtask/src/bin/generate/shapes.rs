@@ -126,6 +126,8 @@ pub(crate) struct File {
 pub(crate) struct Plan {
     #[schemars(flatten)]
     preview: Preview,
+    /// Who pays for each agent.
+    payers: Vec<String>,
     /// With `--infer`.
     #[schemars(skip_serializing_if = "Option::is_none")]
     draft: Option<Draft>,
