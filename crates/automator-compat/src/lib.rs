@@ -27,7 +27,7 @@ mod verify;
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::PathBuf;
 
 use crate::args::Args;
@@ -77,8 +77,14 @@ pub fn run(
         let answer = Call::new(process).and_then(|call| command(&call, Args::new(&call.args)));
         answer.unwrap_or_else(|refusal| refusal)
     };
-    // A caller may close the pipe once it has read enough, as `grep -q` does.
-    let _ = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush());
+    let written = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush());
     let _ = stderr.write_all(reply.stderr.as_bytes());
-    Some(reply.code)
+    match written {
+        // A caller may close the pipe once it has read enough, as `grep -q` does.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            let _ = writeln!(stderr, "error: cannot write the answer: {error}");
+            Some(reply.code.max(1))
+        }
+        _ => Some(reply.code),
+    }
 }

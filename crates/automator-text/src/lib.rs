@@ -17,6 +17,6 @@ mod text;
 pub use conflict::merge_conflict;
 pub use diagnostic::{Diagnostic, Position};
 pub use printable::{legible, one_line, printable, shortened};
-pub use readable::check_readable;
+pub use readable::{check_readable, check_toml_size};
 pub use template::fill;
 pub use text::{Line, Text, lines};

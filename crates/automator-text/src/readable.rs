@@ -2,6 +2,8 @@ use crate::{Diagnostic, Text};
 
 /// Readers keep a record for each line, so this bounds their memory.
 const MAX_LINES: usize = 500_000;
+/// A TOML parser that keeps every position needs a few hundred times the size of its text.
+const MAX_TOML_BYTES: usize = 1 << 20;
 
 /// Refuses a text that no reader should be given, because some of what it says would be missed:
 /// damaged UTF-16, UTF-16 without a byte-order mark, a line that ends in CR alone, or too many
@@ -26,6 +28,15 @@ pub fn check_readable(text: &Text) -> Result<(), Diagnostic> {
             .with_hint("remove it, or save the file with LF or CRLF line ends"));
     }
     Ok(())
+}
+
+/// Refuses TOML that is too large to be parsed.
+pub fn check_toml_size(text: &str) -> Result<(), Diagnostic> {
+    if text.len() <= MAX_TOML_BYTES {
+        return Ok(());
+    }
+    let cause = format!("the TOML is larger than the limit of {} MiB", MAX_TOML_BYTES >> 20);
+    Err(Diagnostic::new(cause).with_hint("take out what is no setting"))
 }
 
 /// A NUL alone occurs in real files, and hides nothing.

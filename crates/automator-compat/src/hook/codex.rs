@@ -1,6 +1,6 @@
 //! Codex needs a feature switched on, and runs a project's hooks only once it trusts the project.
 
-use automator_text::Diagnostic;
+use automator_text::{Diagnostic, check_toml_size};
 use camino::Utf8Path;
 use toml_edit::{DocumentMut, Item};
 
@@ -53,6 +53,7 @@ pub(super) fn ensure(call: &Call, handler: &Handler) -> Result<Reply, Problem> {
 fn with_feature(file: &Utf8Path) -> Result<Edit, Problem> {
     let mut edit = Edit::open(file, "")?;
     let text = edit.text.as_str();
+    check_toml_size(text).map_err(|problem| edit.problem("invalid_toml", problem))?;
     let mut config: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
         let problem = Diagnostic::new(cause.message()).with_hint("correct the TOML");
         edit.problem("invalid_toml", problem.at(text, cause.span().map_or(0, |span| span.start)))
@@ -75,7 +76,8 @@ fn with_feature(file: &Utf8Path) -> Result<Edit, Problem> {
 
 fn trusts(file: &Utf8Path, root: &Utf8Path) -> bool {
     let level = || {
-        let config: DocumentMut = read_text(file).ok()?.as_str().parse().ok()?;
+        let text = read_text(file).ok().filter(|text| check_toml_size(text.as_str()).is_ok())?;
+        let config: DocumentMut = text.as_str().parse().ok()?;
         Some(config.get("projects")?.get(root.as_str())?.get("trust_level")?.as_str()? == "trusted")
     };
     level().unwrap_or(false)

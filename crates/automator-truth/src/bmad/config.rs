@@ -179,6 +179,7 @@ impl Settings {
         let Some(text) = disk::read_if_present(root, file)? else { return Ok(()) };
         self.warnings.extend(disk::undecoded(&text, file));
         let text = text.as_str();
+        automator_text::check_toml_size(text).map_err(|problem| problem.in_file(file))?;
         let document = toml_edit::Document::parse(text).map_err(|error| {
             let problem = Diagnostic::new(format!("invalid TOML: {}", error.message().trim()))
                 .at(text, error.span().map_or(0, |span| span.start))

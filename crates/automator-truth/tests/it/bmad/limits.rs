@@ -84,3 +84,12 @@ fn a_board_full_of_faults_gives_few_warnings() {
     assert_eq!((board.stories().len(), board.warnings().len()), (1, 51));
     assert!(board.warnings()[0].message().contains("over 1000 bytes"));
 }
+
+#[test]
+fn settings_that_would_fill_the_memory_are_refused() {
+    let list = format!("[{}1]", "1,".repeat(1 << 20));
+    let sample = super::Sample::new(&[("_bmad/config.toml", &format!("a = {list}"))]);
+    let refusal = Config::load(sample.root()).unwrap_err().to_string();
+    assert_eq!(refusal, "_bmad/config.toml: the TOML is larger than the limit of 1 MiB");
+    assert!(ComplexityRules::parse(&list).unwrap_err().message().contains("limit of 1000000"));
+}
