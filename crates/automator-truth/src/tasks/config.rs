@@ -60,7 +60,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { iterations: 20, no_progress: 3, review_cycles: 2 }
+        Self { iterations: 20, no_progress: 3, review_cycles: 5 }
     }
 }
 

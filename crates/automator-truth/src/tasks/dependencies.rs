@@ -14,7 +14,10 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\([^()]*\)"));
 
 const LABELS: [&str; 5] = ["task", "tasks", "requires", "depends on", "after"];
 
-/// The references in order, and a warning if they had to be taken from prose.
+/// How an entry starts that says that there is no dependency.
+const NONE: [&str; 4] = ["none", "no", "nothing", "n/a"];
+
+/// The references in order, and a warning if they had to be taken from prose or an entry has none.
 pub(super) fn read(
     outline: &Outline,
     own: Option<&TaskId>,
@@ -28,8 +31,22 @@ pub(super) fn read(
     }
     let internal = || entries.iter().filter(|line| strip_words(entry(line), "external").is_none());
     let listed = distinct(internal().flat_map(|line| leading_references(entry(line))));
+    let is_in_words = |line: &Line| {
+        let says_none = NONE.iter().any(|word| strip_words(unlabelled(entry(line)), word).is_some());
+        let mut words = WORD.find_iter(line.text).map(|word| word.as_str());
+        let has_id = words.any(|it| upper_case_reference(it).or(folder_reference(it)).is_some());
+        !says_none && !has_id && leading_references(entry(line)).is_empty()
+    };
+    let in_words = |line: &Line| {
+        Diagnostic::new("this dependency names no task, so nothing waits for it")
+            .at(outline.text, line.start)
+            .with_hint("write `- **Task:** AB-1`, or `- **External:**` before a condition for people")
+    };
     if !listed.is_empty() {
-        return (listed, None);
+        // Beside ids, only an entry of the list itself is a dependency. The rest explains them.
+        let is_item = |line: &Line| !line.text.starts_with([' ', '\t']) && list_item(line.text).is_some();
+        let unread = internal().find(|line| is_item(line) && is_in_words(line));
+        return (listed, unread.map(|line| in_words(line)));
     }
     let words = internal().flat_map(|line| WORD.find_iter(line.text));
     let mentioned = words.filter_map(|word| upper_case_reference(word.as_str()));
@@ -39,7 +56,8 @@ pub(super) fn read(
             .at(outline.text, line.start)
             .with_hint(format!("write `- **Task:** {reference}`, or start with `- **None**`"))
     });
-    (mentioned, warning)
+    let unread = internal().find(|line| !is_remark(line)).filter(|line| is_in_words(line));
+    (mentioned, warning.or_else(|| unread.map(|line| in_words(line))))
 }
 
 fn entry<'a>(line: &Line<'a>) -> &'a str {

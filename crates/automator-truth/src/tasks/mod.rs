@@ -7,6 +7,7 @@
 mod backlog;
 mod config;
 mod dependencies;
+mod guidance;
 mod id;
 mod outline;
 mod prompt;
@@ -22,6 +23,7 @@ mod tests;
 pub use backlog::Backlog;
 use config::Area;
 pub use config::{Config, Limits};
+pub use guidance::Guidance;
 pub use id::{Reference, TaskId};
 pub use prompt::{Prompt, PromptStep, Size};
 pub use review::{Review, ReviewKind, Verdict};

@@ -175,6 +175,25 @@ impl Review {
         format!("{REVIEWS_FOLDER}/{}-{}-step{}.md", self.label(), self.kind.as_str(), self.step)
     }
 
+    /// What a review's text lists under Issues and Suggestions, unless that is nothing.
+    pub fn advice_in(text: &str) -> Option<String> {
+        let headings = Document::parse(text).headings();
+        let is_advice = |title| {
+            let title = words(title);
+            title.iter().take(2).any(|word| word.starts_with("suggestion") || word == "issues")
+        };
+        let sections = headings.iter().filter(|heading| is_advice(heading.title));
+        let sections = sections.map(|heading| text[heading.section.clone()].trim());
+        let is_empty = |section: &str| {
+            let words = words(section);
+            let first = words.iter().find(|word| word.contains(char::is_alphabetic));
+            section.lines().count() <= 1
+                && first.is_none_or(|word| ["none", "no", "n", "nothing"].contains(&word.as_str()))
+        };
+        let advice: Vec<&str> = sections.filter(|section| !is_empty(section)).collect();
+        (!advice.is_empty()).then(|| advice.join("\n\n"))
+    }
+
     /// Reads the reviews of the task in `folder`, oldest first.
     pub fn read_all(folder: &Utf8Path) -> Result<Vec<Self>, Diagnostic> {
         Ok(Self::list(folder)?.into_iter().map(|(_, review)| review).collect())

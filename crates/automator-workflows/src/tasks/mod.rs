@@ -18,9 +18,9 @@ mod worker;
 use std::collections::BTreeSet;
 
 use automator_core::{Item, Outcome, Plan, Step};
-use automator_text::one_line;
+use automator_text::{one_line, shortened};
 use automator_truth::tasks::{
-    DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task, TaskId,
+    DONE_FILE, Guidance, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task, TaskId,
 };
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
@@ -42,6 +42,9 @@ const WORK: &str = "task";
 /// The step of a reviewer.
 const REVIEW: &str = "task-review";
 
+/// A longer text is cut in a prompt, which also names its file.
+const MAX_QUOTED_CHARS: usize = 12_000;
+
 /// A run of tasks.
 #[derive(Clone, Debug)]
 pub struct Tasks {
@@ -50,13 +53,15 @@ pub struct Tasks {
     commit_subject: String,
     checkout: Option<Utf8PathBuf>,
     project_context: Option<Utf8PathBuf>,
+    worker_guidance: Option<Guidance>,
+    reviewer_guidance: Option<Guidance>,
 }
 
 impl Tasks {
     /// `commit_subject` may hold `{{id}}` and `{{title}}`.
     pub fn new(list: TaskList, prompts: Prompts, commit_subject: &str) -> Self {
         let commit_subject = commit_subject.to_owned();
-        Self { list, prompts, commit_subject, checkout: None, project_context: None }
+        Self { list, prompts, commit_subject, checkout: None, project_context: None, worker_guidance: None, reviewer_guidance: None }
     }
 
     /// Names the user's own tree, so that any other is known for a lane, and finds the project's
@@ -65,6 +70,13 @@ impl Tasks {
         self.project_context = project_context::find(root, &[]);
         self.checkout = Some(root.to_owned());
         self
+    }
+
+    /// Reads what the project at `root` tells its workers and reviewers.
+    pub fn with_guidance(mut self, root: &Utf8Path) -> Result<Self> {
+        self.worker_guidance = Guidance::of_workers(root)?;
+        self.reviewer_guidance = Guidance::of_reviewers(root)?;
+        Ok(self)
     }
 
     fn folder(&self, site: &Site<'_>) -> Result<Folder<'_>> {
@@ -123,6 +135,13 @@ impl Tasks {
         let first = duty.map(|duty| Turn { duty, ledger }.into_step(self.list.limits()));
         Ok(Vec::from_iter(first.transpose()?))
     }
+}
+
+/// Keeps the headings of a file's text apart from the prompt's own.
+fn quoted(text: &str) -> String {
+    let text = shortened(text.trim(), MAX_QUOTED_CHARS);
+    let lines = text.lines().map(|line| format!("> {line}").trim_end().to_owned());
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 fn is_removed(tree: &Utf8Path, entry: &Entry) -> bool {
@@ -277,6 +296,10 @@ impl<'a> Session<'a> {
         values["prompt_file"] = json!(folder.join(PROMPT_FILE));
         values["status_file"] = json!(folder.join(STATUS_FILE));
         values["project_context"] = json!(self.tasks.project_context);
+        let guidance =
+            if name == WORK { &self.tasks.worker_guidance } else { &self.tasks.reviewer_guidance };
+        values["guidance_file"] = json!(guidance.as_ref().map(|it| &it.file));
+        values["guidance"] = json!(guidance.as_ref().map(|it| quoted(&it.text)));
         self.tasks.prompts.render(name, &values)
     }
 

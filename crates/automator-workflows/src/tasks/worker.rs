@@ -1,17 +1,13 @@
 //! One iteration of a worker: where it must stop, and whether it made progress.
 
 use automator_core::Outcome;
-use automator_text::shortened;
-use automator_truth::tasks::{Field, PromptStep, Review, ReviewKind, StepState};
+use automator_truth::tasks::{Field, PromptStep, Review, ReviewKind, StepState, Verdict};
 use serde_json::{Value, json};
 
 use super::folder::{AttemptRow, begin};
 use super::schedule::{Duty, State};
-use super::{Session, WORK};
+use super::{Session, WORK, quoted};
 use crate::{Brief, End, Result};
-
-/// A longer review is cut in the prompt, which also names its file.
-const MAX_REVIEW_CHARS: usize = 12_000;
 
 impl Session<'_> {
     pub(super) fn brief_worker(&self, step: u32, rejection: Option<Review>) -> Result<Brief> {
@@ -61,14 +57,30 @@ impl Session<'_> {
             "criteria": self.folder.prompt.criteria,
             // The templates in older runs' snapshots still list them.
             "checks": self.tasks.list.checks(),
+            "advice": self.advice(state, first),
             "rejection": rejection.map(|review| json!({
                 "kind": review.kind,
                 "step": review.step,
                 "verdict": review.verdict,
                 "file": self.folder.entry.folder.join(review.file()),
-                "text": quoted(&shortened(self.copy_of(&review).text().trim(), MAX_REVIEW_CHARS)),
+                "text": quoted(&self.copy_of(&review).text()),
             })),
         })
+    }
+
+    /// What the approvals of this step's plan, and of the work before it, suggest.
+    fn advice(&self, state: &State<'_>, step: u32) -> Vec<Value> {
+        let earlier = state.steps.iter().map(|it| it.number).take_while(|number| *number != step);
+        let of_work = [ReviewKind::Code, ReviewKind::Test];
+        let reviews = earlier.last().into_iter().flat_map(|last| of_work.map(|kind| (last, kind)));
+        let reviews = reviews.chain(ReviewKind::ALL.iter().map(|kind| (step, *kind)));
+        let reviews = reviews.filter_map(|(step, kind)| state.latest(step, kind));
+        let advice = |review: Review| {
+            let text = Review::advice_in(&self.copy_of(&review).text())?;
+            let file = self.folder.entry.folder.join(review.file());
+            Some(json!({ "file": file, "text": quoted(&text) }))
+        };
+        reviews.filter(|review| review.verdict == Verdict::Approve).filter_map(advice).collect()
     }
 
     /// The steps from `first` up to the next review.
@@ -173,12 +185,4 @@ fn answer_box(review: &Review) -> String {
 fn has_open_answer(state: &State<'_>, review: &Review) -> bool {
     let label = answer_box(review);
     state.status.step(review.step).is_some_and(|step| step.open_boxes().any(|open| open == label))
-}
-
-/// Keeps a review's headings apart from the prompt's own.
-fn quoted(text: &str) -> String {
-    text.lines()
-        .map(|line| format!("> {line}").trim_end().to_owned())
-        .collect::<Vec<_>>()
-        .join("\n")
 }

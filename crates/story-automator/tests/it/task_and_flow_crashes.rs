@@ -13,6 +13,8 @@ const POINTS: Points = match cfg!(feature = "every-crash-point") {
 fn a_reviewed_task_is_set_aside_and_another_is_done() {
     let set_up = || {
         let project = project();
+        let limit = r#"{"taskRunner": {"context": {"maxReviewCycles": 2}}}"#;
+        project.write(".pi/taskplane-config.json", limit);
         project.add_task(Task::new("AB-1").steps(3).review_level(1));
         project.add_task(Task::new("AB-2"));
         project.script([Rule::on("task-review", "verdict REVISE")]);

@@ -65,6 +65,7 @@ fn a_review_that_never_approves_ends_at_the_cycle_limit() {
         (None, "work R001-plan-step1 R001-plan-step1", "was not written"),
     ] {
         let project = Project::new(1);
+        project.write(CONFIG, r#"{"taskRunner": {"context": {"maxReviewCycles": 2}}}"#);
         let mut run = project.open();
         let reason = run.play(|brief| match verdict {
             None if brief.subject.file.as_ref().unwrap() != FOLDER => {}
@@ -112,8 +113,9 @@ fn a_worker_cannot_escape_a_review() {
         }
         _ => project.act(brief, "REVISE"),
     });
-    assert!(reason.unwrap_err().contains("the limit of 2 reviews"));
-    assert_eq!(run.launches.join(" "), "work R001-plan-step1 work R002-plan-step1");
+    assert!(reason.unwrap_err().contains("the limit of 5 reviews"));
+    let rounds: Vec<_> = (1..=5).map(|round| format!("work R00{round}-plan-step1")).collect();
+    assert_eq!(run.launches.join(" "), rounds.join(" "));
     assert!(project.read(&format!("{FOLDER}/.reviews/R001-plan-step1.md")).contains("REVISE"));
     assert!(!project.root().join("tasks/AB-2-next/.DONE").exists());
 }
@@ -243,4 +245,21 @@ fn the_plan_holds_dependencies_and_overlapping_scopes() {
 fn a_newer_stored_list_is_refused_by_name() {
     let error = serde_json::from_str::<TaskList>(r#"{"version": 2}"#).unwrap_err();
     assert!(error.to_string().contains("task list version 2 is newer"));
+}
+
+#[test]
+fn the_projects_guidance_and_an_approvals_suggestions_reach_the_agents() {
+    let project = Project::new(1);
+    let worker = "---\nname: task-worker\n---\n<!-- How to fill this. -->\nUse pnpm.\n";
+    project.write(".pi/agents/task-worker.md", worker);
+    project.write(".pi/agents/task-reviewer.md", "Mind the currency.");
+    let mut run = project.open();
+    let review = "APPROVE\n### Suggestions\n- Name the rate.\n### Issues Found\nNone.\n### End";
+    run.play(|brief| project.act(brief, review)).unwrap();
+    let having = |words| run.prompts.iter().map(|it| it.contains(words)).collect::<Vec<_>>();
+    assert_eq!(run.launches.join(" "), "work R001-plan-step1 work work");
+    assert_eq!(having("> Use pnpm."), [true, false, true, true]);
+    assert_eq!(having("> Mind the currency."), [false, true, false, false]);
+    assert_eq!(having("> - Name the rate."), [false, false, true, false]);
+    assert_eq!([having("How to fill"), having("> None.")], [[false; 4]; 2]);
 }
