@@ -10,5 +10,5 @@ pub use lock::Lock;
 pub use read::{MAX_TEXT_BYTES, is_inside, list, read, read_if_present};
 pub use write::{
     TEMPORARY_NAME, create_private_dir, is_temporary, remove_folder, remove_if_abandoned,
-    remove_if_present, write_atomic, write_private, write_transient,
+    remove_if_present, write_atomic, write_checked, write_private, write_transient,
 };

@@ -20,6 +20,15 @@ pub fn write_atomic(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
     replace(&target, bytes, kept).map_err(FsError::on("write", path))
 }
 
+/// Like [`write_atomic`], and fails unless the file then reads back as these bytes.
+pub fn write_checked(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
+    write_atomic(path, bytes)?;
+    if crate::read(path)? == bytes {
+        return Ok(());
+    }
+    Err(FsError::on("write", path)(io::Error::other("another program changed it meanwhile")))
+}
+
 /// Like [`write_atomic`], for a file that only its owner may read.
 pub fn write_private(path: &Utf8Path, bytes: &[u8]) -> Result<(), FsError> {
     replace(path, bytes, Some(Permissions::from_mode(0o600))).map_err(FsError::on("write", path))

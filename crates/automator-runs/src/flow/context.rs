@@ -83,7 +83,7 @@ impl Context {
 
     /// Writes the file.
     pub fn save(&self) -> Result<(), FlowRunError> {
-        Ok(automator_fs::write_atomic(&self.path, &self.text.encode())?)
+        Ok(automator_fs::write_checked(&self.path, &self.text.encode())?)
     }
 
     /// Moves the file into `archive/<time>/` beside it, and says where it now is.

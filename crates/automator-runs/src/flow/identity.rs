@@ -75,7 +75,7 @@ impl Identity {
     }
 
     pub(super) fn save(&self) -> Result<(), FlowRunError> {
-        Ok(automator_fs::write_atomic(&self.path, &self.text.encode())?)
+        Ok(automator_fs::write_checked(&self.path, &self.text.encode())?)
     }
 }
 

@@ -57,7 +57,12 @@ impl Progress {
 
     pub(super) fn read(folder: &Utf8Path) -> Result<Self, FlowRunError> {
         let path = folder.join(FILE);
-        let text = decode(&path, &automator_fs::read(&path)?)?;
+        let bytes = automator_fs::read(&path)?;
+        Self::parse(path, &bytes)
+    }
+
+    fn parse(path: Utf8PathBuf, bytes: &[u8]) -> Result<Self, FlowRunError> {
+        let text = decode(&path, bytes)?;
         refuse_conflicts(&path, text.as_str())?;
         let document = Document::parse(text.as_str());
         let in_file = |problem: Diagnostic| problem.in_file(&path);
@@ -98,16 +103,17 @@ impl Progress {
         done: bool,
     ) -> Result<Vec<u32>, FlowRunError> {
         let numbers: BTreeSet<_> = numbers.iter().collect();
-        let mut changed = Vec::new();
-        for (step, range) in self.steps.iter().zip(&self.marks).rev() {
+        let (mut changed, complete) = (Vec::new(), self.is_complete());
+        for (step, range) in self.steps.iter_mut().zip(&self.marks).rev() {
             if step.done != done && numbers.contains(&step.number) {
                 self.text.replace(range.clone(), mark(done));
+                step.done = done;
                 changed.push(step.number);
             }
         }
         changed.reverse();
         if !changed.is_empty() {
-            self.save()?;
+            self.save(complete)?;
         }
         Ok(changed)
     }
@@ -129,11 +135,19 @@ impl Progress {
                 self.text.replace(at..at, &format!("Status: {word}\n"));
             }
         }
-        self.save()
+        self.save(complete)
     }
 
-    fn save(&self) -> Result<(), FlowRunError> {
-        Ok(automator_fs::write_atomic(&self.path, &self.text.encode())?)
+    /// Saves the text, if it would be read as these steps and this status.
+    fn save(&self, complete: bool) -> Result<(), FlowRunError> {
+        let bytes = self.text.encode();
+        let saved = Self::parse(self.path.clone(), &bytes)?;
+        if saved.steps != self.steps || saved.is_complete() != complete {
+            let problem = Diagnostic::new("an edit would not read back as meant");
+            let hint = "close any open code fence or comment, or make the change by hand";
+            return Err(problem.in_file(&self.path).with_hint(hint).into());
+        }
+        Ok(automator_fs::write_checked(&self.path, &bytes)?)
     }
 }
 

@@ -13,6 +13,7 @@ use super::{Status, StoryId, disk};
 
 /// Finding a position reads the text again, and nobody reads more warnings than this.
 const MAX_WARNINGS: usize = 50;
+const RETROSPECTIVE: &str = "-retrospective";
 
 /// A story, an epic or a retrospective on the board.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,6 +73,12 @@ impl Board {
             entries.iter().find(|entry| entry.key.eq_ignore_ascii_case("story_location"));
         let mut board =
             Self { story_location: location.and_then(|it| it.scalar(text)), ..Self::default() };
+        let with_retrospective: HashSet<String> = rows
+            .iter()
+            .filter_map(|(key, _)| {
+                Some(key.to_ascii_lowercase().strip_suffix(RETROSPECTIVE)?.to_owned())
+            })
+            .collect();
         let mut seen = HashSet::new();
         for (key, entry) in rows {
             if key.len() > MAX_KEY_BYTES {
@@ -79,7 +86,10 @@ impl Board {
                     format!("this key is over {MAX_KEY_BYTES} bytes long, so it is not read");
                 board.warn(path, text, entry.key_range.start, cause, "make it a comment");
             } else if seen.insert(key) {
-                board.add(key, &entry.scalar(text).unwrap_or_default());
+                let collection =
+                    || Some(entry.raw(text).to_owned()).filter(|raw| is_collection(raw));
+                let written = entry.scalar(text).or_else(collection).unwrap_or_default();
+                board.add(key, &written, &with_retrospective);
             } else {
                 let cause = format!("`{key}` is given twice, and the first counts");
                 board.warn(path, text, entry.key_range.start, cause, "keep one of the two");
@@ -176,19 +186,20 @@ impl Board {
         index(&self.stories, |rows, at| rows.stories.push(at));
     }
 
-    fn add(&mut self, key: &str, written: &str) {
+    /// `with_retrospective` are the keys, in lower case, that have a retrospective's row.
+    fn add(&mut self, key: &str, written: &str, with_retrospective: &HashSet<String>) {
         let written = written.trim().to_lowercase();
         let status = Status::from_word(&written);
         let row = Row { key: key.to_owned(), id: None, epic: None, written, status };
         let lower = key.to_ascii_lowercase();
-        if let Some(epic) = lower.strip_suffix("-retrospective") {
+        if let Some(epic) = lower.strip_suffix(RETROSPECTIVE) {
             let status = if row.written == "completed" { Status::Done } else { status };
             self.retrospectives.push(Row {
                 epic: Some(epic_id(&key[..epic.len()])),
                 status,
                 ..row
             });
-        } else if !lower.starts_with("epic-") {
+        } else if !is_epic(&lower, with_retrospective) {
             self.story_index.insert(row.key.clone(), self.stories.len());
             self.stories.push(row);
         } else if !lower.contains("-retro-item-") {
@@ -222,6 +233,21 @@ impl Row {
     pub(super) fn is_in(&self, epic: &str) -> bool {
         self.epic.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(epic))
     }
+}
+
+/// An epic's key may have a prefix, as in `extra-epic-1`.
+fn is_epic(key: &str, with_retrospective: &HashSet<String>) -> bool {
+    let is_numbered = |(prefix, number): (&str, &str)| {
+        prefix.chars().all(char::is_alphabetic) && number.parse::<u32>().is_ok()
+    };
+    key.starts_with("epic-")
+        || StoryId::from_key(key).is_none()
+            && (with_retrospective.contains(key)
+                || key.split_once("-epic-").is_some_and(is_numbered))
+}
+
+fn is_collection(raw: &str) -> bool {
+    raw.starts_with(['{', '['])
 }
 
 fn is_section(entry: &Entry) -> bool {
@@ -281,6 +307,13 @@ fn row_named(text: &str, key: &str) -> Result<Entry, Diagnostic> {
 
 fn replace_status(text: &mut Text, key: &str, word: &str) -> Result<(), Diagnostic> {
     let entry = row_named(text.as_str(), key)?;
+    if is_collection(entry.raw(text.as_str())) {
+        return Err(Diagnostic::new(format!(
+            "`{key}` holds a list or further keys, which would be lost"
+        ))
+        .at(text.as_str(), entry.key_range.start)
+        .with_hint("make it one word"));
+    }
     let value = styled_like(entry.raw(text.as_str()), word)?;
     let gap = if text.as_str()[..entry.value_range.start].ends_with(':') { " " } else { "" };
     let ending = if text.as_str()[entry.value_range.end..].starts_with('#') { " " } else { "" };

@@ -11,6 +11,7 @@ use camino::Utf8Path;
 pub use checklist::Checklist;
 pub use tasks::{BoxKind, OpenBox};
 
+use self::status_line::Places;
 use super::header::{Header, set_in_frontmatter};
 use super::{Status, disk};
 
@@ -47,7 +48,7 @@ impl StoryFile {
         let document = Document::parse(text);
         document.merge_conflict().map_or(Ok(()), Err)?;
         let (header, headings) = (Header::of(text), document.headings());
-        let in_body = || status_line::find(&document).map(|range| text[range].to_lowercase());
+        let in_body = || Places::of(text, &document).first().map(|at| text[at].to_lowercase());
         let written = header.status()?.or_else(in_body).filter(|words| !words.is_empty());
         let checklist = Checklist::read(text, &document, &headings);
         Ok(Self {
@@ -65,14 +66,17 @@ impl StoryFile {
     /// Sets the status in the frontmatter and the body, where they have one, or else adds a line
     /// under the title. Remarks and markup around the status stay.
     pub fn set_status(root: &Utf8Path, path: &Utf8Path, word: &str) -> Result<(), Diagnostic> {
+        let before = Self::read(root, path)?;
         let change = |text: &mut Text| {
-            Self::parse(text.as_str())?;
             let has_key = Header::of(text.as_str()).entry("status")?.is_some();
             status_line::set_in_body(text, word, !has_key);
             if has_key { set_in_frontmatter(text, word) } else { Ok(()) }
         };
         disk::edit(root, path, change, |text| {
-            Self::parse(text).is_ok_and(|file| file.written == Some(word.to_lowercase()))
+            Self::parse(text).is_ok_and(|file| {
+                file.written == Some(word.to_lowercase())
+                    && (file.title, file.checklist) == (before.title, before.checklist)
+            })
         })
     }
 

@@ -65,7 +65,7 @@ impl Location {
             return Err(problem.in_file(self.flow_file()).with_hint(hint).into());
         }
         if edited.text != definition.text {
-            automator_fs::write_atomic(&self.flow_file(), &edited.text.encode())?;
+            automator_fs::write_checked(&self.flow_file(), &edited.text.encode())?;
         }
         Ok(())
     }

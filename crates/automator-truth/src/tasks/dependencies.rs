@@ -32,7 +32,8 @@ pub(super) fn read(
     let internal = || entries.iter().filter(|line| strip_words(entry(line), "external").is_none());
     let listed = distinct(internal().flat_map(|line| leading_references(entry(line))));
     let is_in_words = |line: &Line| {
-        let says_none = NONE.iter().any(|word| strip_words(unlabelled(entry(line)), word).is_some());
+        let says_none =
+            NONE.iter().any(|word| strip_words(unlabelled(entry(line)), word).is_some());
         let mut words = WORD.find_iter(line.text).map(|word| word.as_str());
         let has_id = words.any(|it| upper_case_reference(it).or(folder_reference(it)).is_some());
         !says_none && !has_id && leading_references(entry(line)).is_empty()
@@ -40,11 +41,14 @@ pub(super) fn read(
     let in_words = |line: &Line| {
         Diagnostic::new("this dependency names no task, so nothing waits for it")
             .at(outline.text, line.start)
-            .with_hint("write `- **Task:** AB-1`, or `- **External:**` before a condition for people")
+            .with_hint(
+                "write `- **Task:** AB-1`, or `- **External:**` before a condition for people",
+            )
     };
     if !listed.is_empty() {
         // Beside ids, only an entry of the list itself is a dependency. The rest explains them.
-        let is_item = |line: &Line| !line.text.starts_with([' ', '\t']) && list_item(line.text).is_some();
+        let is_item =
+            |line: &Line| !line.text.starts_with([' ', '\t']) && list_item(line.text).is_some();
         let unread = internal().find(|line| is_item(line) && is_in_words(line));
         return (listed, unread.map(|line| in_words(line)));
     }

@@ -151,6 +151,10 @@ pub(super) fn labelled<'a>(line: &Line<'a>, name: &str) -> Option<Labelled<'a>> 
     let label = labels.find(|found| strip_words(&found[1], name) == Some(""))?.get(0)?;
     let value = line.text[label.end()..].trim_end();
     let start = line.start + label.end();
+    // Other fields may follow on the line, and an edit must leave them.
+    let next = LABEL.find(value).filter(|next| next.as_str().contains(":**"));
+    let value =
+        next.map_or(value, |next| value[..next.start()].trim_end_matches([' ', '|', '·', '•']));
     Some(Labelled {
         value: trim(value),
         range: start..start + value.len(),

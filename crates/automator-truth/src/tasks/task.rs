@@ -146,8 +146,10 @@ impl StatusFile {
             if before.as_ref() == Some(&status) {
                 return Ok(status);
             }
+            let bytes = status.text().encode();
+            status.check_saved(&bytes, before.as_ref()).map_err(|it| it.in_file(&path))?;
             if Self::load(folder)? == before {
-                automator_fs::write_atomic(&path, &status.text().encode()).map_err(file_problem)?;
+                automator_fs::write_checked(&path, &bytes).map_err(file_problem)?;
                 return Ok(status);
             }
         }

@@ -51,7 +51,8 @@ impl Kind for TaskKind {
         files.shared = list.contexts().iter().cloned().map(shared).collect();
         let checks = list.checks().to_vec();
         let tasks = Tasks::new(list, loading.prompts.clone(), &policy.git.task_commit_subject)
-            .with_checkout(loading.root).with_guidance(loading.root)?;
+            .with_checkout(loading.root)
+            .with_guidance(loading.root)?;
         files.planning.extend(tasks.project_context.clone());
         Ok(Loaded { files, checks, ..Loaded::new(tasks) })
     }

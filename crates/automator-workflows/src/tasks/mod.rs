@@ -61,7 +61,15 @@ impl Tasks {
     /// `commit_subject` may hold `{{id}}` and `{{title}}`.
     pub fn new(list: TaskList, prompts: Prompts, commit_subject: &str) -> Self {
         let commit_subject = commit_subject.to_owned();
-        Self { list, prompts, commit_subject, checkout: None, project_context: None, worker_guidance: None, reviewer_guidance: None }
+        Self {
+            list,
+            prompts,
+            commit_subject,
+            checkout: None,
+            project_context: None,
+            worker_guidance: None,
+            reviewer_guidance: None,
+        }
     }
 
     /// Names the user's own tree, so that any other is known for a lane, and finds the project's

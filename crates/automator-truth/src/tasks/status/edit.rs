@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use automator_text::{Diagnostic, one_line};
+use automator_text::{Diagnostic, Text, check_readable, one_line};
 
 use super::generate::step_section;
 use super::{Field, StatusFile, Step, StepState, read_steps, without_labels};
@@ -47,7 +47,7 @@ impl StatusFile {
                 self.insert_lines(step.heading.end, &format!("**Status:** {}\n", state.written()))
             }
         }
-        Ok(())
+        as_meant(self.existing(number)?.state == state)
     }
 
     /// Adds an open box after a step's last one, unless a box has this text already.
@@ -57,7 +57,7 @@ impl StatusFile {
         if step.boxes.iter().all(|tick| tick.label != label) {
             self.insert_lines(self.after_boxes(step), &format!("- [ ] {label}\n"));
         }
-        Ok(())
+        as_meant(self.existing(number)?.boxes.iter().any(|tick| tick.label == label))
     }
 
     /// Keeps the old label of a box that may have been reworded or dropped, below a step's boxes.
@@ -67,6 +67,25 @@ impl StatusFile {
             self.insert_lines(self.after_boxes(self.existing(number)?), &reworded_line(&label));
         }
         Ok(())
+    }
+
+    /// Refuses `bytes` unless they read as this file, with every step and box of `before`.
+    pub(in crate::tasks) fn check_saved(
+        &self,
+        bytes: &[u8],
+        before: Option<&Self>,
+    ) -> Result<(), Diagnostic> {
+        let saved = Self::parse(Text::decode(bytes));
+        check_readable(&saved.text)?;
+        saved.damage().map_or(Ok(()), Err)?;
+        let is_kept = |old: &Step| {
+            let mut same = saved.steps.iter().filter(|step| step.number == old.number);
+            same.any(|step| {
+                let mut labels = step.labels();
+                old.labels().all(|label| labels.any(|kept| kept == label))
+            })
+        };
+        as_meant(saved.steps == self.steps && before.is_none_or(|it| it.steps.iter().all(is_kept)))
     }
 
     fn after_boxes(&self, step: &Step) -> usize {
@@ -117,7 +136,9 @@ impl StatusFile {
 
     fn replace_value(&mut self, range: Range<usize>, value: &str) {
         let is_apart = self.text.as_str()[..range.start].ends_with([' ', '\t']);
-        self.replace(range, &format!("{}{value}", if is_apart { "" } else { " " }));
+        let before = if is_apart { "" } else { " " };
+        let after = if self.text.as_str()[range.end..].starts_with('*') { " " } else { "" };
+        self.replace(range, &format!("{before}{value}{after}"));
     }
 
     /// Inserts whole lines. A file without a final line end stays without one.
@@ -148,6 +169,14 @@ impl StatusFile {
     pub(super) fn replace(&mut self, range: Range<usize>, with: &str) {
         self.replace_all(vec![(range, with)]);
     }
+}
+
+fn as_meant(has_taken: bool) -> Result<(), Diagnostic> {
+    if has_taken {
+        return Ok(());
+    }
+    Err(Diagnostic::new("an edit would not read back as meant")
+        .with_hint("close any open code fence or comment, or make the change by hand"))
 }
 
 pub(super) fn mark(checked: bool) -> &'static str {

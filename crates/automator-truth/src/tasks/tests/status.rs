@@ -163,3 +163,19 @@ fn a_tick_made_during_an_update_is_kept() {
     let saved = StatusFile::load(folder).unwrap().unwrap();
     assert_eq!((ticks(&saved)[0], saved.number(Field::Iteration)), ((1, 1), 1));
 }
+
+#[test]
+fn a_field_leaves_the_others_on_its_line() {
+    let mut status = StatusFile::parse("**Status:** Ready | **Iteration:** 3 | **Size:** M\n");
+    status.set_field(Field::Status, "Begun");
+    status.raise(Field::Iteration, 4);
+    assert_eq!(status.text().as_str(), "**Status:** Begun | **Iteration:** 4 | **Size:** M\n");
+}
+
+#[test]
+fn bytes_that_have_lost_a_box_are_not_saved() {
+    let before = StatusFile::parse("### Step 1: Work\n- [ ] One\n- [ ] Two\n");
+    let saved = |text: &str| StatusFile::parse(text).check_saved(text.as_bytes(), Some(&before));
+    assert!(saved("### Step 1: Work\n- [x] One\n- [ ] More\n- [ ] Two\n").is_ok());
+    assert!(saved("### Step 1: Work\n- [x] One\n").is_err());
+}

@@ -124,3 +124,14 @@ fn a_comment_has_no_say_in_a_quoted_status() {
     let text = "development_status:\n  1-1-a: 'review' # why\u{85}size: [1]\n";
     assert_eq!(Board::parse(BOARD.into(), text).unwrap().stories()[0].written, "review");
 }
+
+#[test]
+fn an_epic_with_a_prefix_is_no_story_and_a_list_is_no_status() {
+    let text = "development_status:\n  extra-epic-1: backlog\n  labels: backlog\n  \
+        labels-retrospective: optional\n  x1-1-prices: backlog\n  1-1-plan-epic-2: {owner: Ann}\n";
+    let board = Board::parse(BOARD.into(), text).unwrap();
+    let keys: Vec<_> = board.stories().iter().map(|row| row.key.as_str()).collect();
+    assert_eq!(keys, ["x1-1-prices", "1-1-plan-epic-2"]);
+    let refusal = Board::set_status_in(&mut text.into(), "1-1-plan-epic-2", "done").unwrap_err();
+    assert!(refusal.message().contains("would be lost"), "{refusal}");
+}

@@ -13,6 +13,13 @@ fn a_status_is_read_and_set_in_every_form() {
         ("## Status\n\n@ - 2030-01-02", "Review"),
         ("**Epic:** 2 | **Status:** @ | **Size:** M", "review"),
         ("Epic: 2, Status: @, Size: M", "review"),
+        ("# T\n**Story Status:** @", "review"),
+        ("## Header\n| Field | Value |\n|---|---|\n| Id | 1.1 |\n| Status | @ |\n", "review"),
+        ("## Tasks\n## Status\n| Field | Value |\n|---|---|\n| **Status** | ✅ @ |", "review"),
+        ("## Status\n| Story | Status | Owner |\n|---|---|---|\n| 1.1 | @ | Ann |", "Review"),
+        ("Status: @\n\n| Field | Value |\n|---|---|\n| Status | @ |", "review"),
+        ("## Status\n**Owner:** Ann\n**Current:** @\n", "review"),
+        ("## Status\n- [x] Drafted\n\nStatus: @\n", "review"),
         ("```\nStatus: x\n```\nStatus: @ <!-- y -->", "review"),
     ] {
         let sample = Sample::new(&[("s.md", &form.replace('@', written))]);
@@ -37,6 +44,28 @@ fn a_missing_status_is_unknown_and_can_be_added() {
         let sample = Sample::new(&[("s.md", before)]);
         StoryFile::set_status(sample.root(), "s.md".into(), "review").unwrap();
         assert_eq!(sample.read("s.md"), after);
+    }
+}
+
+#[test]
+fn what_is_no_status_is_never_written_over() {
+    for (body, written) in [
+        ("## Status\n- [x] Draft\n- [x] In Review\n- [ ] Done\n", Some("in review")),
+        ("## Status\n- [ ] Signed off\n", None),
+        ("## Status\n| Part | Status |\n|---|---|\n| API | done |\n| UI | review |\n", None),
+        ("## Status\n**Owner:** Ann\n", None),
+        ("## Status\nOwner:\n", None),
+        ("## Status\nDone with the parser and waiting for Ann.\n", None),
+        ("**Status:** | **Size:** M\n", None),
+        ("Status: [x] Draft [ ] Done\n", None),
+        ("## Story\n## Model\n| Column | Default |\n|---|---|\n| status | pending |\n", None),
+        ("## Story\n## API\nStatus: 404 Not Found\n- Status: one of three words\n", None),
+    ] {
+        let sample = Sample::new(&[("s.md", &format!("# T\n{body}"))]);
+        let read = || StoryFile::read(sample.root(), "s.md".into()).unwrap().written;
+        assert_eq!(read().as_deref(), written, "{body}");
+        StoryFile::set_status(sample.root(), "s.md".into(), "done").unwrap();
+        assert_eq!(sample.read("s.md"), format!("# T\n\nStatus: done\n{body}"));
     }
 }
 

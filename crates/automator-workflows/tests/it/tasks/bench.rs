@@ -106,7 +106,9 @@ impl Project {
         let selection = backlog.select(&backlog.find(self.root(), &[]).unwrap()).unwrap();
         let stored = serde_json::to_value(TaskList::new(&selection, backlog.config())).unwrap();
         let list = serde_json::from_value(stored).unwrap();
-        Tasks::new(list, Prompts::default(), "feat({{id}}): {{title}}").with_guidance(self.root()).unwrap()
+        Tasks::new(list, Prompts::default(), "feat({{id}}): {{title}}")
+            .with_guidance(self.root())
+            .unwrap()
     }
 
     pub fn open(&self) -> Run<'_> {
