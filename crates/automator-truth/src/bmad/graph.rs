@@ -19,12 +19,16 @@ pub struct GraphOptions {
 }
 
 /// The dependencies within a run. They have no cycle, but one may point at a later story.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Graph {
     /// For each story's item name, the item names that it waits for, in run order.
     pub depends_on: BTreeMap<String, Vec<String>>,
-    /// Dependencies that are unknown, or unfinished and outside the run.
+    /// For each story that declares nothing, the one of those that it waits for only by default.
+    pub assumed: BTreeMap<String, String>,
+    /// What else each story is declared to need, by way of an epic. `depends_on` leads to these.
+    pub implied: BTreeMap<String, Vec<String>>,
+    /// Dependencies that are unknown, unreadable, or unfinished and outside the run.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -33,7 +37,7 @@ impl Project {
     ///
     /// It fails if declared dependencies form a cycle or are too many, or an override names no story.
     pub fn graph(&self, stories: &[&Story], options: &GraphOptions) -> Result<Graph, Diagnostic> {
-        let mut builder = Builder::new(self, stories, options.independent_epics);
+        let mut builder = Builder::new(self, stories);
         let mut overrides = HashMap::new();
         for (name, needs) in &options.overrides {
             let needs = self.resolve_range(needs)?;
@@ -60,15 +64,25 @@ impl Project {
 
 /// One story's dependencies, as places in the run.
 #[derive(Default)]
-struct Node<'a> {
+struct Node {
     /// The story that the default chain would have it wait for.
     previous: Option<usize>,
     chained: Option<usize>,
     declared: BTreeSet<usize>,
-    epics: &'a [String],
+    epics: Vec<String>,
+    /// Its epic's line, which the chain passes on from the epic's first story.
+    inherited: Named,
+    implied: BTreeSet<usize>,
 }
 
-impl Node<'_> {
+/// What a line names: places in the run, and epics that have stories.
+#[derive(Clone, Default)]
+struct Named {
+    places: BTreeSet<usize>,
+    epics: Vec<String>,
+}
+
+impl Node {
     fn needs(&self) -> impl Iterator<Item = usize> {
         self.declared.iter().copied().chain(self.chained)
     }
@@ -77,24 +91,22 @@ impl Node<'_> {
 struct Builder<'a> {
     project: &'a Project,
     stories: &'a [&'a Story],
-    independent_epics: bool,
     places: HashMap<&'a str, usize>,
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<Node>,
+ lines_of_epics: HashMap<&'a str, Option<Named>>,
     /// The dependencies that the documents have declared so far.
     count: usize,
     warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Builder<'a> {
-    fn new(project: &'a Project, stories: &'a [&'a Story], independent_epics: bool) -> Self {
+    fn new(project: &'a Project, stories: &'a [&'a Story]) -> Self {
         let places =
             stories.iter().enumerate().map(|(at, story)| (story.key.as_str(), at)).collect();
         Self {
             project,
             stories,
-            independent_epics,
-            places,
-            nodes: Vec::new(),
+            places, nodes: Vec::new(), lines_of_epics: HashMap::new(),
             count: 0,
             warnings: Vec::new(),
         }
@@ -103,32 +115,35 @@ impl<'a> Builder<'a> {
     /// A story's own line comes first, then its epic's line for the first story, then the chain.
     fn follow_documents(
         &mut self,
-        story: &Story,
-        node: &mut Node<'a>,
+        story: &'a Story,
+        node: &mut Node,
         opens_epic: bool,
     ) -> Result<(), Diagnostic> {
-        let project = self.project;
-        let own = project.described(story).and_then(|described| described.declared.as_ref());
-        let epic =
-            story.epic.as_deref().filter(|_| opens_epic).and_then(|id| project.epics.epic(id));
-        let of_epic = epic.and_then(|epic| epic.declared.as_ref());
-        let has_stories = |id: &String| !project.board.places_in(id).is_empty();
-        for (declared, is_own) in [(own, true), (of_epic, false)] {
-            let Some(declared) = declared else { continue };
-            let needs = self.named_by(story, declared)?;
-            let names_epics = !is_own && declared.epics.iter().any(has_stories);
-            if declared.says_none || !needs.is_empty() || names_epics {
-                node.declared = self.within_run(story, &needs);
-                node.epics = &declared.epics;
-                return Ok(());
-            }
-        }
-        node.chained = node.previous;
-        // The chain holds a story for the earlier epics that it names, unless it starts anew.
-        if let Some(own) = own.filter(|_| self.independent_epics) {
-            node.epics = &own.epics;
-        }
+        let own = self.project.described(story).and_then(|described| described.declared.as_ref());
+        let own = own.map(|own| self.read(story, own)).transpose()?.flatten();
+        let named = match own {
+            Some(named) => named,
+            None => match self.line_of_epic(story)? {
+                Some(named) if opens_epic => named,
+                of_epic => {
+                    (node.chained, node.inherited) = (node.previous, of_epic.unwrap_or_default());
+                    return Ok(());
+                }
+            },
+        };
+        (node.declared, node.epics) = (named.places, named.epics);
         Ok(())
+    }
+
+    /// It is read once, so that its warnings come once.
+    fn line_of_epic(&mut self, story: &'a Story) -> Result<Option<Named>, Diagnostic> {
+        let Some(id) = story.epic.as_deref() else { return Ok(None) };
+        if !self.lines_of_epics.contains_key(id) {
+            let declared = self.project.epics.epic(id).and_then(|epic| epic.declared.as_ref());
+            let named = declared.map(|line| self.read(story, line)).transpose()?.flatten();
+            self.lines_of_epics.insert(id, named);
+        }
+        Ok(self.lines_of_epics[id].clone())
     }
 
     fn count(&mut self, more: usize) -> Result<(), Diagnostic> {
@@ -137,28 +152,41 @@ impl<'a> Builder<'a> {
         limits::within(self.count, MAX_DEPENDENCIES, "dependencies", hint)
     }
 
-    fn named_by(
-        &mut self,
-        story: &Story,
-        declared: &Declared,
-    ) -> Result<Vec<&'a Story>, Diagnostic> {
+    /// `None` if the line names nothing that the board has, and does not say `none` either.
+    fn read(&mut self, story: &Story, declared: &Declared) -> Result<Option<Named>, Diagnostic> {
         let project = self.project;
+        let has_stories = |id: &String| !project.board.places_in(id).is_empty();
+        let (mut epics, unknown): (Vec<_>, Vec<_>) =
+            declared.epics.iter().cloned().partition(has_stories);
+        let mut unknown: Vec<_> = unknown.iter().map(|epic| format!("epic {epic}")).collect();
         let mut needs = Vec::new();
-        for Reference { first, last, is_certain } in &declared.stories {
+        for Reference { first, last, is_id, may_be_epic } in &declared.stories {
             let found = match last.as_ref().map(|last| project.between(first, last)) {
                 Some(range) if !range.is_empty() => range,
                 _ => std::iter::once(first).chain(last).flat_map(|it| project.term(it)).collect(),
             };
             self.count(found.len())?;
-            if found.is_empty() && *is_certain {
-                let cause =
-                    format!("story {} depends on {first}, which is not on the board", story.item);
-                self.warnings.push(project.about_board(cause, "correct its line in the epics"));
+            if found.is_empty() && *may_be_epic && has_stories(first) {
+                epics.push(first.clone());
+            } else if found.is_empty() && *is_id {
+                unknown.push(first.clone());
             }
             needs.extend(found.into_iter().map(|index| &project.stories()[index]));
         }
         needs.retain(|need| need.key != story.key);
-        Ok(needs)
+        let is_usable = declared.says_none || !needs.is_empty() || !epics.is_empty();
+        let whose = format!("story {} depends on", story.item);
+        if !unknown.is_empty() {
+            let cause = format!("{whose} {}, which is not on the board", some_of(&unknown));
+            self.warnings.push(project.about_board(cause, "correct its line in the epics"));
+        } else if (!declared.unread.is_empty() || !is_usable) && is_unfinished(story) {
+            let keys = declared.stories.iter().map(|it| it.first.clone()).collect();
+            let words = if declared.unread.is_empty() { keys } else { declared.unread.clone() };
+            let cause = format!("{whose} \"{}\", which names no other story", some_of(&words));
+            let hint = "if a story or an epic is meant, write it as `Story 1.2` or `Epic 1`";
+            self.warnings.push(Diagnostic::new(cause).with_hint(hint));
+        }
+        Ok(is_usable.then(|| Named { places: self.within_run(story, &needs), epics }))
     }
 
     fn within_run(&mut self, story: &Story, needs: &[&Story]) -> BTreeSet<usize> {
@@ -182,29 +210,38 @@ impl<'a> Builder<'a> {
             .push(Diagnostic::new(cause).with_hint("select it too, or it will not be waited for"));
     }
 
-    /// To wait for an epic is to wait for those of its stories that no other of them waits for.
+    /// To wait for an epic is to wait for those of its stories that no other of them waits for,
+    /// which implies the rest. A story that names its own epic waits for the part before it.
     fn expand_epics(&mut self) -> Result<(), Diagnostic> {
         let stories = self.stories;
-        let mut awaited = HashSet::new();
-        for (node, story) in self.nodes.iter().zip(stories) {
+        let (mut awaited, mut members) = (HashSet::new(), HashMap::<_, Vec<usize>>::new());
+        for (at, (node, story)) in self.nodes.iter().zip(stories).enumerate() {
             awaited.extend(node.needs().filter(|need| stories[*need].epic == story.epic));
+            members.entry(story.epic.as_deref().unwrap_or_default()).or_default().push(at);
         }
-        let mut ends: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (at, story) in stories.iter().enumerate().filter(|(at, _)| !awaited.contains(at)) {
-            ends.entry(story.epic.as_deref().unwrap_or_default()).or_default().push(at);
-        }
+        let members = |epic: &str| members.get(epic).map_or(&[][..], Vec::as_slice);
         let outside = self.project.stories().iter();
         let outside = outside.filter(|it| is_unfinished(it) && !self.places.contains_key(&*it.key));
         let outside: HashSet<&str> = outside.filter_map(|story| story.epic.as_deref()).collect();
         for (at, story) in stories.iter().enumerate() {
-            for epic in self.nodes[at].epics.iter().filter(|it| story.epic.as_ref() != Some(it)) {
-                let ends = ends.get(epic.as_str()).map_or(&[][..], Vec::as_slice);
-                self.count(ends.len())?;
-                self.nodes[at].declared.extend(ends);
+            for epic in std::mem::take(&mut self.nodes[at].epics) {
+                let (is_own, all) = (story.epic.as_ref() == Some(&epic), members(&epic));
+                self.count(all.len())?;
+                let node = &mut self.nodes[at];
+                if is_own {
+                    node.declared.extend(all.iter().filter(|other| **other < at));
+                    continue;
+                }
+                node.declared.extend(all.iter().filter(|other| !awaited.contains(other)));
+                node.implied.extend(all);
                 if outside.contains(epic.as_str()) {
                     self.warn_outside(story, &format!("a part of epic {epic}"));
                 }
             }
+            let Named { mut places, epics } = std::mem::take(&mut self.nodes[at].inherited);
+            places.extend(epics.iter().flat_map(|epic| members(epic)));
+            self.count(places.len())?;
+            self.nodes[at].implied.extend(places.into_iter().filter(|other| *other < at));
         }
         Ok(())
     }
@@ -231,12 +268,21 @@ impl<'a> Builder<'a> {
 
     fn finish(self) -> Graph {
         let item = |at: usize| self.stories[at].item.clone();
-        let needs =
-            |node: &Node| node.needs().collect::<BTreeSet<_>>().into_iter().map(item).collect();
-        let depends_on =
-            self.nodes.iter().enumerate().map(|(at, node)| (item(at), needs(node))).collect();
-        Graph { depends_on, warnings: self.warnings }
+        let mut graph = Graph::default();
+        for (at, node) in self.nodes.iter().enumerate() {
+            let needs: BTreeSet<usize> = node.needs().collect();
+            let guess = node.chained.filter(|before| !node.implied.contains(before));
+            graph.assumed.extend(guess.map(|before| (item(at), item(before))));
+            graph.implied.insert(item(at), (&node.implied - &needs).into_iter().map(item).collect());
+            graph.depends_on.insert(item(at), needs.into_iter().map(item).collect());
+        }
+        Graph { warnings: self.warnings, ..graph }
     }
+}
+
+/// A warning names the first few.
+fn some_of(names: &[String]) -> String {
+    automator_text::shortened(&names[..names.len().min(10)].join(", "), 200)
 }
 
 fn is_unfinished(story: &Story) -> bool {

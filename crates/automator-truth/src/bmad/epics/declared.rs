@@ -1,4 +1,4 @@
-//! Reads a `Depends on:` line. Only its first sentence counts, outside parentheses.
+//! Reads a `Depends on:` line. Only its first sentence counts, without remarks in brackets.
 
 use crate::bmad::StoryId;
 use crate::bmad::id::{epic_id, strip_word};
@@ -6,6 +6,7 @@ use crate::bmad::id::{epic_id, strip_word};
 const LABELS: [&str; 5] =
     ["depends on", "dependencies", "dependency", "prerequisites", "prerequisite"];
 const JOINERS: [&str; 8] = ["and", "or", "&", "+", "after", "requires", "needs", "on"];
+const SEPARATORS: [char; 5] = [',', ';', '，', '、', '/'];
 const RANGE_WORDS: [&str; 4] = ["-", "to", "through", "thru"];
 
 /// What a dependencies line names.
@@ -14,6 +15,8 @@ pub(in crate::bmad) struct Declared {
     pub says_none: bool,
     pub stories: Vec<Reference>,
     pub epics: Vec<String>,
+ /// The parts of the list that name neither.
+ pub unread: Vec<String>,
 }
 
 /// Words that may name a story, or the first and last of several.
@@ -21,8 +24,10 @@ pub(in crate::bmad) struct Declared {
 pub(in crate::bmad) struct Reference {
     pub first: String,
     pub last: Option<String>,
-    /// The line calls it a story, so it is worth a warning if there is no such story.
-    pub is_certain: bool,
+    /// It has the form of an id, so it is worth a warning if there is no such story.
+    pub is_id: bool,
+    /// It follows an epic in the list.
+    pub may_be_epic: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +38,12 @@ enum Subject {
     Epics,
     /// Some other word came last, as in `React 18.2`.
     Other,
+}
+
+impl Subject {
+    fn after_a_joiner(self) -> Self {
+        if self == Self::Other { Self::Open } else { self }
+    }
 }
 
 /// What follows the label, if the line has one.
@@ -63,74 +74,119 @@ pub(super) fn text_in(body: &[&str]) -> Option<String> {
     Some(text).filter(|text| !text.is_empty())
 }
 
+/// Brackets hold a remark after a name, as in `Epic 1 (the cart)`, and that is left out. After
+/// other words they may hold the name itself, as in `the cart (Story 1.1)`.
 fn first_sentence(text: &str) -> String {
-    let (mut sentence, mut depth) = (String::new(), 0_usize);
-    let mut chars = text.chars().filter(|c| !matches!(c, '*' | '`')).peekable();
-    while let Some(next) = chars.next() {
+    let text = text.replace(['*', '`'], "");
+    let (mut sentence, mut depth, mut is_remark) = (String::new(), 0_usize, false);
+    for (at, next) in text.char_indices() {
+        let rest = &text[at + next.len_utf8()..];
         match next {
-            '(' | '（' => depth += 1,
-            ')' | '）' => depth = depth.saturating_sub(1),
-            _ if depth > 0 => {}
+            '(' | '（' | '[' if depth > 0 => depth += 1,
+            '(' | '（' | '[' => {
+                let part = sentence.rsplit(SEPARATORS).next().unwrap_or_default();
+                let part = part.rsplit(" and ").next().unwrap_or_default();
+                let follows_name = part.contains(|c: char| c.is_ascii_digit());
+                let is_link = next == '[' && starts_with_name(rest);
+                (depth, is_remark) = (1, (follows_name && !is_link) || says_none(&sentence));
+                // A joiner, so that the words before it do not claim a number that follows.
+                sentence.push_str(if is_remark { " " } else { " & " });
+            }
+            ')' | '）' | ']' => depth = depth.saturating_sub(1),
+            _ if depth > 0 => sentence.extend((!is_remark).then_some(next)),
             '。' => break,
-            '.' | '!' | '?' if chars.peek().is_none_or(|after| after.is_whitespace()) => break,
+            '.' | '!' | '?' if rest.chars().next().is_none_or(char::is_whitespace) => break,
             _ => sentence.push(next),
         }
     }
     sentence
 }
 
+fn starts_with_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+        || ["stor", "epic"].iter().any(|word| strip_word(text, word).is_some())
+}
+
+fn says_none(sentence: &str) -> bool {
+    let lower = sentence.trim().to_lowercase();
+    let opening = lower.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+    matches!(opening, Some("none" | "no" | "nothing")) || lower.starts_with("n/a")
+}
+
 impl Declared {
     pub(super) fn read(text: &str) -> Self {
-        let sentence = first_sentence(text)
-            .replace([',', ';', '，', '、', '/'], " , ")
-            .replace('–', "-")
-            .replace(['[', ']', ':', '#', '"'], " ");
-        let lower = sentence.trim().to_lowercase();
-        let opening = lower.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-        let says_none =
-            matches!(opening, Some("none" | "no" | "nothing")) || lower.starts_with("n , a");
+        let sentence = first_sentence(text).replace('–', "-").replace([':', '#', '"'], " ");
+        let is_dash = |c: char| matches!(c, '-' | '–' | '—') || c.is_whitespace();
+        let says_none = says_none(&sentence) || text.chars().all(is_dash);
         let mut declared = Self { says_none, ..Self::default() };
-        let (mut subject, mut in_range) = (Subject::Open, false);
-        for word in sentence.split_whitespace().map(|word| word.trim_matches('_')) {
-            let lower = word.to_lowercase();
-            let extends = in_range;
-            subject = match lower.as_str() {
-                "story" | "stories" => Subject::Stories,
-                "epic" | "epics" => Subject::Epics,
-                _ if lower == ","
-                    || JOINERS.contains(&&*lower)
-                    || RANGE_WORDS.contains(&&*lower) =>
-                {
-                    in_range = RANGE_WORDS.contains(&&*lower) && subject != Subject::Other;
-                    if subject == Subject::Other { Subject::Open } else { subject }
-                }
-                _ => {
-                    in_range = false;
-                    declared.add(word, subject, extends)
-                }
-            };
+        let mut subject = Subject::Open;
+        for part in sentence.split(SEPARATORS) {
+            let names = |it: &Self| it.epics.len() + it.stories.iter().filter(|it| it.is_id).count();
+            let (before, keys_before) = (names(&declared), declared.stories.len());
+            subject = declared.add_part(part, subject);
+            let words: Vec<_> = part.split_whitespace().filter(|word| *word != "&").collect();
+            let is_a_key = words.len() == 1 && declared.stories.len() > keys_before;
+            if names(&declared) == before && !is_a_key && !words.is_empty() && !says_none {
+                declared.unread.push(words.join(" "));
+            }
         }
         declared
     }
 
-    /// Takes in one word, and says what the next one may be.
-    fn add(&mut self, word: &str, subject: Subject, extends: bool) -> Subject {
+    /// Takes in what stands between two commas, and says what a number after them may be.
+    fn add_part(&mut self, part: &str, mut subject: Subject) -> Subject {
+        let (mut in_range, mut follows_label) = (false, false);
+        for word in part.split_whitespace().map(|word| word.trim_matches('_')) {
+            let lower = word.to_lowercase();
+            let (extends, is_labelled) = (in_range, std::mem::take(&mut follows_label));
+            subject = match lower.as_str() {
+                "story" | "stories" => Subject::Stories,
+                "epic" | "epics" => {
+                    follows_label = true;
+                    Subject::Epics
+                }
+                _ if JOINERS.contains(&&*lower) || RANGE_WORDS.contains(&&*lower) => {
+                    in_range = RANGE_WORDS.contains(&&*lower) && subject != Subject::Other;
+                    follows_label = is_labelled;
+                    subject.after_a_joiner()
+                }
+                _ => {
+                    in_range = false;
+                    self.add(word, subject, extends, is_labelled)
+                }
+            };
+        }
+        subject.after_a_joiner()
+    }
+
+    /// Takes in one word, and says what the next one may be. `is_labelled` says that the word
+    /// `epic` came just before it.
+    fn add(&mut self, word: &str, subject: Subject, extends: bool, is_labelled: bool) -> Subject {
         let word = word.trim_end_matches("'s");
-        let is_numbered = word.starts_with(|c: char| c.is_ascii_digit());
-        if subject == Subject::Epics && (is_numbered || word.len() == 1) {
+        let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        let joined = strip_word(word, "epic").map(|rest| rest.trim_start_matches('-'));
+        if let Some(epic) = joined.filter(|rest| is_number(rest)) {
+            self.add_epics(epic, extends);
+            return Subject::Epics;
+        }
+        let is_id = StoryId::from_key(word).is_some();
+        // In `Epic 1, 2.1` the list has gone on to a story, unless the board has only such an epic.
+        let is_story =
+            is_id && !is_labelled && word.contains(|c: char| !c.is_ascii_digit() && c != '-');
+        let is_letter = word.len() == 1 && (is_labelled || word != "a");
+        if subject == Subject::Epics && !is_story && (is_number(word) || is_letter) {
             self.add_epics(word, extends);
             return subject;
         }
-        let is_id = StoryId::from_key(word).is_some();
-        let may_be_key = word.contains('-') && !is_numbered && !is_id;
+        let may_be_key = word.contains('-') && !is_number(word) && !is_id;
         if !(may_be_key || is_id && subject != Subject::Other) {
             return Subject::Other;
         }
         match self.stories.last_mut().filter(|_| extends && is_id) {
             Some(range) => range.last = Some(word.to_owned()),
             None => {
-                let is_certain = is_id && subject == Subject::Stories;
-                self.stories.push(Reference { first: word.to_owned(), last: None, is_certain });
+                let (first, may_be_epic) = (word.to_owned(), subject == Subject::Epics);
+                self.stories.push(Reference { first, last: None, is_id, may_be_epic });
             }
         }
         if is_id { subject } else { Subject::Other }

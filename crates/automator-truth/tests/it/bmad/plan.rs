@@ -78,7 +78,15 @@ fn a_declared_line_replaces_the_chain() {
         ("- Dependency: Stories 1.1-1.3", "1.1+1.2+1.3 0"),
         ("Depends on: 1.1 through Story 1.3", "1.1+1.2+1.3 0"),
         ("Depends on:\n\n- Story 1.1 (the cart)\n- `1-2-b`", "1.1+1.2 0"),
-        ("Dependencies: the parser library 1.1", "1.3 0"),
+        ("Dependencies: the parser library 1.1", "1.3 1"),
+        ("Depends on: Story 1.1, the login page", "1.1 1"),
+        ("Depends on: the cart (Story 1.1), 1.2 [not 1.3] and [Story 1.3](a.md)", "1.1+1.2+1.3 0"),
+        ("Depends on: [1.1, 1.2]", "1.1+1.2 0"),
+        ("Depends on: Epic 1", "1.3 1"),
+        ("Depends on: epic-1", "1.3 1"),
+        ("Depends on: Epic 9", "1.3 1"),
+        ("Depends on: Epic 1 (the cart), 1.1", "1.1+1.3 1"),
+        ("Depends on: Epic 9 [later], 1-2-b", "1.2 1"),
         ("Depends on: Story 1.4", " 1"),
         ("Depends on: Story 8.8", "1.3 1"),
     ] {
@@ -98,6 +106,17 @@ fn epics_and_overrides_loosen_the_chain() {
     assert_eq!(graph(epics, &options), "|1.1||1.2+1.3|2.1 1");
     options.overrides.insert("2-2".into(), vec!["1-1-a".into()]);
     assert_eq!(graph("", &options), "|1.1|1.2||1.1 0");
+}
+
+#[test]
+fn what_an_epic_is_declared_to_need_is_no_guess_for_any_of_its_stories() {
+    let rows = ["1-1-a", "1-2-b", "2-1-c", "2-2-d"];
+    let project = Sample::with_board(&rows, "## Epic 2: B\nDepends on: Epic 1").load();
+    let stories = project.select(&Selection::default()).unwrap().stories;
+    let graph = project.graph(&stories, &GraphOptions::default()).unwrap();
+    assert_eq!(graph.assumed.keys().collect::<Vec<_>>(), ["1.2", "2.2"]);
+    assert_eq!(graph.implied["2.1"], ["1.1"]);
+    assert_eq!(graph.implied["2.2"], ["1.1", "1.2"]);
 }
 
 #[test]
