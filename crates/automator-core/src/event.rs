@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    AgentName, AttemptId, Fault, ItemFinding, ItemId, Plan, Said, Step, StepName, Usage, Worker,
+    AgentName, AttemptId, Fault, Inferred, ItemFinding, ItemId, Plan, Said, Step, StepName, Usage,
+    Worker,
 };
 
 /// An event and when it happened.
@@ -55,6 +56,8 @@ pub enum Event {
     },
     /// It could not be opened, and waits for another turn.
     OpeningFailed { item: ItemId, reason: String },
+    /// It could not start on the work of the item `on`, and waits for a newer offer or the landing.
+    OverlapFailed { item: ItemId, on: ItemId },
     /// Its baseline was corrected, as when people changed the tree during a pause.
     BaselineMoved { item: ItemId, baseline: Value },
     /// People moved it during a pause, so it goes on with other steps.
@@ -102,6 +105,16 @@ pub enum Event {
     ItemSetAside { item: ItemId, reason: String, saved_ref: Option<String> },
     /// Its work could not be taken out safely, and stays in place.
     SetAsideFailed { item: ItemId, reason: String },
+    /// An assumed dependency leaves a lane idle, so an agent is to be asked there for the real order.
+    OrderAsked { lane: Option<usize> },
+    /// That agent answered. Its lines for items that have begun change no dependency.
+    OrderInferred { lines: Vec<Inferred> },
+    /// An item's agent answered that it needs these earlier items, which its tree lacks.
+    NeedsFound { item: ItemId, needs: Vec<ItemId> },
+    /// An item must wait for another, and its work is about to be saved.
+    ParkingStarted { item: ItemId, reason: String },
+    /// Its work is saved and out of the tree. It goes on by itself once it can.
+    ItemParked { item: ItemId, reason: String, saved_ref: Option<String> },
     /// A person answered.
     Decided { item: ItemId, answer: Answer, note: Option<String> },
     /// Every step of an item is proven or skipped.
@@ -137,6 +150,10 @@ impl Event {
             | Self::SetAsideStarted { item, .. }
             | Self::ItemSetAside { item, .. }
             | Self::SetAsideFailed { item, .. }
+            | Self::NeedsFound { item, .. }
+            | Self::OverlapFailed { item, .. }
+            | Self::ParkingStarted { item, .. }
+            | Self::ItemParked { item, .. }
             | Self::StepsReplaced { item, .. }
             | Self::Decided { item, .. }
             | Self::ItemSkipped { item, .. }
@@ -164,6 +181,8 @@ pub enum Outcome {
     Unproven { reason: String },
     /// It needs a person, and further attempts would be wasted.
     Blocked { reason: String },
+    /// It needs another item first. This costs no attempt.
+    Waiting { reason: String },
     /// The agent or its provider failed. This costs no attempt.
     Faulted { fault: Fault },
     /// It was cut off from outside. This costs no attempt.

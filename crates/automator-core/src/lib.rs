@@ -6,6 +6,7 @@
 mod event;
 mod fault;
 mod id;
+mod inferred;
 mod plan;
 mod rules;
 mod run;
@@ -15,6 +16,7 @@ mod usage;
 pub use event::{Answer, Ending, Event, GateRecord, Outcome, Proof, Record, Stop};
 pub use fault::Fault;
 pub use id::{AgentName, AttemptId, ItemId, StepName};
+pub use inferred::{INFER, Inferred, ORDER};
 pub use plan::{Actor, Item, Plan, PlanError, Step, Tries, WhenSpent};
 pub use rules::{Crew, Rules, Worker};
 pub use run::{Attempt, Hold, ItemState, Job, Phase, Retry, Run, Status, StepState};

@@ -17,6 +17,14 @@ pub struct Item {
     /// It starts once these are done or skipped. An id outside the plan holds nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<ItemId>,
+    /// Those of `after` that nobody declared, such as the item before it. An inferred order may
+    /// take their place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<ItemId>,
+    /// Declared dependencies that `after` leads to only by way of assumed ones. They hold whatever
+    /// is inferred.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub implied: Vec<ItemId>,
     /// It never runs at the same time as these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub apart_from: Vec<ItemId>,
@@ -35,9 +43,19 @@ impl Item {
             id: id.into(),
             title: title.into(),
             after: Vec::new(),
+            assumed: Vec::new(),
+            implied: Vec::new(),
             apart_from: Vec::new(),
             extra: false,
             expected: Vec::new(),
+        }
+    }
+
+    /// Has it wait for an item that it may well need, although nobody has said so.
+    pub fn assume_after(&mut self, id: ItemId) {
+        if !self.after.contains(&id) {
+            self.after.push(id.clone());
+            self.assumed.push(id);
         }
     }
 }
@@ -100,6 +118,13 @@ pub struct Step {
     /// Once the step is proven, the run pauses for this reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<String>,
+    /// The item's code is written when this step comes: it only tests or reviews that code. With
+    /// overlap, the next item may start meanwhile.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_code: bool,
+    /// Once the step is proven, other items may start on this one's work. It is never waived.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub offers: bool,
     /// The workflow's own data. The engine only hands it back.
     #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]
     pub detail: serde_json::Value,
@@ -116,6 +141,8 @@ impl Step {
             repairs: Vec::new(),
             feedback: None,
             checkpoint: None,
+            follows_code: false,
+            offers: false,
             detail: serde_json::Value::Null,
         }
     }

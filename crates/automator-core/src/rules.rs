@@ -54,6 +54,10 @@ pub struct Rules {
     pub lanes: usize,
     /// Items work in the user's tree instead, one at a time.
     pub in_place: bool,
+    /// An agent is asked for the real order, once an assumed dependency leaves a lane idle.
+    pub infers_order: bool,
+    /// An item may start on the offered work of those that it waits for.
+    pub overlaps: bool,
     /// How many attempts an agent may run at once.
     pub agent_lanes: BTreeMap<AgentName, usize>,
     /// The model that an agent uses after a failure.
@@ -79,6 +83,8 @@ impl Rules {
         Self {
             lanes: 1,
             in_place: false,
+            infers_order: false,
+            overlaps: false,
             agent_lanes: BTreeMap::new(),
             retry_models: BTreeMap::new(),
             waived: BTreeMap::new(),

@@ -3,7 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Attempt, ItemState, Phase, Retry, Run, Status, StepState};
-use crate::{Answer, Event, ItemId, Outcome, Plan, Record, Stop, Usage};
+use crate::{
+    Actor, Answer, Event, INFER, Item, ItemId, ORDER, Outcome, Plan, Record, Step, Stop, Tries,
+    Usage, WhenSpent,
+};
 
 impl Run {
     /// Takes in an event. One about an unknown item changes nothing.
@@ -14,6 +17,18 @@ impl Run {
             Event::AgentHeld { agent, until, reason } => {
                 self.agents.held(agent, *until, reason, record.time);
             }
+            Event::OrderAsked { lane } => self.open_inference(*lane),
+            Event::OrderInferred { lines } => {
+                let has_begun =
+                    |state: &ItemState| state.phase != Phase::Waiting || state.turns > 0;
+                self.order.take_lines(lines, |id| self.items.get(id).is_none_or(has_begun));
+                self.follow_order();
+            }
+            Event::NeedsFound { item, needs } => {
+                self.order.take_answer(item, needs);
+                self.follow_order();
+            }
+            Event::ItemStarted { item, lane } => self.start(item, *lane),
             Event::StopRequested { stop, reason } => self.request_stop(*stop, reason),
             Event::WorkFinished => self.status = Status::WrappingUp,
             Event::RunEnded { ending, reason } => {
@@ -34,14 +49,10 @@ impl Run {
     fn apply_to_item(&mut self, id: &ItemId, record: &Record) {
         let Some(state) = self.items.get_mut(id) else { return };
         match &record.event {
-            Event::ItemStarted { lane, .. } => {
-                state.phase = Phase::Opening;
-                state.lane = *lane;
-                self.open.insert(id.clone());
-            }
             Event::ItemOpened { steps, baseline, .. } => {
                 state.phase = Phase::Ready;
                 state.turns += 1;
+                state.lost_footing.clear();
                 state.spent_this_turn = Usage::default();
                 state.steps = steps.iter().cloned().map(StepState::from).collect();
                 state.baseline = baseline.clone();
@@ -49,6 +60,10 @@ impl Run {
             Event::OpeningFailed { reason, .. } => {
                 self.close(id, Phase::Waiting);
                 self.request_stop(Stop::Pause, reason);
+            }
+            Event::OverlapFailed { on, .. } => {
+                self.close(id, Phase::Waiting);
+                self.items.entry(on.clone()).and_modify(|below| below.has_offered = false);
             }
             Event::BaselineMoved { baseline, .. } => state.baseline = baseline.clone(),
             Event::AttemptStarted { attempt, number, worker, .. } => {
@@ -72,6 +87,15 @@ impl Run {
                     Phase::Aside { reason: reason.clone(), saved_ref: saved_ref.clone() },
                 );
             }
+            Event::ParkingStarted { reason, .. } => {
+                state.phase = Phase::Parking { reason: reason.clone() };
+            }
+            Event::ItemParked { reason, saved_ref, .. } => {
+                let note = state.retry.take().and_then(|retry| retry.note);
+                state.retry =
+                    Some(Retry { reason: reason.clone(), saved_ref: saved_ref.clone(), note });
+                self.close(id, Phase::Waiting);
+            }
             Event::SetAsideFailed { reason, .. } => {
                 // Its attempts stay spent, so a resume tries the set-aside again and pays nothing.
                 state.phase = Phase::Ready;
@@ -89,9 +113,35 @@ impl Run {
                 }
                 state.baseline.take();
                 self.close(id, Phase::Done);
+                self.items.values_mut().for_each(|above| above.stands_on.retain(|it| it != id));
             }
             _ => {}
         }
+    }
+
+    fn start(&mut self, id: &ItemId, lane: Option<usize>) {
+        let Some(state) = self.items.get(id) else { return };
+        let (footing, lost) = (self.footing_for(state), self.lost_footing_of(state));
+        let mut missing = self.missing_before(id);
+        missing.retain(|earlier| !footing.contains(earlier));
+        let Some(state) = self.items.get_mut(id) else { return };
+        (state.stands_on, state.lost_footing, state.has_offered) = (footing, lost, false);
+        (state.phase, state.lane) = (Phase::Opening, lane);
+        (state.missing, state.built_on) = (missing, state.item.after.clone());
+        self.open.insert(id.clone());
+    }
+
+    /// The question gets one attempt, and the run does without an answer that cannot be used.
+    fn open_inference(&mut self, lane: Option<usize>) {
+        let mut item = Item::new(ORDER, "Which items need which");
+        item.extra = true;
+        let mut state = ItemState::new(item);
+        state
+            .steps
+            .push_back(Step::new(INFER, Actor::Agent, Tries::Total(1), WhenSpent::Skip).into());
+        (state.phase, state.lane, state.turns) = (Phase::Ready, lane, 1);
+        self.open.insert(ORDER.into());
+        self.items.insert(ORDER.into(), state);
     }
 
     fn end_attempt(&mut self, id: &ItemId, outcome: &Outcome, usage: Usage, time: Timestamp) {
@@ -116,14 +166,19 @@ impl Run {
     }
 
     fn replan(&mut self, plan: &Plan) {
-        self.items.values_mut().for_each(|state| state.dropped = true);
-        for item in plan.items() {
+        self.order.pinned = plan.clone();
+        self.follow_order();
+    }
+
+    fn follow_order(&mut self) {
+        self.plan = self.order.in_force();
+        self.items.values_mut().for_each(|state| state.dropped = !state.is_inference());
+        for item in self.plan.items() {
             let state =
                 self.items.entry(item.id.clone()).or_insert_with(|| ItemState::new(item.clone()));
             state.item = item.clone();
             state.dropped = false;
         }
-        self.plan = plan.clone();
     }
 
     fn resume(&mut self) {

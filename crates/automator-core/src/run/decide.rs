@@ -6,10 +6,12 @@ use super::{ItemState, Phase, Run, Status, StepState};
 use crate::{Actor, AgentName, Crew, Ending, Event, Rules, Step, Stop, Tries, WhenSpent, Worker};
 
 /// What an open item can do now.
-enum Move {
+pub(super) enum Move {
     Make(Event),
     /// Time or another lane will free it.
     Wait,
+    /// It goes on once another open item has landed, and is held by whatever holds that one.
+    Follow,
     /// Only a person can free it.
     Stuck(String),
 }
@@ -23,18 +25,19 @@ impl Run {
         if let Some(event) = self.agents.decide(now).or_else(|| self.finished_item()) {
             return Some(event);
         }
-        let is_idle = self.open_items().all(|state| state.phase == Phase::Ready);
+        let is_idle = self.at_work().all(|state| state.phase == Phase::Ready);
         if let Some((stop, reason)) = &self.stop {
             let ending = if *stop == Stop::Abort { Ending::Aborted } else { Ending::Paused };
             return is_idle.then(|| Event::RunEnded { ending, reason: reason.clone() });
         }
         let (mut waits, mut stuck) = (false, None);
-        let ready = self.open_items().filter(|state| state.phase == Phase::Ready);
+        let ready = self.at_work().filter(|state| state.phase == Phase::Ready);
         let moves = ready.map(|state| self.next_move(state, now, rules));
         for next in moves.chain(std::iter::once_with(|| self.next_item(now, rules)).flatten()) {
             match next {
                 Move::Make(event) => return Some(event),
                 Move::Wait => waits = true,
+                Move::Follow => {}
                 Move::Stuck(reason) => stuck = stuck.or(Some(reason)),
             }
         }
@@ -42,7 +45,7 @@ impl Run {
     }
 
     fn finished_item(&self) -> Option<Event> {
-        self.open_items()
+        self.at_work()
             .find(|state| state.phase == Phase::Ready && state.steps.is_empty())
             .map(|state| Event::ItemDone { item: state.item.id.clone() })
     }
@@ -69,7 +72,10 @@ impl Run {
             let reason = "it was taken out of the run's range".to_owned();
             return Move::Make(Event::SetAsideStarted { item, step, reason });
         }
-        if let Some(reason) = rules.waived.get(&step).cloned() {
+        if let Some(reason) = self.why_it_must_wait(state) {
+            return Move::Make(Event::ParkingStarted { item, reason });
+        }
+        if let Some(reason) = rules.waived.get(&step).filter(|_| !current.step.offers).cloned() {
             return Move::Make(Event::StepSkipped { item, step, reason });
         }
         if let Some(reason) = why_spent(state, current, rules) {
@@ -89,6 +95,7 @@ impl Run {
                 Ok(worker) => Some(worker),
                 Err(instead) => return *instead,
             },
+            Actor::Git if !state.stands_on.is_empty() => return Move::Follow,
             Actor::Git if self.running().any(|(step, _)| step.actor == Actor::Git) => {
                 return Move::Wait;
             }
@@ -140,7 +147,7 @@ impl Run {
     }
 
     fn running(&self) -> impl Iterator<Item = (&Step, Option<&Worker>)> {
-        let running = self.open_items().filter_map(ItemState::running);
+        let running = self.at_work().filter_map(ItemState::running);
         running.map(|(attempt, current)| (&current.step, attempt.worker.as_ref()))
     }
 
@@ -149,61 +156,9 @@ impl Run {
         rules.agent_lanes.get(agent).is_some_and(|&most| busy.count() >= most.max(1))
     }
 
-    fn over_budget(&self, rules: &Rules) -> Option<String> {
+    pub(super) fn over_budget(&self, rules: &Rules) -> Option<String> {
         let reached = rules.run_cap.reached_by(&self.spent)?;
         Some(format!("the run's budget is used up: {reached}"))
-    }
-
-    /// Gives a free lane to an item, if there are both.
-    fn next_item(&self, now: Timestamp, rules: &Rules) -> Option<Move> {
-        let users_tree_is_taken = self.open_items().any(|state| state.lane.is_none());
-        let lanes = if rules.in_place { 1 } else { rules.lanes.max(1) };
-        if users_tree_is_taken || self.open.len() >= lanes {
-            return None;
-        }
-        let mut ready = self.items().enumerate().filter(|(_, state)| self.can_start(state));
-        let (_, state) = match lanes {
-            1 => ready.next()?,
-            _ => ready.min_by_key(|(at, _)| std::cmp::Reverse(self.plan.chain(*at)))?,
-        };
-        if let Some(reason) = self.reason_not_to_start(state, now, rules) {
-            return Some(Move::Stuck(reason));
-        }
-        let is_free = |lane: &usize| self.open_items().all(|open| open.lane != Some(*lane));
-        let lane = (1..=lanes).find(is_free).filter(|_| !rules.in_place);
-        Some(Move::Make(Event::ItemStarted { item: state.item.id.clone(), lane }))
-    }
-
-    fn can_start(&self, state: &ItemState) -> bool {
-        let clashes = |open: &ItemState| {
-            state.item.apart_from.contains(&open.item.id)
-                || open.item.apart_from.contains(&state.item.id)
-        };
-        state.phase == Phase::Waiting
-            && self.unmet_needs(state).next().is_none()
-            && !self.open_items().any(clashes)
-    }
-
-    fn reason_not_to_start(
-        &self,
-        state: &ItemState,
-        now: Timestamp,
-        rules: &Rules,
-    ) -> Option<String> {
-        if self.set_aside_in_a_row >= rules.set_aside_streak.max(1) {
-            return Some(format!("{} items in a row were set aside", self.set_aside_in_a_row));
-        }
-        if state.item.extra {
-            // It may turn out to have nothing to do, and then the run is complete.
-            return None;
-        }
-        let too_late = rules.until.filter(|until| {
-            let left = until.duration_since(now);
-            !left.is_positive() || self.pace().is_some_and(|(mean, _)| mean > left)
-        });
-        let late =
-            too_late.map(|_| format!("{} is unlikely to end by the time limit", state.item.id));
-        self.over_budget(rules).or(late)
     }
 }
 

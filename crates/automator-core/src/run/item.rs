@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::{AttemptId, Fault, Item, Outcome, Step, Usage, WhenSpent, Worker};
+use crate::{AttemptId, Fault, Item, ItemId, ORDER, Outcome, Step, Usage, WhenSpent, Worker};
 
 /// A step may start afresh this often for free. More is taken as the item's own fault, so that a
 /// story that always fills the context cannot spend for ever.
@@ -15,7 +15,7 @@ const FREE_RESTARTS: u32 = 3;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ItemState {
-    /// As planned.
+    /// As planned, with the dependencies that are in force.
     pub item: Item,
     /// Where it stands.
     pub phase: Phase,
@@ -23,7 +23,7 @@ pub struct ItemState {
     pub lane: Option<usize>,
     /// What things were like when it opened. The engine only hands it back.
     pub baseline: Value,
-    /// Set once a person has asked for another try.
+    /// Set once a person has asked for another try, or it has had to wait for another item.
     pub retry: Option<Retry>,
     /// How often it has been opened.
     pub turns: u32,
@@ -33,6 +33,16 @@ pub struct ItemState {
     pub spent: Usage,
     /// How long its attempts ran.
     pub worked: SignedDuration,
+    /// The earlier items that its tree lacks, and that it could wait for.
+    pub missing: Vec<ItemId>,
+    /// The items that have not landed and whose work its own is built on, the lowest first.
+    pub stands_on: Vec<ItemId>,
+    /// While it opens: the items that its saved work was built on, and that will never land.
+    pub lost_footing: Vec<ItemId>,
+    /// Other items may start on its work.
+    pub(super) has_offered: bool,
+    /// What it waited for before this turn.
+    pub(super) built_on: Vec<ItemId>,
     pub(super) steps: VecDeque<StepState>,
     pub(super) spent_this_turn: Usage,
     /// The plan no longer holds it.
@@ -43,7 +53,7 @@ pub struct ItemState {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Phase {
-    /// It has not had its turn.
+    /// It waits for its turn.
     Waiting,
     /// Its baseline is being taken.
     Opening,
@@ -54,6 +64,11 @@ pub enum Phase {
     /// Its work is being saved.
     SettingAside {
         /// Why it cannot go on.
+        reason: String,
+    },
+    /// Its work is being saved, so that it can wait for another item.
+    Parking {
+        /// Why it must wait.
         reason: String,
     },
     /// It waits for a person's decision.
@@ -160,6 +175,11 @@ impl ItemState {
             attempts: 0,
             spent: Usage::default(),
             worked: SignedDuration::ZERO,
+            missing: Vec::new(),
+            stands_on: Vec::new(),
+            lost_footing: Vec::new(),
+            has_offered: false,
+            built_on: Vec::new(),
             steps: VecDeque::new(),
             spent_this_turn: Usage::default(),
             dropped: false,
@@ -182,6 +202,11 @@ impl ItemState {
         self.steps.iter().map(|state| &state.step)
     }
 
+    /// Whether this stands for the question about the run's order, and is no item of the plan.
+    pub fn is_inference(&self) -> bool {
+        self.item.id == ORDER
+    }
+
     /// Whether it is done or skipped.
     pub fn is_settled(&self) -> bool {
         matches!(self.phase, Phase::Done | Phase::Skipped)
@@ -196,6 +221,7 @@ impl ItemState {
         match outcome {
             Outcome::Proven(proof) => {
                 let finished = self.steps.pop_front()?;
+                self.has_offered |= finished.step.offers;
                 self.put_first(proof.next.iter().cloned().map(StepState::from));
                 return finished.step.checkpoint;
             }
@@ -205,6 +231,7 @@ impl ItemState {
                 current.blocked = true;
             }
             Outcome::Interrupted { reason }
+            | Outcome::Waiting { reason }
             | Outcome::Faulted { fault: Fault::ContextFull { reason } } => current.restart(reason),
             Outcome::Faulted { .. } => {}
             Outcome::Halted { reason } => return Some(reason.clone()),

@@ -4,6 +4,9 @@ mod agents;
 mod apply;
 mod decide;
 mod item;
+mod order;
+mod overlap;
+mod schedule;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +15,8 @@ use jiff::{SignedDuration, Timestamp};
 use self::agents::Agents;
 pub use self::agents::Hold;
 pub use self::item::{Attempt, ItemState, Phase, Retry, StepState};
-use crate::{AgentName, AttemptId, Cap, Ending, ItemId, Plan, Rules, Stop, Usage};
+use self::order::Order;
+use crate::{AgentName, AttemptId, Cap, Ending, Inferred, ItemId, Plan, Rules, Stop, Usage};
 
 /// One run, as the sum of its events.
 ///
@@ -24,6 +28,8 @@ use crate::{AgentName, AttemptId, Cap, Ending, ItemId, Plan, Rules, Stop, Usage}
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run {
     status: Status,
+    order: Order,
+    /// What `order` makes of the pinned plan.
     plan: Plan,
     items: BTreeMap<ItemId, ItemState>,
     /// The items that have a lane, so that a decision need not look at all the others.
@@ -60,7 +66,7 @@ pub enum Job {
     Open(ItemId),
     /// Launch or adopt the attempt, and judge it. Answer with `AttemptEnded`.
     Attempt(ItemId, AttemptId),
-    /// Save the item's work. Answer with `ItemSetAside` or `SetAsideFailed`.
+    /// Save the item's work. Answer with `ItemSetAside`, `ItemParked` or `SetAsideFailed`.
     SetAside(ItemId),
     /// Write the run's summary. Answer with `RunEnded`.
     WrapUp,
@@ -75,6 +81,22 @@ impl Run {
     /// The plan in force.
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// The plan as it was recorded, before anything was inferred or answered.
+    pub fn pinned_plan(&self) -> &Plan {
+        &self.order.pinned
+    }
+
+    /// Each item that the inferred order has freed from one that it was assumed to need: the
+    /// agent's line, and those that it need not wait for.
+    pub fn releases(&self) -> impl Iterator<Item = (&Inferred, Vec<&ItemId>)> {
+        let items = self.order.pinned.items().iter().zip(self.plan.items());
+        items.filter_map(|(pinned, in_force)| {
+            let freed: Vec<_> =
+                pinned.assumed.iter().filter(|id| !in_force.after.contains(id)).collect();
+            Some((self.order.line_for(pinned).filter(|_| !freed.is_empty())?, freed))
+        })
     }
 
     /// One item.
@@ -94,6 +116,11 @@ impl Run {
 
     /// The items that have a lane.
     pub fn open_items(&self) -> impl Iterator<Item = &ItemState> {
+        self.at_work().filter(|state| !state.is_inference())
+    }
+
+    /// All that has a lane: the open items, and the question about their order while it is asked.
+    pub fn at_work(&self) -> impl Iterator<Item = &ItemState> {
         self.open.iter().filter_map(|id| self.items.get(id))
     }
 
@@ -140,11 +167,13 @@ impl Run {
         let job = |state: &ItemState| match &state.phase {
             Phase::Opening => Some(Job::Open(state.item.id.clone())),
             Phase::Running(attempt) => Some(Job::Attempt(state.item.id.clone(), attempt.id)),
-            Phase::SettingAside { .. } => Some(Job::SetAside(state.item.id.clone())),
+            Phase::SettingAside { .. } | Phase::Parking { .. } => {
+                Some(Job::SetAside(state.item.id.clone()))
+            }
             _ => None,
         };
         let wrap_up = (self.status == Status::WrappingUp).then_some(Job::WrapUp);
-        self.open_items().filter_map(job).chain(wrap_up).collect()
+        self.at_work().filter_map(job).chain(wrap_up).collect()
     }
 
     /// When a hold next lifts.

@@ -1,6 +1,7 @@
 //! The engine under simulated time.
 
 mod nights;
+mod order;
 mod plans;
 mod scenarios;
 mod sim;

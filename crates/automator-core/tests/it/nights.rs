@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use automator_core::{
-    Actor, Answer, Ending, Event, Fault, Item, ItemId, ItemState, Outcome, Phase, Record, Run,
-    Status, Stop,
+    Actor, Answer, Ending, Event, Fault, Inferred, Item, ItemId, ItemState, ORDER, Outcome, Phase,
+    Record, Run, Status, Stop,
 };
 use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
@@ -20,6 +20,28 @@ fn backlog(rng: &mut Rng) -> Vec<Item> {
         item(&n.to_string(), &needs.iter().map(String::as_str).collect::<Vec<_>>())
     };
     (0..STORIES).map(story).collect()
+}
+
+/// Most items declare nothing of what they need, and are assumed to need the one before them. The
+/// agent that is asked for the order leaves out lines and needs, and makes others up.
+fn with_hidden_order(mut items: Vec<Item>, rng: &mut Rng) -> Sim {
+    let true_needs = items.iter().map(|item| (item.id.clone(), item.after.clone())).collect();
+    let mut draft = Vec::new();
+    for (n, item) in items.iter_mut().enumerate().skip(1) {
+        let mut line = Inferred::new(item.id.clone(), item.after.clone());
+        line.needs.retain(|_| rng.u8(0..4) > 0);
+        line.needs
+            .extend((rng.u8(0..5) == 0).then(|| rng.usize(0..STORIES + 2).to_string().into()));
+        line.files = vec![rng.u8(0..6).to_string()];
+        draft.extend((rng.u8(0..10) > 0).then_some(line));
+        if rng.u8(0..5) > 0 {
+            item.after.clear();
+            item.assume_after((n - 1).to_string().into());
+        }
+    }
+    let mut sim = Sim::new(items, rng.bool());
+    (sim.draft, sim.true_needs, sim.rules.infers_order) = (draft, true_needs, true);
+    sim
 }
 
 fn chance(rng: &mut Rng, state: &ItemState, now: Timestamp) -> Outcome {
@@ -66,8 +88,11 @@ fn morning(sim: &mut Sim, rng: &mut Rng) {
 
 fn night(seed: u64) -> Sim {
     let mut rng = Rng::with_seed(seed);
-    let mut sim = Sim::new(backlog(&mut rng), rng.bool());
+    let items = backlog(&mut rng);
+    let mut sim =
+        if rng.bool() { with_hidden_order(items, &mut rng) } else { Sim::new(items, rng.bool()) };
     sim.rules.lanes = [1, 1, 3, 8][rng.usize(0..4)];
+    sim.rules.overlaps = rng.bool();
     let mut luck = rng.fork();
     for _ in 0..50_000 {
         if !sim.tick(&mut |state, now| chance(&mut luck, state, now)) {
@@ -93,33 +118,58 @@ fn night(seed: u64) -> Sim {
 
 /// Checks the promises against the journal, without the engine's own state.
 fn audit(seed: u64, sim: &Sim) {
-    let needs: BTreeMap<&ItemId, &[ItemId]> =
-        sim.run.plan().items().iter().map(|item| (&item.id, &item.after[..])).collect();
+    let mut needs = BTreeMap::<&ItemId, Vec<&ItemId>>::new();
+    for item in sim.run.pinned_plan().items() {
+        needs.insert(&item.id, item.after.iter().filter(|id| !item.assumed.contains(id)).collect());
+    }
     let (mut proven, mut settled, mut saved, mut running) =
         (BTreeSet::new(), BTreeSet::new(), BTreeSet::new(), BTreeMap::new());
+    let mut offered = BTreeSet::new();
     for Record { event, .. } in &sim.journal {
         let holds = match event {
             Event::ItemStarted { item, .. } => {
-                needs[item].iter().all(|need| settled.contains(need))
+                offered.remove(item);
+                needs[item].iter().all(|need| settled.contains(need) || offered.contains(need))
             }
+            Event::ItemParked { item, .. } => {
+                offered.remove(item);
+                true
+            }
+            Event::NeedsFound { item, needs: found } => {
+                needs.entry(item).or_default().extend(found);
+                !found.is_empty()
+            }
+            Event::ItemDone { item } if *item == ORDER => true,
             Event::AttemptStarted { item, step, .. } => {
-                let is_repeat = *step != "fix" && proven.contains(&(item, step.as_str()));
+                let is_early = *step == "commit"
+                    && needs.get(item).into_iter().flatten().any(|need| !settled.contains(need));
+                let is_repeat =
+                    *step != "fix" && *step != "offer" && proven.contains(&(item, step.as_str()));
                 let is_second_commit =
                     *step == "commit" && running.values().any(|other| *other == "commit");
-                !is_repeat && !is_second_commit && running.insert(item, step.as_str()).is_none()
+                !is_early
+                    && !is_repeat
+                    && !is_second_commit
+                    && running.insert(item, step.as_str()).is_none()
             }
             Event::AttemptEnded { item, step, outcome, .. } => {
                 if matches!(outcome, Outcome::Proven(_)) {
                     proven.insert((item, step.as_str()));
+                    offered.extend((*step == "offer").then_some(item));
                 }
                 running.remove(item).is_some()
             }
-            Event::ItemSetAside { item, .. } => saved.insert(item),
+            Event::ItemSetAside { item, .. } => {
+                offered.remove(item);
+                saved.insert(item)
+            }
             Event::Decided { item, answer, .. } => {
                 saved.remove(item) && (*answer == Answer::Retry || settled.insert(item))
             }
             Event::ItemDone { item } => {
                 ["dev", "verify", "commit"].iter().all(|step| proven.contains(&(item, *step)))
+                    && needs[item].iter().all(|need| settled.contains(need))
+                    && sim.true_needs.get(item).into_iter().flatten().all(|it| settled.contains(it))
                     && settled.insert(item)
             }
             Event::RunEnded { ending, .. } => {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use automator_core::{
-    Actor, Crew, Ending, Event, Item, ItemId, ItemState, Job, Outcome, Phase, Plan, Proof, Record,
-    Rules, Run, Status, Step, Tries, Usage, WhenSpent, Worker,
+    Actor, Crew, Ending, Event, Inferred, Item, ItemId, ItemState, Job, Outcome, Phase, Plan,
+    Proof, Record, Rules, Run, Status, Step, Tries, Usage, WhenSpent, Worker,
 };
 use jiff::{SignedDuration, Timestamp};
 
@@ -17,6 +17,10 @@ pub struct Sim {
     pub now: Timestamp,
     /// What each job under way will report, and when. Like an agent, it outlives a kill.
     pub jobs: BTreeMap<Job, (Timestamp, Event)>,
+    /// What the agent that is asked for the order answers.
+    pub draft: Vec<Inferred>,
+    /// What each item's agent finds that it cannot do without.
+    pub true_needs: BTreeMap<ItemId, Vec<ItemId>>,
 }
 
 pub fn proven() -> Outcome {
@@ -53,8 +57,15 @@ impl Sim {
             Crew::new(primary, fallback.then(|| Worker::new("codex", None)))
         });
         let now = Timestamp::constant(1_800_000_000, 0);
-        let mut sim =
-            Self { run: Run::default(), rules, journal: Vec::new(), now, jobs: BTreeMap::new() };
+        let mut sim = Self {
+            run: Run::default(),
+            rules,
+            journal: Vec::new(),
+            now,
+            jobs: BTreeMap::new(),
+            draft: Vec::new(),
+            true_needs: BTreeMap::new(),
+        };
         sim.record(Event::Planned { items: Plan::new(items).expect("a plan") });
         sim.record(Event::RunStarted);
         sim
@@ -86,11 +97,32 @@ impl Sim {
             (Some((at, job)), wake) if wake.is_none_or(|wake| at <= wake) => {
                 self.now = self.now.max(at);
                 let (_, event) = self.jobs.remove(&job).expect("a job");
+                self.told_before(&event).into_iter().for_each(|told| self.record(told));
                 self.record(event);
             }
             (_, wake) => self.now = wake.expect("the run is stuck in silence"),
         }
         true
+    }
+
+    /// What a job tells ahead of its answer.
+    fn told_before(&self, answer: &Event) -> Option<Event> {
+        let Event::AttemptEnded { item, outcome, .. } = answer else { return None };
+        let state = self.run.item(item)?;
+        match outcome {
+            Outcome::Proven(_) if state.is_inference() => {
+                Some(Event::OrderInferred { lines: self.draft.clone() })
+            }
+            Outcome::Waiting { .. } => {
+                Some(Event::NeedsFound { item: item.clone(), needs: self.lacking(state) })
+            }
+            _ => None,
+        }
+    }
+
+    fn lacking(&self, state: &ItemState) -> Vec<ItemId> {
+        let needs = self.true_needs.get(&state.item.id).into_iter().flatten();
+        needs.filter(|need| state.missing.contains(need)).cloned().collect()
     }
 
     fn perform(
@@ -102,7 +134,15 @@ impl Sim {
         match job {
             Job::Open(id) => {
                 let left: Vec<Step> = state(id).remaining().cloned().collect();
-                let steps = if left.is_empty() { steps() } else { left };
+                let mut steps = if left.is_empty() { steps() } else { left };
+                if self.rules.overlaps && !steps.iter().any(|step| step.offers) {
+                    let mut offer =
+                        Step::new("offer", Actor::Checks, Tries::Total(2), WhenSpent::SetAside);
+                    offer.offers = true;
+                    let after_dev =
+                        steps.iter().position(|step| step.name == "dev").map(|at| at + 1);
+                    steps.insert(after_dev.unwrap_or(0), offer);
+                }
                 (self.now, Event::ItemOpened { item: id.clone(), steps, baseline: ().into() })
             }
             Job::Attempt(id, attempt) => {
@@ -110,21 +150,23 @@ impl Sim {
                 let mut usage = Usage::default();
                 usage.cost_usd = (step.actor == Actor::Agent).then_some(1.0);
                 let end = self.now + ATTEMPT_TIME;
-                let (item, step, outcome) = (id.clone(), step.name.clone(), judge(state(id), end));
+                let outcome = match self.lacking(state(id)).first() {
+                    Some(need) => Outcome::Waiting { reason: format!("it needs {need}") },
+                    None => judge(state(id), end),
+                };
+                let (item, step) = (id.clone(), step.name.clone());
                 (end, Event::AttemptEnded { item, step, attempt: *attempt, outcome, usage })
             }
             Job::SetAside(id) => {
-                let Phase::SettingAside { reason } = state(id).phase.clone() else {
-                    panic!("not set aside")
+                let (item, saved_ref) = (id.clone(), Some(format!("refs/{id}")));
+                let event = match state(id).phase.clone() {
+                    Phase::SettingAside { reason } => {
+                        Event::ItemSetAside { item, reason, saved_ref }
+                    }
+                    Phase::Parking { reason } => Event::ItemParked { item, reason, saved_ref },
+                    other => panic!("nothing is to be saved at {other:?}"),
                 };
-                (
-                    self.now,
-                    Event::ItemSetAside {
-                        item: id.clone(),
-                        reason,
-                        saved_ref: Some(format!("refs/{id}")),
-                    },
-                )
+                (self.now, event)
             }
             _ => (
                 self.now,

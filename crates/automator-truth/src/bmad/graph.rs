@@ -93,7 +93,7 @@ struct Builder<'a> {
     stories: &'a [&'a Story],
     places: HashMap<&'a str, usize>,
     nodes: Vec<Node>,
- lines_of_epics: HashMap<&'a str, Option<Named>>,
+    lines_of_epics: HashMap<&'a str, Option<Named>>,
     /// The dependencies that the documents have declared so far.
     count: usize,
     warnings: Vec<Diagnostic>,
@@ -106,7 +106,9 @@ impl<'a> Builder<'a> {
         Self {
             project,
             stories,
-            places, nodes: Vec::new(), lines_of_epics: HashMap::new(),
+            places,
+            nodes: Vec::new(),
+            lines_of_epics: HashMap::new(),
             count: 0,
             warnings: Vec::new(),
         }
@@ -273,7 +275,9 @@ impl<'a> Builder<'a> {
             let needs: BTreeSet<usize> = node.needs().collect();
             let guess = node.chained.filter(|before| !node.implied.contains(before));
             graph.assumed.extend(guess.map(|before| (item(at), item(before))));
-            graph.implied.insert(item(at), (&node.implied - &needs).into_iter().map(item).collect());
+            graph
+                .implied
+                .insert(item(at), (&node.implied - &needs).into_iter().map(item).collect());
             graph.depends_on.insert(item(at), needs.into_iter().map(item).collect());
         }
         Graph { warnings: self.warnings, ..graph }

@@ -15,8 +15,8 @@ pub(in crate::bmad) struct Declared {
     pub says_none: bool,
     pub stories: Vec<Reference>,
     pub epics: Vec<String>,
- /// The parts of the list that name neither.
- pub unread: Vec<String>,
+    /// The parts of the list that name neither.
+    pub unread: Vec<String>,
 }
 
 /// Words that may name a story, or the first and last of several.
@@ -121,7 +121,8 @@ impl Declared {
         let mut declared = Self { says_none, ..Self::default() };
         let mut subject = Subject::Open;
         for part in sentence.split(SEPARATORS) {
-            let names = |it: &Self| it.epics.len() + it.stories.iter().filter(|it| it.is_id).count();
+            let names =
+                |it: &Self| it.epics.len() + it.stories.iter().filter(|it| it.is_id).count();
             let (before, keys_before) = (names(&declared), declared.stories.len());
             subject = declared.add_part(part, subject);
             let words: Vec<_> = part.split_whitespace().filter(|word| *word != "&").collect();
