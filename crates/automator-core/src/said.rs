@@ -1,5 +1,7 @@
 //! What agents tell people. None of it proves anything.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// The closing lines of one agent's reply. Each text is one line.
@@ -49,9 +51,27 @@ impl ItemFinding {
     pub fn new(kind: FindingKind, text: impl Into<String>) -> Self {
         Self { kind, severity: None, place: None, text: text.into() }
     }
+
+    /// Its text, and its place in brackets.
+    pub fn with_place(&self) -> String {
+        match &self.place {
+            Some(place) => format!("{} ({place})", self.text),
+            None => self.text.clone(),
+        }
+    }
 }
 
-/// What sort of thing a [`ItemFinding`] is.
+/// Such as `high: Any user can read any cart. (src/auth.js:7)`.
+impl fmt::Display for ItemFinding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(severity) = self.severity {
+            write!(formatter, "{}: ", severity.as_str())?;
+        }
+        formatter.write_str(&self.with_place())
+    }
+}
+
+/// What sort of thing an [`ItemFinding`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -67,7 +87,19 @@ pub enum FindingKind {
     ForAPerson,
 }
 
-/// How bad a [`ItemFinding`] is, from the mildest to the worst.
+impl FindingKind {
+    /// For people.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Review => "finding",
+            Self::Risk => "risk",
+            Self::ActionItem => "action item",
+            Self::ForAPerson => "job for a person",
+        }
+    }
+}
+
+/// How bad an [`ItemFinding`] is, from the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]

@@ -94,18 +94,9 @@ pub fn cautions(report: &Report, zone: &TimeZone) -> Vec<String> {
     cautions
 }
 
-/// What a person should know of the gate's look at an item.
-pub fn noticed(item: &ItemReport) -> Vec<String> {
-    let is_unchecked = !item.extra && item.checks.as_ref().is_some_and(Vec::is_empty);
-    let doubts = [
-        (is_unchecked, "unchecked: no test command covered it"),
-        (
-            item.tests_fail_without_it == Some(false),
-            "its tests also pass without its other changes",
-        ),
-    ];
-    let doubts = doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, words)| words.to_owned());
-    doubts.chain(item.noticed.iter().cloned()).collect()
+/// The commit of each time that an item landed.
+pub fn commits(item: &ItemReport) -> Option<String> {
+    Some(item.landings().join(", ")).filter(|commits| !commits.is_empty())
 }
 
 /// A retrospective's verdict, or why it has none.

@@ -4,6 +4,7 @@
 //! In each form, what users and agents wrote stays text and carries no control characters. Times
 //! are given in the zone that the caller names. Nothing here reads or writes a file.
 
+mod attention;
 mod figures;
 mod html;
 mod markdown;
@@ -11,5 +12,5 @@ mod outline;
 mod terminal;
 
 pub use html::html;
-pub use markdown::markdown;
+pub use markdown::{markdown, markdown_within};
 pub use terminal::{StyledLine, terminal};

@@ -3,12 +3,44 @@
 use automator_orchestrator::{Report, one_line, printable};
 use jiff::tz::TimeZone;
 
-use crate::outline::{Block, Column, outline};
+use crate::attention::Entry;
+use crate::outline::{Block, Column, Detail, outline};
+
+const CUT: &str = "The rest does not fit here. `story-automator report` shows all of it.\n";
 
 /// The report as GitHub-flavoured markdown.
 pub fn markdown(report: &Report, zone: &TimeZone) -> String {
-    let blocks: Vec<String> = outline(report, zone).into_iter().map(dress).collect();
-    blocks.join("\n\n") + "\n"
+    blocks(report, zone, Detail::Full).join("\n\n") + "\n"
+}
+
+/// The [`markdown`] in at most `bytes`, as for a pull request. Where it is longer, the finished
+/// items lose their files and proofs, and then the end is cut off, which matters least.
+pub fn markdown_within(report: &Report, zone: &TimeZone, bytes: usize) -> String {
+    let whole = markdown(report, zone);
+    if whole.len() <= bytes {
+        return whole;
+    }
+    let (mut text, room) = (String::new(), bytes.saturating_sub(CUT.len() + 1));
+    for block in blocks(report, zone, Detail::Brief) {
+        if text.len() + block.len() + 2 <= room {
+            text.extend([&block, "\n\n"]);
+            continue;
+        }
+        // A list may end at any line, but a fence must not stay open.
+        for line in block.lines().filter(|_| !block.starts_with("```")) {
+            if text.len() + line.len() + 1 > room {
+                break;
+            }
+            text.extend([line, "\n"]);
+        }
+        text.push('\n');
+        break;
+    }
+    if text.len() + CUT.len() <= bytes { text + CUT } else { String::new() }
+}
+
+fn blocks(report: &Report, zone: &TimeZone, detail: Detail) -> Vec<String> {
+    outline(report, zone, detail).into_iter().map(dress).collect()
 }
 
 fn dress(block: Block) -> String {
@@ -20,11 +52,21 @@ fn dress(block: Block) -> String {
             let text = format!("### {}\n\n{}", escaped(&name), escaped(&facts.join(" · ")));
             text.trim_end().to_owned()
         }
+        Block::Group(group) => {
+            format!("### {}\n\n{}", group.title, lines(group.entries.iter().map(entry)))
+        }
         Block::Text(text) => escaped(&text),
         Block::Quote(text) => fenced("text", printable(&text).trim_end()),
         Block::List(entries) => lines(entries.iter().map(|entry| format!("- {}", escaped(entry)))),
         Block::Commands(commands) => fenced("sh", &lines(commands.iter().map(|one| one_line(one)))),
         Block::Table { columns, rows } => table(columns, &rows),
+    }
+}
+
+fn entry(entry: &Entry) -> String {
+    match entry.id.as_str() {
+        "" => format!("- {}", escaped(&entry.words())),
+        id => format!("- **{}**: {}", escaped(id), escaped(&entry.words())),
     }
 }
 
@@ -63,6 +105,10 @@ fn escaped(text: &str) -> String {
             safe.push('\\');
         }
         safe.push(next);
+        // GitHub would notify whoever has the name that follows, as in `@types/node`.
+        if next == '@' && !text[..at].ends_with(char::is_alphanumeric) {
+            safe.push_str("<!-- -->");
+        }
     }
     safe
 }

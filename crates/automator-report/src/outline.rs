@@ -3,10 +3,21 @@
 use automator_orchestrator::{Condition, ItemReport, Report, StepReport, duration};
 use jiff::tz::TimeZone;
 
+use crate::attention::{self, Group};
 use crate::figures::{self, Sections, cost, time};
 
 /// More items than this that have not begun are counted, not listed.
 const LONGEST_QUEUE: usize = 12;
+/// More files than this of one item are counted, not listed.
+const MOST_FILES: usize = 12;
+
+/// How much is said of each finished item.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Full,
+    /// Without its files and proofs.
+    Brief,
+}
 
 #[derive(Clone, Copy)]
 pub enum Tone {
@@ -25,6 +36,8 @@ pub enum Block {
         name: String,
         facts: Vec<String>,
     },
+    Group(Group),
+    /// A detail.
     Text(String),
     /// Someone else's words, line by line.
     Quote(String),
@@ -50,30 +63,21 @@ impl Column {
     }
 }
 
-pub fn outline(report: &Report, zone: &TimeZone) -> Vec<Block> {
+pub fn outline(report: &Report, zone: &TimeZone, detail: Detail) -> Vec<Block> {
     let Sections { questions, done, skipped, retrospectives, left } = Sections::of(report);
-    let remarks = report
-        .items
-        .iter()
-        .flat_map(|item| item.remarks.iter().map(move |remark| format!("{}: {remark}", item.id)));
-    let noticed = report.items.iter().flat_map(|item| {
-        figures::noticed(item).into_iter().map(move |line| format!("{}: {line}", item.id))
-    });
-    let verdicts =
-        retrospectives.iter().map(|item| format!("{}: {}", item.title, figures::verdict(item)));
+    let needs = attention::needs(report).into_iter().map(Block::Group);
     let delays = report.delays.iter().map(|delay| {
         let from = figures::clock(delay.from, zone, "%H:%M");
         let length = duration(delay.until.duration_since(delay.from).as_secs());
         format!("{} for {length} from {from}: {}", delay.agent, delay.reason)
     });
     let next = (!report.next.is_empty()).then(|| Block::Commands(report.next.clone()));
-    let sections: [(_, Vec<Block>); 10] = [
-        ("Needs you", questions.into_iter().flat_map(undone).collect()),
-        ("What the gate noticed", list(noticed)),
-        ("Done", done.into_iter().flat_map(finished).collect()),
+    let sections: [(_, Vec<Block>); 9] = [
+        ("Needs you", questions.into_iter().flat_map(undone).chain(needs).collect()),
+        ("Worth a look", attention::looks(report).into_iter().map(Block::Group).collect()),
+        ("Done", done.into_iter().flat_map(|item| finished(item, detail)).collect()),
         ("Skipped", skipped.into_iter().flat_map(undone).collect()),
-        ("Deferred findings", list(remarks)),
-        ("Retrospectives", list(verdicts)),
+        ("Retrospectives", retrospectives.into_iter().flat_map(retrospective).collect()),
         ("Left to do", queue(&left)),
         ("Time and cost by step", totals(&report.steps)),
         ("Waits for limits", list(delays)),
@@ -127,12 +131,12 @@ fn head(tone: Tone, item: &ItemReport) -> Block {
         format!("{} in {files}", figures::lines(changes))
     });
     let spent = automator_orchestrator::spend(&item.usage);
-    let facts = [item.commit().map(str::to_owned), size, item.seconds.map(time), spent];
+    let facts = [figures::commits(item), size, item.seconds.map(time), spent];
     let name = format!("{} {}", item.id, item.title);
     Block::Item { tone, name, facts: facts.into_iter().flatten().collect() }
 }
 
-fn finished(item: &ItemReport) -> Vec<Block> {
+fn finished(item: &ItemReport, detail: Detail) -> Vec<Block> {
     use Column::{Figure, Words};
     let row = |step: &StepReport| {
         let proof = step.proof.clone().unwrap_or_else(|| "not proven".to_owned());
@@ -140,13 +144,38 @@ fn finished(item: &ItemReport) -> Vec<Block> {
     };
     let columns = &[Words("Step"), Figure("Time"), Figure("Cost"), Words("Proof")];
     let table = Block::Table { columns, rows: item.steps.iter().map(row).collect() };
-    [head(Tone::Good, item)].into_iter().chain((!item.steps.is_empty()).then_some(table)).collect()
+    let mut blocks = vec![head(Tone::Good, item)];
+    blocks.extend(list(item.summary.clone().into_iter()));
+    if detail == Detail::Full {
+        blocks.extend(files(item));
+        blocks.extend((!item.steps.is_empty()).then_some(table));
+    }
+    blocks
+}
+
+fn files(item: &ItemReport) -> Option<Block> {
+    let named = item.files.iter().take(MOST_FILES);
+    let mut names: Vec<_> =
+        named.map(|file| format!("{} +{} −{}", file.path, file.added, file.removed)).collect();
+    if let more @ 1.. = item.files.len() - names.len() {
+        names.push(format!("and {more} more"));
+    }
+    (!names.is_empty()).then(|| Block::Text(format!("Files: {}", names.join(", "))))
+}
+
+fn retrospective(item: &ItemReport) -> Vec<Block> {
+    let (name, facts) = (item.title.clone(), vec![figures::verdict(item)]);
+    let actions = attention::action_items(item).into_iter().map(|it| format!("To do: {it}"));
+    let mut blocks = vec![Block::Item { tone: Tone::Plain, name, facts }];
+    blocks.extend(list(item.summary.clone().into_iter().chain(actions)));
+    blocks
 }
 
 fn undone(item: &ItemReport) -> Vec<Block> {
     let blocks = [
         Some(head(if item.is_open() { Tone::Warning } else { Tone::Plain }, item)),
         item.reason.clone().map(Block::Quote),
+        item.summary.as_ref().map(|summary| Block::Text(format!("So far: {summary}"))),
         item.saved_ref.as_ref().map(|name| Block::Text(format!("Its work is saved as {name}"))),
         (!item.next.is_empty()).then(|| Block::Commands(item.next.clone())),
     ];

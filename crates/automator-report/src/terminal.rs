@@ -5,7 +5,8 @@ use automator_orchestrator::{Report, one_line, printable, shortened};
 use jiff::tz::TimeZone;
 use unicode_width::UnicodeWidthStr;
 
-use crate::outline::{Block, Column, Tone, outline};
+use crate::attention::Entry;
+use crate::outline::{Block, Column, Detail, Tone, outline};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -20,9 +21,10 @@ pub type StyledLine = Vec<(Style, String)>;
 /// The report's lines. The caller decides whether to use their styles.
 pub fn terminal(report: &Report, zone: &TimeZone) -> Vec<StyledLine> {
     let (mut lines, mut indent) = (Vec::new(), "");
-    for block in outline(report, zone) {
+    for block in outline(report, zone, Detail::Full) {
         let (own, below) = match block {
             Block::Heading(_) => ("", "  "),
+            Block::Group(_) => ("  ", "  "),
             Block::Item { .. } => ("  ", "      "),
             _ => (indent, indent),
         };
@@ -53,6 +55,10 @@ fn dress(block: Block, is_within_item: bool) -> Vec<StyledLine> {
             line.extend(facts.iter().map(|fact| (PLAIN, format!(" · {}", one_line(fact)))));
             vec![line]
         }
+        Block::Group(group) => {
+            let title = vec![(BOLD, group.title.to_owned())];
+            [title].into_iter().chain(group.entries.iter().map(entry)).collect()
+        }
         Block::Text(text) => each(DIM, &[text]),
         Block::Quote(text) => {
             let line = |line: &str| vec![(DIM, "│ ".to_owned()), (PLAIN, line.to_owned())];
@@ -62,6 +68,13 @@ fn dress(block: Block, is_within_item: bool) -> Vec<StyledLine> {
         Block::Commands(commands) => each(COMMAND, &commands),
         Block::Table { columns, rows } => table(columns, &rows, is_within_item),
     }
+}
+
+fn entry(entry: &Entry) -> StyledLine {
+    let id = if entry.id.is_empty() { String::new() } else { one_line(&entry.id) + ": " };
+    let is_grave = matches!(entry.grade, Some("high" | "critical"));
+    let style = if is_grave { AnsiColor::Red.on_default() } else { PLAIN };
+    vec![(DIM, format!("    {id}")), (style, one_line(&entry.words()))]
 }
 
 fn look(tone: Tone) -> (Style, char) {

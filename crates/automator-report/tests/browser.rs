@@ -18,9 +18,13 @@ onload = () => {
   const facts = [...document.querySelectorAll("iframe")].map(frame => {
     const page = frame.contentDocument, all = query => [...page.querySelectorAll(query)];
     const boxes = query => all(query).map(one => one.getBoundingClientRect());
+    const folded = page.body.innerText;
+    all("details").forEach(one => one.open = true);
     return {
       title: page.title,
+      folded,
       text: page.body.innerText,
+      colours: all(".diff pre span").slice(0, 4).map(one => getComputedStyle(one).backgroundColor),
       tags: all("*").map(one => one.tagName + one.getAttributeNames()),
       links: all("script, link, [src], [href]").length,
       overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
@@ -34,7 +38,14 @@ onload = () => {
 </script>"##;
 
 fn night() -> Report {
-    serde_json::from_str(include_str!("../../../fixtures/report.json")).expect("a report")
+    let mut report: Report =
+        serde_json::from_str(include_str!("../../../fixtures/report.json")).expect("a report");
+    report.items[0].diff = Some(diff("let limit = 99;"));
+    report
+}
+
+fn diff(line: &str) -> String {
+    format!("diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- {line}\n+{line}\n")
 }
 
 /// The facts on a desk and on a phone.
@@ -77,6 +88,28 @@ fn the_page_stands_alone_and_its_bars_are_to_scale() {
 }
 
 #[test]
+fn the_page_leads_with_what_needs_a_person_and_folds_each_diff() {
+    let [desk, _] = browse(&night());
+    let (folded, open) = (desk["folded"].as_str().unwrap(), desk["text"].as_str().unwrap());
+    let order = ["Which currencies?", "privacy officer", "at most 99", "high Any shopper"];
+    let order = order.into_iter().chain(["never expire", "1 test removed", "Shoppers keep"]);
+    let places: Vec<usize> = order.map(|words| folded.find(words).expect(words)).collect();
+    assert!(places.is_sorted(), "{folded}");
+    assert!(!folded.contains("let limit") && open.contains("--- let limit = 99;\n+let limit"));
+    assert_ne!(desk["colours"][2], desk["colours"][3]);
+}
+
+#[test]
+fn four_hundred_stories_with_their_diffs_are_one_page_of_few_elements() {
+    let mut report = night();
+    report.items[0].diff = Some(diff("a line") + &"+one more line of code\n".repeat(300));
+    report.items.extend(vec![report.items[0].clone(); 399]);
+    let [desk, _] = browse(&report);
+    assert_eq!(desk["folded"].as_str().unwrap().matches("Shoppers keep").count(), 400);
+    assert!(desk["tags"].as_array().unwrap().len() < 400 * 120);
+}
+
+#[test]
 fn markup_from_users_and_agents_stays_text() {
     let (mut report, text) = (night(), format!("{MARKUP}{}", "x".repeat(300)));
     (report.title, report.state_file) = (text.clone(), text.clone().into());
@@ -84,7 +117,12 @@ fn markup_from_users_and_agents_stays_text() {
     report.attempts.iter_mut().for_each(|attempt| attempt.evidence.clone_from(&text));
     for item in &mut report.items {
         let proofs = item.steps.iter_mut().filter_map(|step| step.proof.as_mut());
-        let told = item.reason.iter_mut().chain(&mut item.verdict).chain(&mut item.remarks);
+        let told = item.reason.iter_mut().chain(&mut item.verdict).chain(item.remarks.first_mut());
+        let told = told.chain(&mut item.summary).chain(&mut item.assumed);
+        let told = told.chain(&mut item.for_a_person).chain(&mut item.questions);
+        let told = told.chain(item.files.iter_mut().map(|file| &mut file.path));
+        item.findings.iter_mut().skip(1).for_each(|finding| finding.text.clone_from(&text));
+        item.diff.iter_mut().for_each(|own| *own = diff(&text));
         let names = [&mut item.id, &mut item.title].into_iter().chain(&mut item.next);
         proofs.chain(told).chain(names).for_each(|own| own.clone_from(&text));
     }

@@ -1,5 +1,6 @@
 //! The lower pane: live output, the run's log, or what is known of the chosen item.
 
+use automator_core::FindingKind;
 use automator_orchestrator::{Attempt, ItemReport, StepReport, duration, one_line, spend};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -62,18 +63,39 @@ fn details(item: &ItemReport, width: u16) -> Vec<Line<'static>> {
     let text = |text: &str, style: Style| wrapped(text, width, |_| style);
     let (plain, mut lines) = (Style::new(), Vec::new());
     lines.extend(item.reason.iter().flat_map(|reason| text(reason, plain.yellow())));
+    lines.extend(item.summary.iter().flat_map(|summary| text(summary, plain)));
     let saved = item.saved_ref.iter().map(|name| format!("Its work is saved as {name}"));
     let verdict = item.verdict.iter().map(|verdict| format!("Verdict: {verdict}"));
     let waits =
         (!item.waits_for.is_empty()).then(|| format!("Waits for {}", item.waits_for.join(", ")));
     lines.extend(saved.chain(verdict).chain(waits).flat_map(|line| text(&line, plain)));
+    lines.extend(worth_a_look(item).iter().flat_map(|line| text(line, plain.yellow())));
     let names = item.steps.iter().map(|step| step.step.len()).max().unwrap_or(0);
     lines.extend(item.steps.iter().map(|step| proof(step, names, width)));
-    lines.extend(item.remarks.iter().flat_map(|remark| text(remark, plain.yellow())));
     if lines.is_empty() {
         lines.push("No attempt at it is on record.".dim().into());
     }
     lines
+}
+
+/// In the order of the report.
+fn worth_a_look(item: &ItemReport) -> Vec<String> {
+    let mut findings: Vec<_> = item.findings.iter().collect();
+    findings.retain(|finding| finding.kind != FindingKind::ForAPerson);
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let labelled = |label: &str, texts: &[String]| {
+        texts.iter().map(|text| format!("{label}: {text}")).collect::<Vec<_>>()
+    };
+    [
+        labelled("question", &item.questions),
+        labelled("job for a person", &item.for_a_person),
+        labelled("assumed", &item.assumed),
+        findings.iter().map(|it| format!("{}: {it}", it.kind.words())).collect(),
+        item.noticed.clone(),
+        labelled("flaky", &item.flaky),
+        item.other_remarks(),
+    ]
+    .concat()
 }
 
 fn proof(step: &StepReport, names: usize, width: u16) -> Line<'static> {

@@ -12,7 +12,7 @@ use crate::record::files::RunFiles;
 use crate::record::journal::RunState;
 use crate::record::run_policy::named_snapshot;
 use crate::views::report::Standing;
-use crate::views::report::items::written_standing;
+use crate::views::report::items::{is_phase, written_standing};
 use automator_engine::session_name;
 
 /// One run. As JSON, it is what `status --json` prints. Values from the document are as written.
@@ -69,7 +69,7 @@ pub struct Status {
 pub struct ItemStatus {
     /// The item.
     pub id: String,
-    /// Such as `pending`, `in-progress`, `done`, `deferred` or `skipped`.
+    /// Such as `pending`, `in-progress`, `done`, `skipped`, or `deferred` for one that is set aside.
     pub status: String,
     /// Its title.
     pub title: Option<String>,
@@ -264,7 +264,22 @@ fn written_decisions(document: &StateDocument) -> Vec<PendingDecision> {
     settled_events(document).into_iter().filter_map(decision).collect()
 }
 
+impl Status {
+    /// The current item's step, unless the document names only a phase of the whole run.
+    pub fn step(&self) -> Option<&str> {
+        self.current_step.as_deref().filter(|step| !is_phase(step))
+    }
+}
+
 impl ItemStatus {
+    /// Its status for people. The document's format calls an item that is set aside `deferred`.
+    pub fn words(&self) -> &str {
+        match self.status.as_str() {
+            "deferred" => "set aside",
+            "pending" => "waiting",
+            other => other,
+        }
+    }
     /// Whether its status means done, however that is written.
     pub fn is_done(&self) -> bool {
         written_standing(&self.status) == Standing::Done

@@ -2,6 +2,7 @@
 
 mod axis;
 mod chart;
+mod diff;
 mod timeline;
 
 use automator_orchestrator::{
@@ -12,6 +13,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
+use crate::attention::{self, Entry, Group};
 use crate::figures::{self, Sections, cost, time};
 
 /// Steps with a colour of their own in the style sheet; others share one.
@@ -25,7 +27,11 @@ const COLOURED: [(&[&str], &str); 7] = [
     (&["commit"], "commit"),
 ];
 
-/// The whole page, with a timeline of the lanes and a chart of the costs.
+/// More files than this of one item are counted, not listed.
+const MOST_FILES: usize = 40;
+
+/// The whole page, with a timeline of the lanes, a chart of the costs, and each item's
+/// [diff](ItemReport::diff) where the report has it.
 ///
 /// # Errors
 ///
@@ -53,13 +59,6 @@ fn clean(value: &mut Value) {
 fn page(report: &Report, zone: &TimeZone) -> Value {
     let sections = Sections::of(report);
     let items = |items: &[&ItemReport]| items.iter().copied().map(item).collect::<Vec<_>>();
-    let remarks = report
-        .items
-        .iter()
-        .flat_map(|item| item.remarks.iter().map(|remark| json!({"id": item.id, "text": remark})));
-    let noticed = report.items.iter().flat_map(|item| {
-        figures::noticed(item).into_iter().map(|text| json!({"id": item.id, "text": text}))
-    });
     json!({
         "project": report.project,
         "title": report.title,
@@ -75,13 +74,19 @@ fn page(report: &Report, zone: &TimeZone) -> Value {
         "skipped": items(&sections.skipped),
         "retrospectives": items(&sections.retrospectives),
         "left": items(&sections.left),
-        "noticed": noticed.collect::<Vec<_>>(),
-        "remarks": remarks.collect::<Vec<_>>(),
+        "needs": groups(&attention::needs(report)),
+        "looks": groups(&attention::looks(report)),
         "steps": report.steps.iter().map(step).collect::<Vec<_>>(),
         "timeline": timeline::timeline(report, zone),
         "chart": chart::chart(report),
         "next": report.next,
     })
+}
+
+fn groups(groups: &[Group]) -> Vec<Value> {
+    let entry = |it: &Entry| json!({"id": it.id, "grade": it.grade, "text": it.text});
+    let group = |it: &Group| json!({"title": it.title, "entries": it.entries.iter().map(entry).collect::<Vec<_>>()});
+    groups.iter().map(group).collect()
 }
 
 fn tiles(report: &Report) -> Vec<Value> {
@@ -111,7 +116,12 @@ fn item(item: &ItemReport) -> Value {
         "reason": item.reason.as_deref().map(str::trim_end),
         "saved_ref": item.saved_ref,
         "verdict": figures::verdict(item),
-        "commit": item.commit(),
+        "summary": item.summary,
+        "actions": attention::action_items(item),
+        "files": item.files.iter().take(MOST_FILES).collect::<Vec<_>>(),
+        "more_files": item.files.len().saturating_sub(MOST_FILES),
+        "diff": item.diff.as_deref().map(diff::runs),
+        "commit": figures::commits(item),
         "changes": item.changes,
         "time": item.seconds.map(time).unwrap_or_default(),
         "cost": cost(&item.usage),

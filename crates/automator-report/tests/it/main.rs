@@ -1,7 +1,7 @@
 //! An invented night in each form. The page is also tried in a browser: `cargo xtask test-browser`.
 
 use automator_orchestrator::{Report, printable};
-use automator_report::{html, markdown, terminal};
+use automator_report::{html, markdown, markdown_within, terminal};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use pulldown_cmark::{Event, Options, Parser};
@@ -22,7 +22,12 @@ fn night_with(text: &str) -> Report {
         item.title = text.to_owned();
         let proofs = item.steps.iter_mut().filter_map(|step| step.proof.as_mut());
         let others = item.reason.iter_mut().chain(&mut item.verdict).chain(&mut item.remarks);
-        proofs.chain(others).for_each(|own| *own = text.to_owned());
+        let said = item.summary.iter_mut().chain(&mut item.assumed).chain(&mut item.for_a_person);
+        let found = item.findings.iter_mut().map(|finding| &mut finding.text);
+        let paths = item.files.iter_mut().map(|file| &mut file.path);
+        let all = proofs.chain(others).chain(said).chain(found).chain(paths);
+        all.for_each(|own| *own = text.to_owned());
+        item.diff = Some(format!("diff --git a/x b/x\n@@ -1 +1 @@\n-{text}\n+{text}\n"));
     }
     report
 }
@@ -63,6 +68,20 @@ fn markup_in_a_text_adds_no_structure() {
     }
     let marks = |text: &str| page(&night_with(text)).matches(['<', '>', '"']).count();
     assert_eq!(marks(MARKUP), marks("WORD"));
+}
+
+#[test]
+fn markdown_for_a_pull_request_keeps_its_start_within_any_size_and_notifies_nobody() {
+    let mut report = night_with("Ask @sam");
+    report.items.extend(vec![report.items[0].clone(); 400]);
+    let whole = markdown(&report, &TimeZone::UTC);
+    assert!(!whole.contains("- Ask @sam") && whole.contains("- Ask @<!-- -->sam"));
+    assert_eq!(markdown_within(&report, &TimeZone::UTC, whole.len()), whole);
+    for bytes in [0, 500, 600, 700, 65_536] {
+        let text = markdown_within(&report, &TimeZone::UTC, bytes);
+        assert!(text.len() <= bytes && text.matches("```").count().is_multiple_of(2), "{text}");
+        assert_eq!(text.contains("## Needs you") && text.ends_with("all of it.\n"), bytes > 0);
+    }
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn row(item: &ItemStatus) -> [String; 5] {
     let (time, cost) = (item.seconds.map(format::duration), item.usage.cost_usd.map(dollars));
     [
         item.id.clone(),
-        format!("{}{detail}", item.status),
+        format!("{}{detail}", item.words()),
         time.unwrap_or_default(),
         cost.unwrap_or_default(),
         item.title.clone().unwrap_or_default(),
@@ -87,7 +87,8 @@ fn progress(status: &Status) -> String {
     let tally = format!("{} of {}", done(status), status.stories.len());
     match &status.current_story {
         Some(story) if status.status.as_deref() != Some("COMPLETE") => {
-            format!("{tally}; at {story}, {}", status.current_step.as_deref().unwrap_or("no step"))
+            let step = status.step().map(|step| format!(", {step}")).unwrap_or_default();
+            format!("{tally}; at {story}{step}")
         }
         _ => tally,
     }

@@ -20,12 +20,17 @@ pub(super) fn written(document: &StateDocument) -> Vec<ItemReport> {
             standing => standing,
         };
         let is_current = standing == Standing::Begun && current.as_deref() == Some(row.story());
-        // The old tool also writes its own phases there, such as `step-03-execute`.
-        let step = step.clone().filter(|step| is_current && !step.starts_with("step-"));
+        let step = step.clone().filter(|step| is_current && !is_phase(step));
         let (id, written) = (row.story().to_owned(), Some(row.cell(Column::Status).to_owned()));
         ItemReport { id, standing, written, step, reason, ..ItemReport::default() }
     };
     document.progress().iter().map(item).collect()
+}
+
+/// Whether a document's current step is one of the old tool's phases, such as `step-03-execute`,
+/// and so no step of an item.
+pub(crate) fn is_phase(step: &str) -> bool {
+    step.starts_with("step-")
 }
 
 /// Agents wrote these cells by hand, often with a symbol before the word or a remark after it.
@@ -112,9 +117,12 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
                 // One that called for more was a part of the step, and not an earlier try at it.
                 let earlier = proofs.insert(step.as_str(), proof).filter(|it| !it.next.is_empty());
                 item.remarks.extend(earlier.into_iter().flat_map(|it| it.remarks.clone()));
-                item.commits = proof.commits.clone().or(item.commits.take());
+                if let Some(commits) = proof.commits.clone() {
+                    item.earlier_commits.extend(item.commits.replace(commits));
+                }
                 if let Some(gate) = proof.gate.clone() {
-                    (item.checks, item.noticed) = (Some(gate.checks), gate.noticed);
+                    item.checks = Some(gate.checks);
+                    add_new(&mut item.noticed, gate.noticed);
                     item.tests_fail_without_it = gate.tests_fail_without_it;
                 }
             }
@@ -134,6 +142,12 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
         let remark = item.remarks.remove(0);
         item.verdict = Some(remark.split_once(": ").map_or(&*remark, |(_, word)| word).to_owned());
     }
+}
+
+/// What the gate saw in an earlier landing still holds for that commit.
+fn add_new(all: &mut Vec<String>, mut lines: Vec<String>) {
+    lines.retain(|line| !all.contains(line));
+    all.append(&mut lines);
 }
 
 pub(super) fn by_step<'a>(attempts: impl IntoIterator<Item = &'a Attempt>) -> Vec<StepReport> {

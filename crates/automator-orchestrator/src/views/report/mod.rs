@@ -27,7 +27,8 @@ pub(crate) fn read_report(stored: &RunFiles) -> Result<Report> {
     // A repository that has gone or was rewritten costs the report its line counts, no more.
     if let Ok(Some(repo)) = Repo::open(stored.project.root(), &stored.project.git()) {
         for item in &mut report.items {
-            item.changes = item.commits.as_deref().and_then(|range| changes(&repo, range));
+            item.changes =
+                item.ranges().filter_map(|range| changes(&repo, range)).reduce(Changes::plus);
         }
     }
     report.changes = report.items.iter().filter_map(|item| item.changes).reduce(Changes::plus);

@@ -1,6 +1,6 @@
 //! What a report holds. Its texts are as users and agents wrote them: a display must clean them.
 
-use automator_core::Usage;
+use automator_core::{ItemFinding, Usage};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -116,7 +116,19 @@ pub struct ItemReport {
     pub reason: Option<String>,
     /// The git ref that holds the work that was set aside.
     pub saved_ref: Option<String>,
-    /// What its proofs left for a person to read, such as deferred findings.
+    /// What its agents say that they did.
+    pub summary: Option<String>,
+    /// The choices that they made where it left one open.
+    pub assumed: Vec<String>,
+    /// The jobs that only a person can do.
+    pub for_a_person: Vec<String>,
+    /// What they asked without being set aside for it.
+    pub questions: Vec<String>,
+    /// If it is set aside because its agent found the work done: that agent's reason.
+    pub already_done: Option<String>,
+    /// The findings, risks, action items and jobs in its own files.
+    pub findings: Vec<ItemFinding>,
+    /// What its proofs left for a person to read, and each of `findings` as a line.
     pub remarks: Vec<String>,
     /// The checks that passed on its commit. It is empty for an unchecked item, and null where no
     /// gate of this release has passed it.
@@ -125,12 +137,23 @@ pub struct ItemReport {
     pub tests_fail_without_it: Option<bool>,
     /// What the gate noticed: old tests that changed, work that was undone, files left out.
     pub noticed: Vec<String>,
+    /// Those lines of `noticed` that name files which its commit lacks.
+    pub left_out: Vec<String>,
+    /// The checks that failed on it, and then passed with nothing changed.
+    pub flaky: Vec<String>,
     /// A retrospective's verdict.
     pub verdict: Option<String>,
-    /// The commits that it landed as, `FROM..TO`. `FROM` is empty for a repository's first.
+    /// The commits that it last landed as, `FROM..TO`. `FROM` is empty for a repository's first.
     pub commits: Option<String>,
-    /// The size of those commits, while git has them.
+    /// The same for each earlier landing, if it was reopened in this run.
+    pub earlier_commits: Vec<String>,
+    /// The size of all those commits, while git has them.
     pub changes: Option<Changes>,
+    /// The files that they change, paperwork aside.
+    pub files: Vec<ChangedFile>,
+    /// Its change, without secrets, in a report that was asked for with diffs. JSON leaves it out.
+    #[serde(skip)]
+    pub diff: Option<String>,
     /// How long its finished attempts ran.
     pub seconds: Option<f64>,
     /// What they reported.
@@ -189,6 +212,19 @@ pub struct StepReport {
 pub struct Changes {
     /// Files changed. In a sum, a file counts once for each item.
     pub files: u64,
+    /// Lines added.
+    pub added: u64,
+    /// Lines removed.
+    pub removed: u64,
+}
+
+/// One file of a change.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ChangedFile {
+    /// From the project's root.
+    pub path: String,
     /// Lines added.
     pub added: u64,
     /// Lines removed.

@@ -1,6 +1,6 @@
 //! The words for a report's facts, the same in every display.
 
-use automator_core::Usage;
+use automator_core::{ItemFinding, Usage};
 
 use super::{Condition, ItemReport, Report, Standing};
 use crate::record::describe::dollars;
@@ -32,6 +32,11 @@ pub fn spend(usage: &Usage) -> Option<String> {
         _ => format!("{:.1}M tok", count as f64 / 1e6),
     };
     usage.cost_usd.map(dollars).or_else(|| usage.tokens().map(tokens))
+}
+
+/// A finding among an item's remarks.
+pub(crate) fn finding_line(finding: &ItemFinding) -> String {
+    format!("{}: {finding}", finding.kind.words())
 }
 
 impl Condition {
@@ -103,6 +108,25 @@ impl ItemReport {
 
     /// The start of the id of its last commit.
     pub fn commit(&self) -> Option<&str> {
-        self.commits.as_deref()?.split_once("..")?.1.get(..8)
+        short_end(self.commits.as_deref()?)
     }
+
+    /// The same for each time that it landed, in order.
+    pub fn landings(&self) -> Vec<&str> {
+        self.ranges().filter_map(short_end).collect()
+    }
+
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = &str> {
+        self.earlier_commits.iter().chain(&self.commits).map(String::as_str)
+    }
+
+    /// The remarks that do not repeat one of its findings.
+    pub fn other_remarks(&self) -> Vec<String> {
+        let findings: Vec<String> = self.findings.iter().map(finding_line).collect();
+        self.remarks.iter().filter(|remark| !findings.contains(remark)).cloned().collect()
+    }
+}
+
+fn short_end(range: &str) -> Option<&str> {
+    range.split_once("..")?.1.get(..8)
 }
