@@ -8,7 +8,7 @@ use camino::Utf8Path;
 
 use crate::FsError;
 
-/// An exclusive lock that the kernel frees when its holder ends, for whatever reason.
+/// A lock that the kernel frees when its holder ends, for whatever reason.
 ///
 /// The lock file is never replaced or removed: either would let two holders in.
 #[derive(Debug)]
@@ -21,6 +21,13 @@ impl Lock {
     pub fn acquire(path: &Utf8Path) -> Result<Self, FsError> {
         let file = open(path)?;
         uninterrupted(|| file.lock()).map_err(FsError::on("lock", path))?;
+        Ok(Self { file })
+    }
+
+    /// Waits until nobody holds the lock alone, and holds it with any number of others.
+    pub fn acquire_shared(path: &Utf8Path) -> Result<Self, FsError> {
+        let file = open(path)?;
+        uninterrupted(|| file.lock_shared()).map_err(FsError::on("lock", path))?;
         Ok(Self { file })
     }
 

@@ -8,7 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use camino::Utf8Path;
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -43,11 +43,18 @@ const OVERRIDES: &[&str] = &[
 /// The time that git gets to remove its lock files after SIGTERM.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// A slow command is looked after this often.
+pub(crate) const TICK: Duration = Duration::from_millis(200);
+
+/// The alias through which a hook is tried.
+pub(crate) const TRY_HOOK: &str = "story-automator-hook";
+
 /// A git command that is ready to run.
 pub(crate) struct Git {
     process: Command,
     subcommand: String,
-    deadline: Duration,
+    settings: Settings,
+    runs_hooks: bool,
 }
 
 /// How a git command ended.
@@ -71,12 +78,12 @@ impl Git {
         let subcommand = args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('='));
         let subcommand = subcommand.map(ToString::to_string).unwrap_or_default();
         // Hooks keep the user's character set; LANGUAGE alone keeps git's words in English.
-        let runs_hooks = matches!(subcommand.as_str(), "commit" | "merge" | "worktree");
+        let runs_hooks = matches!(subcommand.as_str(), "commit" | "merge" | "worktree" | TRY_HOOK);
         process.env(if runs_hooks { "LANGUAGE" } else { "LC_ALL" }, "C");
         process.envs([REFLOG_ACTION, ("GIT_TERMINAL_PROMPT", "0"), ("GIT_EDITOR", ":")]);
         process.env("GIT_OPTIONAL_LOCKS", "0").current_dir(folder).process_group(0);
         process.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]));
-        Self { process, subcommand, deadline: settings.deadline }.args(args)
+        Self { process, subcommand, settings: settings.clone(), runs_hooks }.args(args)
     }
 
     /// A command that changes nothing.
@@ -129,14 +136,22 @@ impl Git {
 
     fn output_once(&mut self) -> Result<Output> {
         tracing::debug!(command = self.subcommand, "running git");
+        let started = Instant::now();
         let (status, stdout, stderr) = self.capture().map_err(GitError::Start)?;
         let code = status.and_then(|status| status.code());
         let output = Output { subcommand: self.subcommand.clone(), code, stdout, stderr };
         if status.is_none() {
-            let (command, deadline) = (self.subcommand.clone(), self.deadline);
+            let (command, deadline) = (self.subcommand.clone(), self.settings.deadline);
+            if self.is_cut_short(started.elapsed()) {
+                return Err(GitError::CutShort);
+            }
             return Err(GitError::TimedOut { command, deadline, output: output.words() });
         }
         Ok(output)
+    }
+
+    fn is_cut_short(&self, waited: Duration) -> bool {
+        self.runs_hooks && self.settings.is_out_of_patience(waited)
     }
 
     /// Output goes to files. With pipes, git would die half-way when we do, and a hook's
@@ -144,7 +159,7 @@ impl Git {
     fn capture(&mut self) -> io::Result<(Option<ExitStatus>, Vec<u8>, String)> {
         let (stdout, stderr) = (nameless_file()?, nameless_file()?);
         let child = self.process.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-        let status = wait(child, self.deadline)?;
+        let status = wait(child, |waited| waited >= self.settings.deadline || self.is_cut_short(waited))?;
         let stderr = String::from_utf8_lossy(&contents(stderr)?).into_owned();
         Ok((status, contents(stdout)?, stderr))
     }
@@ -179,16 +194,18 @@ impl Output {
     }
 }
 
-/// Gives `None` if the deadline passed, and then has ended the child's whole group.
-fn wait(mut child: Child, deadline: Duration) -> io::Result<Option<ExitStatus>> {
-    let group = Pid::from_child(&child);
+/// Gives `None` if it took too long, and then has ended the child's whole group.
+fn wait(mut child: Child, is_too_long: impl Fn(Duration) -> bool) -> io::Result<Option<ExitStatus>> {
+    let (group, started) = (Pid::from_child(&child), Instant::now());
     if ends_at_once(group) {
         return child.wait().map(Some);
     }
     let (sender, ended) = mpsc::channel();
     thread::Builder::new().spawn(move || sender.send(child.wait()))?;
-    if let Ok(status) = ended.recv_timeout(deadline) {
-        return status.map(Some);
+    while !is_too_long(started.elapsed()) {
+        if let Ok(status) = ended.recv_timeout(TICK) {
+            return status.map(Some);
+        }
     }
     for signal in [Signal::TERM, Signal::KILL] {
         // An error means that the group is gone already.

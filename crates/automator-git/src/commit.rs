@@ -138,12 +138,17 @@ impl Writer<'_> {
         }
         let message = format!("{}\n", message.strip_suffix('\n').unwrap_or(message));
         let file = self.write("message", message.replace('\0', "\u{fffd}").as_bytes())?;
-        let output = self.commit(&["commit", "--file", file.as_str()], &staged)?.output()?;
-        // With empty commits allowed, only a hook makes git exit with 1; its own failures give 128.
-        if output.code == Some(1) && !names_unstartable_hook(&output.stderr) {
-            return Ok(CommitOutcome::Refused { output: output.words() });
+        match self.commit(&["commit", "--file", file.as_str()], &staged)?.output() {
+            // With empty commits allowed, only a hook makes git exit with 1; its own failures give 128.
+            Ok(output) if output.code == Some(1) && !names_unstartable_hook(&output.stderr) => {
+                return Ok(CommitOutcome::Refused { output: output.words() });
+            }
+            Ok(output) => drop(output.success()?),
+            // Only `post-commit` was ended, which has no say.
+            Err(GitError::TimedOut { .. } | GitError::CutShort)
+                if self.repo.head()? != before.head => {}
+            Err(error) => return Err(error),
         }
-        output.success()?;
         let after = self.repo.status()?;
         match after.head.clone().filter(|head| Some(head) != before.head.as_ref()) {
             Some(head) => {

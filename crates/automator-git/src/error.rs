@@ -39,6 +39,9 @@ pub enum GitError {
         /// What it had printed.
         output: String,
     },
+    /// A command, or the wait for one, was ended after [`Repo::hurry`](crate::Repo::hurry).
+    #[error("git and its hooks were stopped")]
+    CutShort,
     /// An earlier command of ours has outlasted the deadline.
     #[error("an earlier git command is still running; `{lock}` holds the id of its process group")]
     Busy {

@@ -17,6 +17,7 @@ mod error;
 mod fast_forward;
 
 mod hide;
+mod hooks;
 mod lane;
 mod lookup;
 mod merge;

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use camino::Utf8Path;
@@ -10,12 +11,17 @@ use camino::Utf8Path;
 use crate::command::Git;
 use crate::{GitError, Result};
 
+/// Without a slow hook, a command that runs hooks ends well within this time.
+const HURRIED_PATIENCE: Duration = Duration::from_secs(3);
+
 /// How git is run.
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) env: Arc<[(OsString, OsString)]>,
     pub(crate) deadline: Duration,
     pub(crate) program: OsString,
+    /// Shared by all clones.
+    is_hurried: Arc<AtomicBool>,
 }
 
 impl Settings {
@@ -23,13 +29,23 @@ impl Settings {
     pub fn new(env: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
         let env: Arc<[_]> =
             env.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        Self { program: crate::command::find_git(&env), env, deadline: Duration::from_secs(600) }
+        let (program, deadline) = (crate::command::find_git(&env), Duration::from_secs(600));
+        Self { program, env, deadline, is_hurried: Arc::default() }
     }
 
     /// Sets the time after which a command is ended, together with its hooks.
     #[must_use]
     pub fn with_deadline(self, deadline: Duration) -> Self {
         Self { deadline, ..self }
+    }
+
+    pub(crate) fn hurry(&self) {
+        self.is_hurried.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether something that may wait for a hook is to be given up, having taken so long.
+    pub(crate) fn is_out_of_patience(&self, waited: Duration) -> bool {
+        waited >= HURRIED_PATIENCE && self.is_hurried.load(Ordering::Relaxed)
     }
 
     /// The version of the `git` program.

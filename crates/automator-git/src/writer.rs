@@ -9,12 +9,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use automator_fs::{FsError, Lock};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::command::Git;
+use crate::command::{Git, TICK};
 use crate::paths::{nul_separated, pathspec};
 use crate::{GitError, Repo, Result};
 
@@ -53,8 +53,18 @@ impl<'a> Writer<'a> {
     fn enter(repo: &'a Repo, folder: Utf8PathBuf) -> Result<Self> {
         fs::create_dir_all(&folder).map_err(FsError::on("create", &folder))?;
         let path = folder.join("gate");
-        let Some(lock) = Lock::try_acquire(&path, repo.settings.deadline)? else {
-            return Err(GitError::Busy { lock: path });
+        let started = Instant::now();
+        let lock = loop {
+            match Lock::try_acquire(&path, TICK)? {
+                Some(lock) => break lock,
+                None if started.elapsed() >= repo.settings.deadline => {
+                    return Err(GitError::Busy { lock: path });
+                }
+                None if repo.settings.is_out_of_patience(started.elapsed()) => {
+                    return Err(GitError::CutShort);
+                }
+                None => {}
+            }
         };
         let writer = Self { repo, folder, lock };
         let record = writer.lock.file().metadata().map_err(FsError::on("read", &path))?;

@@ -111,6 +111,35 @@ fn a_nested_repository_is_not_committed_as_an_empty_link() {
 }
 
 #[test]
+fn hooks_are_tried_without_a_commit() {
+    let scratch = Scratch::with("touch a");
+    let head = scratch.repo.head().unwrap();
+    scratch.hook("post-commit", "touch committed");
+    scratch.hook("pre-commit", "git diff --cached --name-only | grep .");
+    assert_eq!(scratch.repo.try_pre_commit().unwrap(), None);
+    scratch.hook("pre-commit", "echo no; exit 1");
+    assert_eq!(scratch.repo.try_pre_commit().unwrap().as_deref(), Some("no"));
+    scratch.hook("prepare-commit-msg", "echo SHOP-1 >>\"$1\"");
+    scratch.hook("commit-msg", "grep -q SHOP \"$1\" && ! grep Pay \"$1\"");
+    assert_eq!(scratch.repo.try_message("pay\n").unwrap(), None);
+    assert_eq!(scratch.repo.try_message("Pay\n").unwrap().as_deref(), Some("Pay"));
+    assert_eq!((scratch.repo.head().unwrap(), scratch.status()), (head, String::new()));
+}
+
+#[test]
+fn a_hurry_ends_a_hook_and_keeps_a_commit_that_is_made() {
+    let scratch = Scratch::with("touch a");
+    scratch.sh("touch b");
+    scratch.repo.hurry();
+    scratch.hook("pre-commit", "sleep 600");
+    let error = scratch.repo.commit(&paths(&["b"]), "x", false).unwrap_err();
+    assert!(matches!(error, GitError::CutShort), "{error}");
+    scratch.hook("pre-commit", "true");
+    scratch.hook("post-commit", "sleep 600");
+    commit(&scratch.repo, &paths(&["b"]), "x");
+}
+
+#[test]
 fn the_deadline_ends_a_hook_and_the_commit_can_be_repeated() {
     let scratch = Scratch::with("touch a");
     scratch.sh("touch b");
