@@ -90,6 +90,8 @@ pub struct GateSettings {
     pub is_test: Arc<PathFilter>,
     /// Whether every item gets an [audit](crate::steps::AUDIT).
     pub audit_all: bool,
+    /// Whether a hook that refuses an item is also tried on its base.
+    pub try_hooks: bool,
 }
 
 impl Default for GateSettings {
@@ -99,6 +101,7 @@ impl Default for GateSettings {
             is_allowed: Arc::new(|_| false),
             is_test: Arc::new(|_| false),
             audit_all: false,
+            try_hooks: true,
         }
     }
 }

@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use crate::words::listed;
 use crate::workflow::WorkflowError;
 
-/// Why the engine cannot go on with something. In a run, it becomes the reason for a pause.
+/// Why the engine cannot go on with something. In a run it pauses, unless it is one item's own.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -34,7 +34,7 @@ pub enum Error {
     Record(#[from] serde_json::Error),
     /// The command that readies a lane failed, with this evidence.
     #[error(
-        "`lanes.setup` failed in its worktree. {0}\nMend the cause and resume; another command needs `resume --start-over`"
+        "`lanes.setup` failed in its worktree. {0}\nMend the cause and resume; another command needs `resume --reload-policy`"
     )]
     SetupFailed(String),
     /// The user committed each time that an item was about to land.
@@ -62,6 +62,13 @@ pub enum Error {
     /// A job panicked, or met a state that cannot be.
     #[error("the step met a bug in the program: {0}")]
     Bug(&'static str),
+}
+
+impl Error {
+    /// Whether it only comes of a request to stop.
+    pub(crate) fn is_a_stop(&self) -> bool {
+        matches!(self, Self::Stopped | Self::Git(GitError::CutShort))
+    }
 }
 
 /// What keeps an item from going on in the user's checkout. A lane has none of these.

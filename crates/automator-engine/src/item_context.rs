@@ -1,7 +1,7 @@
 //! What a job knows of its item, and its way to the journal.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use automator_core::{Cap, Event, Fault, ItemState, Phase};
@@ -9,6 +9,7 @@ use automator_git::CommitId;
 use automator_supervisor::{Ending, Launch, Session};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::company::Company;
 use crate::progress::{Entry, Progress, Seen, TurnRecord, UsersBranch};
 use crate::sessions::{CHECKS, session_name, was_stopped};
 use crate::words::{bounded, turn_name};
@@ -47,6 +48,8 @@ pub(crate) struct ItemContext {
     pub inherited: Option<String>,
     /// The commit that each lane's packages fit.
     pub installed: RefCell<BTreeMap<String, CommitId>>,
+    /// The checks that some item has landed with.
+    pub passed_checks: BTreeSet<String>,
     pub branch: SharedBranch,
     pub outbox: Box<dyn Outbox + Send>,
     pub go_ahead: GoAhead,
@@ -78,6 +81,7 @@ impl ItemContext {
             lost_its_commit: progress.lost.contains(item),
             inherited: progress.inherited.get(item).cloned(),
             installed: RefCell::new(progress.installed.clone()),
+            passed_checks: progress.passed_checks.clone(),
             branch: Arc::clone(branch),
             outbox,
             go_ahead: GoAhead::default(),
@@ -166,6 +170,18 @@ impl ItemContext {
         place: &Utf8Path,
         env: &BTreeMap<String, String>,
     ) -> Result<Ran> {
+        self.run_command_with(Company::Any, key, command, place, env)
+    }
+
+    pub fn run_command_with(
+        &self,
+        company: Company,
+        key: &str,
+        command: &str,
+        place: &Utf8Path,
+        env: &BTreeMap<String, String>,
+    ) -> Result<Ran> {
+        let _turn = company.wait(&self.engine.folder)?;
         let folder = self.folder().join(CHECKS);
         let earlier = automator_fs::list(&folder)?;
         let known = earlier.iter().find(|path| path.as_str().ends_with(&format!("-{key}")));

@@ -6,6 +6,7 @@
 //!
 //! To run a plan, fill an [`Engine`], keep the journal in an [`Owner`], and call [`RunLoop::run`].
 
+mod company;
 mod engine;
 mod error;
 mod file_set;
@@ -25,7 +26,7 @@ pub use engine::{
     Agents, Checks, Engine, GateSettings, InProcessCheck, LaneSettings, Order, PathFilter,
 };
 pub use error::{CheckoutTrouble, Error, Result};
-pub use gate::what_judges;
+pub use gate::{refused_subject, what_judges};
 pub use jobs::BRIEF_FILE;
 pub use landing::{Unmerged, unmerged_items};
 pub use progress::{CleanStop, Entry, Handover, Progress};

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use automator_core::{Event, ItemId, Outcome, Phase, Record, Run};
+use automator_core::{AgentName, AttemptId, Event, ItemId, Outcome, Phase, Record, Run, StepName};
 use automator_git::{CommitId, Fingerprint, Fingerprints};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
@@ -33,8 +33,6 @@ pub enum Entry {
     Seen { item: ItemId, seen: Box<Seen> },
     /// The user has removed the item's commit, so no file that git ignores may call it done.
     CommitLost(ItemId),
-    /// A git hook refused the item's commit.
-    HookRefused(ItemId),
     /// The packages in the lane of this name fit this commit.
     Installed { lane: String, commit: CommitId },
     /// The user's branch was looked at, or moved.
@@ -85,6 +83,22 @@ pub struct Seen {
     pub(crate) popped: Vec<CommitId>,
     /// A checkpoint holds a secret that the gate refused.
     pub(crate) had_secret: bool,
+    /// The checks that failed, and then passed alone on the same code.
+    pub(crate) flaky: BTreeSet<String>,
+    /// The attempt in which each check first failed.
+    pub(crate) first_failures: BTreeMap<String, AttemptId>,
+    pub(crate) idle: Idle,
+}
+
+/// The agents' last attempts, as far as they were for nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Idle {
+    /// The very last, with its step and the digest of the code that it left, if it left any.
+    pub attempt: AttemptId,
+    pub step: Option<StepName>,
+    pub code: Option<String>,
+    /// The agent of each attempt in a row that ended cleanly, failed and changed no code.
+    pub agents: Vec<AgentName>,
 }
 
 /// The branch that follows the run's own.
@@ -142,7 +156,6 @@ pub struct Handover {
 pub(crate) struct TurnRecord {
     pub checkpoint: Option<Checkpoint>,
     pub checked: Option<String>,
-    pub hook_refused: bool,
     pub seen: Seen,
 }
 
@@ -165,6 +178,8 @@ pub struct Progress {
     pub(crate) turns: BTreeMap<ItemId, TurnRecord>,
     pub(crate) inherited: BTreeMap<ItemId, String>,
     pub(crate) installed: BTreeMap<String, CommitId>,
+    /// The checks that some item has landed with.
+    pub(crate) passed_checks: BTreeSet<String>,
     /// See [`Entry::CommitLost`].
     pub(crate) lost: BTreeSet<ItemId>,
     /// Items whose last attempt paused the run, so that the user has seen why.
@@ -190,7 +205,6 @@ impl Progress {
             }
             Entry::Seen { item, seen } => self.turns.entry(item).or_default().seen = *seen,
             Entry::CommitLost(item) => _ = self.lost.insert(item),
-            Entry::HookRefused(item) => self.turns.entry(item).or_default().hook_refused = true,
             Entry::Installed { lane, commit } => _ = self.installed.insert(lane, commit),
             Entry::UsersBranch(branch) => self.users_branch = Some(branch),
             Entry::Stopped(stop) => self.clean_stop = Some(stop),
@@ -216,6 +230,9 @@ impl Progress {
             }
             Event::AttemptEnded { item, outcome: Outcome::Halted { .. }, .. } => {
                 self.halted.insert(item.clone());
+            }
+            Event::AttemptEnded { outcome: Outcome::Proven(proof), .. } => {
+                self.passed_checks.extend(proof.gate.iter().flat_map(|gate| gate.checks.clone()));
             }
             Event::OpeningFailed { item, .. } => _ = self.lost.remove(item),
             Event::AttemptStarted { item, .. } => _ = self.halted.remove(item),

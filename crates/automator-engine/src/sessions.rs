@@ -74,9 +74,13 @@ pub fn sessions_of(attempt: &Utf8Path) -> Vec<Session> {
 
 /// Ends what an attempt runs, and keeps it from starting anything.
 pub fn stop_attempt(attempt: &Utf8Path) -> Result<()> {
-    automator_fs::create_private_dir(attempt)?;
-    automator_fs::write_private(&attempt.join(STOPPED), b"")?;
+    forbid_launches(attempt)?;
     Ok(sessions_of(attempt).iter().try_for_each(Session::stop)?)
+}
+
+pub(crate) fn forbid_launches(attempt: &Utf8Path) -> Result<()> {
+    automator_fs::create_private_dir(attempt)?;
+    Ok(automator_fs::write_private(&attempt.join(STOPPED), b"")?)
 }
 
 pub(crate) fn was_stopped(attempt: &Utf8Path) -> bool {

@@ -159,7 +159,8 @@ impl Git {
     fn capture(&mut self) -> io::Result<(Option<ExitStatus>, Vec<u8>, String)> {
         let (stdout, stderr) = (nameless_file()?, nameless_file()?);
         let child = self.process.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-        let status = wait(child, |waited| waited >= self.settings.deadline || self.is_cut_short(waited))?;
+        let status =
+            wait(child, |waited| waited >= self.settings.deadline || self.is_cut_short(waited))?;
         let stderr = String::from_utf8_lossy(&contents(stderr)?).into_owned();
         Ok((status, contents(stdout)?, stderr))
     }
@@ -195,7 +196,10 @@ impl Output {
 }
 
 /// Gives `None` if it took too long, and then has ended the child's whole group.
-fn wait(mut child: Child, is_too_long: impl Fn(Duration) -> bool) -> io::Result<Option<ExitStatus>> {
+fn wait(
+    mut child: Child,
+    is_too_long: impl Fn(Duration) -> bool,
+) -> io::Result<Option<ExitStatus>> {
     let (group, started) = (Pid::from_child(&child), Instant::now());
     if ends_at_once(group) {
         return child.wait().map(Some);

@@ -67,7 +67,7 @@ impl Writer<'_> {
         if !self.repo.has_hook(name) {
             return Ok(None);
         }
-        let (alias, hook) = (format!("alias.{TRY_HOOK}=!exec"), self.repo.hooks.join(name));
+        let (alias, hook) = (format!("alias.{TRY_HOOK}=!:; exec"), self.repo.hooks.join(name));
         let mut git = self.git(&["-c", &alias, TRY_HOOK, hook.as_str()])?.args(args);
         if let Some(index) = index {
             git = git.env("GIT_INDEX_FILE", index);

@@ -20,6 +20,7 @@ mod hide;
 mod hooks;
 mod lane;
 mod lookup;
+mod mend;
 mod merge;
 mod paths;
 mod push_guard;

@@ -28,7 +28,7 @@ code=$?
 exit $code"#;
 
 /// A living git gives up a lock on a ref well within this time.
-const SETTLE: Duration = Duration::from_millis(500);
+pub(crate) const SETTLE: Duration = Duration::from_millis(500);
 
 /// The right to change a checkout, and to use the scratch files beside the lock.
 pub(crate) struct Writer<'a> {

@@ -211,6 +211,9 @@ pub struct Git {
     pub task_commit_subject: String,
     /// Whether the run's record is committed at wrap-up.
     pub commit_record: bool,
+    /// Whether `pre-commit` and `commit-msg` are tried without any work, to find those that would
+    /// refuse every item.
+    pub try_hooks: bool,
     /// Globs of paths that may be committed although they look like a secret, a package folder, a
     /// large file or a conflict.
     #[schemars(with = "Vec<String>")]
@@ -223,6 +226,7 @@ impl Default for Git {
             commit_subject: "feat(story-{{id}}): {{title}}".into(),
             task_commit_subject: "feat({{id}}): {{title}}".into(),
             commit_record: true,
+            try_hooks: true,
             allow: PathPatterns::default(),
         }
     }

@@ -5,7 +5,9 @@ use serde_json::json;
 
 use super::Refusal;
 use super::hidden::{hide, only_here, reveal};
+use super::on_base::RedCheck;
 use crate::Result;
+use crate::company::Company;
 use crate::item_context::Ran;
 use crate::progress::Entry;
 use crate::tree::{Inventory, Workspace, install};
@@ -80,7 +82,7 @@ fn run_until_settled(
     // Code that changed while it was checked, as by a formatter, is checked once more. A file that
     // changes every time would otherwise never land.
     for _ in 0..2 {
-        let refusal = run_each(workspace, &code)?;
+        let refusal = run_each(workspace, footprint, &code)?;
         let after = leave_out_output(workspace, changes)?;
         let checked = std::mem::replace(&mut code, code_digest(workspace, footprint, &after));
         if refusal.is_some() {
@@ -105,26 +107,56 @@ pub(super) fn code_digest(
     digest(&json!([commands(workspace), workspace.base.git.head, workspace.digest_of(code)]))
 }
 
-fn run_each(workspace: &Workspace<'_>, code: &str) -> Result<Option<Refusal>> {
-    let (checks, root, env) = (&workspace.engine().checks, workspace.root(), workspace.env());
+/// A check that fails is run once more, while no other lane runs anything.
+fn run_each(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    code: &str,
+) -> Result<Option<Refusal>> {
+    let (context, root, env) = (workspace.context, workspace.root(), workspace.env());
     for (number, command) in commands(workspace).iter().enumerate() {
-        match workspace.context.run_command(&format!("{code:.8}{number}"), command, root, &env)? {
-            Ran::Passed => {}
-            Ran::Failed(evidence) => return Ok(Some(Refusal::CheckFailed(evidence))),
-            // The item itself has brought or broken a command that was only found in its tree.
-            Ran::CannotStart(evidence) if checks.commands.is_empty() => {
-                return Ok(Some(Refusal::CheckFailed(evidence)));
+        let key = format!("{code:.8}{number}");
+        let mut ran = context.run_command(&key, command, root, &env)?;
+        if let Ran::Failed(_) = ran {
+            ran = context.run_command_with(
+                Company::Alone,
+                &format!("again{key}"),
+                command,
+                root,
+                &env,
+            )?;
+            if let Ran::Passed = ran {
+                note_flaky(workspace, command);
             }
-            Ran::CannotStart(evidence) => return Ok(Some(Refusal::CheckCannotStart(evidence))),
+        }
+        let red = RedCheck { workspace, footprint, key: &key, command };
+        match ran {
+            Ran::Passed => {}
+            Ran::Failed(evidence) => return red.blame_failure(evidence).map(Some),
+            Ran::CannotStart(evidence) => return red.blame_no_start(evidence).map(Some),
             Ran::Interrupted(evidence) => return Ok(Some(Refusal::CheckInterrupted(evidence))),
         }
     }
-    for (name, check) in &checks.in_process {
-        if let Err(output) = check(root) {
+    for (name, check) in &workspace.engine().checks.in_process {
+        let run = |company: Company| company.wait(&context.engine.folder).map(|_turn| check(root));
+        if run(Company::Any)?.is_ok() {
+            continue;
+        }
+        if let Err(output) = run(Company::Alone)? {
             return Ok(Some(Refusal::CheckFailed(format!("The check `{name}` failed:\n{output}"))));
         }
+        note_flaky(workspace, name);
     }
     Ok(None)
+}
+
+pub(super) fn flaky(check: &str) -> String {
+    format!("`{check}` is flaky: it failed, and then passed alone on the same code")
+}
+
+fn note_flaky(workspace: &Workspace<'_>, check: &str) {
+    workspace.context.remark(flaky(check));
+    workspace.context.remember(|seen| _ = seen.flaky.insert(check.to_owned()));
 }
 
 /// In a lane, only the install and the checks can have written what is new since `before`, so that

@@ -5,20 +5,25 @@ mod clean;
 mod earlier_work;
 mod edits;
 mod hidden;
+mod hook_trial;
+mod hooks;
+mod message;
 mod new_tests;
 mod notice;
 pub(crate) mod old_tests;
+mod on_base;
 mod refusal;
 mod stash;
 
 use automator_core::GateRecord;
 use automator_git::{Changes, CommitId, CommitOutcome};
-use automator_text::one_line;
 
 pub(crate) use self::checks::{names as check_names, remember_found_checks, run_checks};
 pub(crate) use self::earlier_work::{remember_dropped, remember_proven};
 use self::edits::{Edit, edits};
 pub(crate) use self::hidden::{only_here, reveal};
+pub use self::hook_trial::refused_subject;
+use self::message::commit_text;
 pub(crate) use self::new_tests::try_new_tests;
 pub(crate) use self::notice::facts;
 pub use self::notice::what_judges;
@@ -71,15 +76,9 @@ fn try_to_pass(
     workspace.mark(Mark::Done)?;
     inventory = Inventory::of(workspace)?;
     let (repo, changes) = (workspace.repo()?.clone(), &inventory.changes);
-    let text =
-        commit_text(&footprint.message, &workspace.base.messages, &workspace.trailer("Item"));
-    let text = workspace.engine().gate.secrets.redact(&text);
-    // Commits that could not be folded still get one on top that names the item.
-    let has_commits = changes.head != workspace.base.git.head;
-    let commit = match repo.commit_work(changes, &text, has_commits)? {
-        CommitOutcome::Committed(commit) => commit,
-        CommitOutcome::Refused { output } => return Ok(Err(Refusal::Hook(output))),
-        _ => return Ok(Ok(Passed { commit: None, record })),
+    let commit = match hooks::commit(workspace, footprint, changes)? {
+        Ok(commit) => commit,
+        Err(refusal) => return Ok(Err(refusal)),
     };
     // What the checks or the hooks have rewritten is judged again.
     let changed =
@@ -89,12 +88,14 @@ fn try_to_pass(
         match examine(workspace, footprint, inventory) {
             Ok(Ok(again)) => record = again,
             refused => {
-                repo.uncommit(changes.head.as_ref(), &commit)?;
+                commit
+                    .iter()
+                    .try_for_each(|commit| repo.uncommit(changes.head.as_ref(), commit))?;
                 return Ok(refused?.map(|record| Passed { commit: None, record }));
             }
         }
     }
-    Ok(Ok(Passed { commit: Some(commit), record }))
+    Ok(Ok(Passed { commit, record }))
 }
 
 /// All of the gate's questions but the hooks.
@@ -110,7 +111,7 @@ pub(crate) fn examine(
     };
     Ok(match refusal {
         Some(refusal) => Err(refusal),
-        None => Ok(notice::record(workspace, footprint, inventory, &edits)?),
+        None => Ok(record_of(workspace, footprint, inventory, &edits)?),
     })
 }
 
@@ -120,7 +121,20 @@ pub(crate) fn record_again(
     footprint: &Footprint,
     inventory: &Inventory,
 ) -> Result<GateRecord> {
-    notice::record(workspace, footprint, inventory, &edits(workspace, &inventory.changes)?)
+    record_of(workspace, footprint, inventory, &edits(workspace, &inventory.changes)?)
+}
+
+fn record_of(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    inventory: &Inventory,
+    edits: &[Edit],
+) -> Result<GateRecord> {
+    let mut record = notice::record(workspace, footprint, inventory, edits)?;
+    record
+        .noticed
+        .extend(workspace.context.turn.borrow().seen.flaky.iter().map(|it| checks::flaky(it)));
+    Ok(record)
 }
 
 /// What would keep the work from landing however it is reviewed. A fix for it comes before the review.
@@ -225,13 +239,4 @@ pub(crate) fn judge_history(workspace: &Workspace<'_>, footprint: &Footprint) ->
         CommitOutcome::Refused { output } => Err(Refusal::Hook(output)),
         _ => Ok(Passed { commit: None, record: GateRecord::default() }),
     })
-}
-
-fn commit_text(message: &Message, agents_messages: &[String], trailer: &str) -> String {
-    let subject = one_line(&message.subject);
-    let mut parts = vec![subject.as_str(), message.body.trim()];
-    parts.extend(agents_messages.iter().map(String::as_str));
-    parts.push(trailer);
-    parts.retain(|part| !part.is_empty());
-    parts.join("\n\n") + "\n"
 }

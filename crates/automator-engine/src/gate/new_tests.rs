@@ -5,10 +5,10 @@ use automator_toolchain::{adds_tests, copy_into_lane};
 use super::checks::commands;
 use super::edits::{Edit, edits};
 use super::old_tests::is_test;
+use crate::Result;
 use crate::item_context::Ran;
-use crate::tree::{Base, Inventory, Lane, Workspace, furnish, install};
+use crate::tree::{Inventory, Workspace, tree_before};
 use crate::workflow::{Footprint, Tree};
-use crate::{Entry, Result};
 
 /// Does so once in a turn, when the item has changed both test files and other code. It has a
 /// worktree of its own, so that the work is never taken apart.
@@ -19,8 +19,8 @@ pub(crate) fn try_new_tests(
 ) -> Result<()> {
     let (context, engine, commands) = (workspace.context, workspace.engine(), commands(workspace));
     let is_known = context.turn.borrow().seen.tests_fail_without_it.is_some();
-    let Some(base) = workspace.base.git.head.as_ref() else { return Ok(()) };
-    if is_known || !engine.checks.try_new_tests || commands.is_empty() {
+    let has_base = workspace.base.git.head.is_some();
+    if is_known || !has_base || !engine.checks.try_new_tests || commands.is_empty() {
         return Ok(());
     }
     let mut changes = inventory.changes.clone();
@@ -40,23 +40,12 @@ pub(crate) fn try_new_tests(
         return Ok(());
     }
 
-    let name = workspace.lane().map_or("checkout".to_owned(), |lane| lane.name().to_owned());
-    let lane = Lane::named(engine.checkout()?, &engine.folder, &format!("{name}-before"));
-    context.end_commands()?;
-    let ready = furnish(&engine.source()?, &lane, base, footprint)?;
-    lane.finish()?;
-    if let Some(commit) = ready.checkout.head.filter(|_| ready.is_new) {
-        context.installed.borrow_mut().insert(lane.name().to_owned(), commit.clone());
-        context.outbox.tell(Entry::Installed { lane: lane.name().to_owned(), commit });
-    }
-    let place = Base { lane: Some(ready.repo.root().to_owned()), ..Base::default() };
-    let before = Workspace { context, base: place, repo: Some(ready.repo) };
-    install(&before, base, &[], true)?;
+    let before = tree_before(workspace, footprint)?;
     for test in &tests {
         automator_fs::remove_if_present(&before.root().join(&test.path))?;
         if let Some(path) = workspace.repo()?.from_top(&test.path).filter(|_| test.after.is_some())
         {
-            copy_into_lane(workspace.repo()?.top(), &lane.top, &path)?;
+            copy_into_lane(workspace.repo()?.top(), before.repo()?.top(), &path)?;
         }
     }
     let mut fail = false;

@@ -31,25 +31,33 @@ pub(crate) enum Refusal {
     /// Submodules or nested repositories with changes that no commit here can hold.
     InnerChanges(Vec<Utf8PathBuf>),
     Misnamed(Vec<Utf8PathBuf>),
+    /// Each of these three holds what the hook printed. Only the first is about the work.
     Hook(String),
+    Subject(String),
+    HookRefusesAll(String),
     /// A check failed while these files, which no commit would hold, were out of the tree.
     CheckFailedWithout(Vec<Utf8PathBuf>, String),
-    /// Each of these three holds its evidence.
+    /// Each of these holds its evidence.
     CheckFailed(String),
+    CheckFailsOnBase(String),
+    /// It cannot start on the base either.
     CheckCannotStart(String),
     CheckInterrupted(String),
 }
 
 impl Refusal {
-    /// `Unproven` buys a fix, and `Blocked` sets the item aside at once.
+    /// `Unproven` buys a fix, `Blocked` sets the item aside at once, and `Halted` pauses the run.
     pub fn outcome(&self) -> Outcome {
         let reason = bounded(&self.to_string());
         match self {
             Self::NoWork
             | Self::WorkIsGone(_)
             | Self::StepUndone(_)
+            | Self::Subject(_)
             | Self::UnmarkedConflict(_) => Outcome::Blocked { reason },
-            Self::CheckCannotStart(_) => Outcome::Halted { reason },
+            Self::CheckCannotStart(_) | Self::CheckFailsOnBase(_) | Self::HookRefusesAll(_) => {
+                Outcome::Halted { reason }
+            }
             Self::CheckInterrupted(_) => Outcome::Interrupted { reason },
             Self::Conflict(..)
             | Self::Stashed(_)
@@ -139,6 +147,18 @@ impl fmt::Display for Refusal {
                 write!(f, "The names of these files are not UTF-8; rename them: {}", listed(paths))
             }
             Self::Hook(output) => write!(f, "A git hook refused the commit:\n{output}"),
+            Self::Subject(output) => write!(
+                f,
+                "a git hook refuses its commit's message, which no agent writes:\n{output}\nChange its title or the hook, and retry it."
+            ),
+            Self::HookRefusesAll(output) => write!(
+                f,
+                "A git hook refuses the commit, and would without this work too:\n{output}\nMend the hook, commit it if git tracks it, and resume; or mend the policy's subject, and `resume --reload-policy`."
+            ),
+            Self::CheckFailsOnBase(evidence) => write!(
+                f,
+                "{evidence}\nIt fails in the same way without this work. Mend it in your checkout, commit what git tracks of that, and resume; or resume with another `--verify`."
+            ),
             Self::CheckCannotStart(evidence) => {
                 write!(
                     f,

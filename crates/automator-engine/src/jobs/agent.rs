@@ -7,12 +7,12 @@ use automator_core::{Attempt, Outcome, StepState, Usage};
 use automator_supervisor::{Ending, Session, State};
 use serde::{Deserialize, Serialize};
 
-use super::{audit, find_tree, fix};
+use super::{audit, find_tree, fix, repeats};
 use crate::file_set::FileSet;
 use crate::gate;
 use crate::item_context::ItemContext;
 use crate::steps::{AUDIT, FIX};
-use crate::tree::{Workspace, checkpoint};
+use crate::tree::{Workspace, checkpoint, mend};
 use crate::words::bounded;
 use crate::workflow::{Assignment, Brief, End, Tree};
 use crate::{Error, Order, Result};
@@ -77,10 +77,17 @@ pub(super) fn run(
     };
     // Its words may be quoted in the work's files, and shortened.
     report.text = engine.gate.secrets.redact(&report.text).into_owned();
-    let verdict = judge(&workspace, &assignment, &report);
+    let verdict =
+        judge(&workspace, &assignment, &report).map(|verdict| explained(verdict, &ending, &report));
     if workspace.repo.is_some() {
         let footprint = workspace.footprint()?;
-        let (last, inventory) = checkpoint(&workspace, &footprint)?;
+        let (mut last, mut inventory) = checkpoint(&workspace, &footprint)?;
+        if mend(&workspace, &inventory, attempt.since)? {
+            (last, inventory) = checkpoint(&workspace, &footprint)?;
+        }
+        if let Ok(outcome) = &verdict {
+            repeats::note(&workspace, (&footprint, &inventory.changes), outcome, report.ended_well);
+        }
         if matches!(verdict, Ok(Outcome::Proven(_))) {
             gate::remember_proven(&workspace, &footprint, &inventory.changes, &last.commit)?;
             if current.step.name != FIX {
@@ -88,7 +95,7 @@ pub(super) fn run(
             }
         }
     }
-    Ok(explained(verdict?, &ending, &report))
+    Ok(repeats::unless_repeated(context, current.step.name.as_str(), verdict?))
 }
 
 fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<StoredBrief> {

@@ -3,11 +3,12 @@
 use automator_core::{GateRecord, Outcome, Proof};
 use automator_git::{CommitId, Fingerprints, Hidden};
 
+use super::repeats;
 use super::set_aside::set_aside;
 use crate::file_set::{is_under, remove_whole};
 use crate::gate::{self, Refusal};
 use crate::landing::{RunBranch, bring_back, catch_up, find_commit, prepare_checkout};
-use crate::progress::Entry;
+use crate::steps::FIX;
 use crate::tree::{Inventory, Workspace, checkpoint};
 use crate::words::bounded;
 use crate::workflow::{Footprint, Mark, Tree};
@@ -26,19 +27,45 @@ pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
     if names.is_empty() {
         return Ok(Outcome::Proven(Proof::new("the project has no checks")));
     }
-    let (footprint, inventory) = (workspace.footprint()?, Inventory::of(workspace)?);
-    let refusal = match gate::inspect_early(workspace, &inventory.changes)? {
-        None => gate::run_checks(workspace, &footprint, &inventory)?,
-        refusal => refusal,
-    };
+    let (footprint, mut inventory) = (workspace.footprint()?, Inventory::of(workspace)?);
+    let mut refusal = check(workspace, &footprint, &inventory)?;
+    // Another lane, or the user, may have mended since what the base lacks.
+    if matches!(refusal, Some(Refusal::CheckFailsOnBase(_) | Refusal::CheckCannotStart(_)))
+        && let Some(tip) = newer_tip(workspace)?
+    {
+        inventory = catch_up(workspace, &footprint, &tip)?;
+        refusal = check(workspace, &footprint, &inventory)?;
+    }
     if let Some(refusal) = refusal {
         workspace.mark(Mark::Unproven)?;
-        return Ok(refusal.outcome());
+        return Ok(repeats::unless_repeated(workspace.context, FIX, refusal.outcome()));
     }
+    repeats::forget(workspace.context);
     if let Err(error) = gate::try_new_tests(workspace, &footprint, &inventory) {
         workspace.context.remark(format!("its tests could not be tried without it: {error}"));
     }
     Ok(Outcome::Proven(Proof::new(format!("passed {}", names.join(", ")))))
+}
+
+fn check(
+    workspace: &mut Workspace<'_>,
+    footprint: &Footprint,
+    inventory: &Inventory,
+) -> Result<Option<Refusal>> {
+    match gate::inspect_early(workspace, &inventory.changes)? {
+        None => gate::run_checks(workspace, footprint, inventory),
+        refusal => Ok(refusal),
+    }
+}
+
+/// The tip of the run's branch, if the item's lane is behind it.
+fn newer_tip(workspace: &Workspace<'_>) -> Result<Option<CommitId>> {
+    let context = workspace.context;
+    if workspace.base.lane.is_none() {
+        return Ok(None);
+    }
+    let tip = RunBranch::lock(&context.engine, &context.branch, &*context.outbox)?.tip()?;
+    Ok(Some(tip).filter(|tip| workspace.base.git.head.as_ref() != Some(tip)))
 }
 
 pub(super) fn commit(workspace: &mut Workspace<'_>) -> Result<Outcome> {
@@ -59,27 +86,12 @@ pub(super) fn commit(workspace: &mut Workspace<'_>) -> Result<Outcome> {
         }
         Err(refusal) => refusal,
     };
-    Ok(match (&refusal, refusal.outcome()) {
-        (_, Outcome::Unproven { reason } | Outcome::Blocked { reason })
-            if context.state.item.extra =>
-        {
-            do_without(workspace, &reason)?
+    match refusal.outcome() {
+        Outcome::Unproven { reason } | Outcome::Blocked { reason } if context.state.item.extra => {
+            do_without(workspace, &reason)
         }
-        // A hook that still refuses after a fix will refuse every item, so the run pauses.
-        (Refusal::Hook(_), Outcome::Unproven { reason }) if context.turn.borrow().hook_refused => {
-            Outcome::Halted {
-                reason: format!(
-                    "{}: {reason}\nMend the hook, commit it if git tracks it, and resume.",
-                    context.state.item.id
-                ),
-            }
-        }
-        (Refusal::Hook(_), outcome) => {
-            context.outbox.tell(Entry::HookRefused(context.state.item.id.clone()));
-            outcome
-        }
-        (_, outcome) => outcome,
-    })
+        outcome => Ok(repeats::unless_repeated(context, FIX, outcome)),
+    }
 }
 
 /// An extra never holds up the run: what cannot land is saved and taken out.

@@ -3,10 +3,12 @@
 
 mod agent;
 mod audit;
+mod blame;
 mod close;
 mod find_tree;
 mod fix;
 mod open;
+mod repeats;
 mod restore;
 mod set_aside;
 
@@ -28,38 +30,70 @@ pub(crate) enum Answer {
     Unjudged(String),
 }
 
-/// Never fails: trouble is an answer too, which pauses the run with its cause.
+/// Never fails: trouble is an answer too. It sets the item aside if it is the item's own, and
+/// otherwise pauses the run.
 pub(crate) fn perform(context: &ItemContext, job: &Job) -> Answer {
     let item = context.state.item.id.clone();
-    let blame = |error: Error| bounded(&format!("{item}: {}", explained(&context.engine, &error)));
+    let cause = |error: &Error| bounded(&explained(&context.engine, error));
+    let named = |error: Error| format!("{item}: {}", cause(&error));
     Answer::Event(match (job, &context.state.phase) {
         (Job::Attempt(_, attempt), _) => {
             let mut usage = None;
             let outcome = match caught(|| run_attempt(context, &mut usage)) {
                 Ok(outcome) => outcome,
-                Err(error) if usage.is_some() => return Answer::Unjudged(blame(error)),
-                Err(error @ Error::Stopped) => Outcome::Interrupted { reason: error.to_string() },
-                Err(error) => Outcome::Halted { reason: blame(error) },
+                Err(error)
+                    if caught(|| Ok(blame::is_its_own(context, &error))).unwrap_or(false) =>
+                {
+                    Outcome::Blocked { reason: cause(&error) }
+                }
+                Err(error) if usage.is_some() => return Answer::Unjudged(named(error)),
+                Err(error) if error.is_a_stop() => {
+                    Outcome::Interrupted { reason: error.to_string() }
+                }
+                Err(error) => Outcome::Halted { reason: named(error) },
             };
             let (step, usage) = (context.step_name().into(), usage.unwrap_or_default());
             Event::AttemptEnded { item, step, attempt: *attempt, outcome, usage }
         }
-        (_, Phase::SettingAside { reason }) => {
-            match caught(|| set_aside::set_aside(&mut find_tree(context)?, reason)) {
-                Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
-                Err(error) => {
-                    let reason = format!(
-                        "{item} cannot be set aside, so its work stays in place: {error}. `resume` sets aside what is uncommitted, and leaves the commits on the branch.\n{reason}"
-                    );
-                    Event::SetAsideFailed { item, reason }
-                }
+        (_, Phase::SettingAside { reason }) => match caught(|| put_aside(context, reason)) {
+            Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
+            Err(error) => {
+                let reason = format!(
+                    "{item} cannot be set aside, so its work stays in place: {error}. `resume` sets aside what is uncommitted, and leaves the commits on the branch.\n{reason}"
+                );
+                Event::SetAsideFailed { item, reason }
             }
-        }
+        },
         _ => match caught(|| open::open(context)) {
             Ok(event) => event,
-            Err(error) => Event::OpeningFailed { reason: blame(error), item },
+            Err(error)
+                if opens_without_a_trace(context) && blame::is_in_its_files(context, &error) =>
+            {
+                let earlier =
+                    context.state.retry.as_ref().and_then(|retry| retry.saved_ref.clone());
+                let saved_ref = earlier.or_else(|| context.inherited.clone());
+                Event::ItemSetAside { reason: cause(&error), item, saved_ref }
+            }
+            Err(error) => Event::OpeningFailed { reason: named(error), item },
         },
     })
+}
+
+fn put_aside(context: &ItemContext, reason: &str) -> Result<Option<String>> {
+    let attempt = || set_aside::set_aside(&mut find_tree(context)?, reason);
+    match attempt() {
+        Err(_) if blame::has_wrecked_its_lane(context) => {
+            blame::give_up_lane(context)?;
+            attempt()
+        }
+        result => result,
+    }
+}
+
+/// In the user's checkout, an opening that failed may have brought back saved work already.
+fn opens_without_a_trace(context: &ItemContext) -> bool {
+    let has_work = context.state.retry.is_some() || context.inherited.is_some() || context.adopts;
+    context.state.lane.is_some() || !has_work
 }
 
 /// `usage` is set once an agent's process has ended.

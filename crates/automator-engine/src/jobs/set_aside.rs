@@ -6,7 +6,7 @@ use crate::file_set::{FileSet, is_under, remove_whole};
 use crate::gate::{judge_history, open_conflict};
 use crate::landing::{RunBranch, bring_back, find_commit, mend_rewind};
 use crate::progress::Entry;
-use crate::tree::{Aside, Inventory, Workspace, checkpoint};
+use crate::tree::{Aside, Inventory, Workspace, checkpoint, flatten_new_repositories};
 use crate::words::listed;
 use crate::workflow::{Footprint, Mark, Tree};
 use crate::{Error, Result};
@@ -32,7 +32,11 @@ pub(super) fn set_aside(workspace: &mut Workspace<'_>, reason: &str) -> Result<O
 
 fn save(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Aside> {
     let (context, in_lane) = (workspace.context, workspace.base.lane.is_some());
-    let (mut last, inventory) = checkpoint(workspace, footprint)?;
+    let (mut last, mut inventory) = checkpoint(workspace, footprint)?;
+    // Git can take plain files out of the user's checkout, and no repository.
+    if !in_lane && flatten_new_repositories(workspace, &inventory, |_| true)? {
+        (last, inventory) = checkpoint(workspace, footprint)?;
+    }
     let Changes { work, head, mut users_changed, .. } = inventory.changes;
     if in_lane && mend_rewind(workspace, head.as_ref())? {
         (last, _) = checkpoint(workspace, footprint)?;

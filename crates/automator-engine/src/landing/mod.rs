@@ -48,7 +48,7 @@ pub(crate) fn collect_messages(
     Ok(())
 }
 
-fn is_by_a_run(message: &str) -> bool {
+pub(crate) fn is_by_a_run(message: &str) -> bool {
     message.lines().any(|line| line.starts_with(TRAILER))
 }
 

@@ -4,13 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
+use std::time::{Duration, Instant};
 
-use automator_core::{Job, Stop};
+use automator_core::{Event, Job, Phase, Stop};
+use automator_git::Repo;
+use automator_supervisor::State;
+use camino::Utf8PathBuf;
 
 use crate::item_context::{GoAhead, ItemContext, Outbox, SharedBranch};
 use crate::jobs::{Answer, perform};
-use crate::sessions::stop_attempt;
+use crate::sessions::{forbid_launches, sessions_of, stop_attempt};
 use crate::{Engine, Entry, Error, Progress, Result};
+
+/// How long `pause --now` waits for a job that is only getting ready.
+const PATIENCE: Duration = Duration::from_secs(8);
 
 /// What wakes the loop.
 pub(super) enum Wake {
@@ -38,10 +45,17 @@ pub(super) struct Dispatcher {
     sender: Sender<Wake>,
     branch: SharedBranch,
     under_way: BTreeSet<Job>,
-    /// The attempts that have been told to stop.
-    stopped: BTreeSet<Job>,
+    /// The jobs that have been told to stop.
+    stopped: BTreeMap<Job, Stopped>,
     /// The attempts that cannot be judged before a resume, each with the reason.
     unjudged: BTreeMap<Job, String>,
+}
+
+struct Stopped {
+    since: Instant,
+    folder: Utf8PathBuf,
+    /// It opens a lane or briefs an agent's process, so until it launches it has no work to lose.
+    may_be_left: bool,
 }
 
 impl Dispatcher {
@@ -67,6 +81,46 @@ impl Dispatcher {
             .map(|reason| format!("{reason}\nIts agent has ended, and `resume` collects its work."))
     }
 
+    /// Whether the outstanding jobs were told to stop a while ago, and are all still getting ready,
+    /// as by copying packages. They can launch nothing, and are as safe to leave as to kill.
+    pub fn only_slow_to_start(&self, outstanding: &[Job]) -> bool {
+        let is_slow = |job: &Stopped| {
+            let sessions = sessions_of(&job.folder);
+            job.may_be_left
+                && job.since.elapsed() >= PATIENCE
+                && sessions.iter().all(|session| session.state() != State::Running)
+        };
+        !outstanding.is_empty()
+            && outstanding.iter().all(|job| self.stopped.get(job).is_some_and(is_slow))
+    }
+
+    fn stop(&mut self, job: &Job, context: &ItemContext) -> Result<()> {
+        let (engine, folder) = (&context.engine, context.folder());
+        let may_be_left = match &context.state.phase {
+            Phase::Opening => context.state.lane.is_some(),
+            Phase::Running(attempt) => {
+                attempt.worker.as_ref().is_some_and(|worker| !engine.agents.is_in_process(worker))
+                    && sessions_of(&folder).iter().all(|session| session.state() == State::Nothing)
+            }
+            _ => false,
+        };
+        engine.repo.iter().for_each(Repo::hurry);
+        forbid_launches(&folder)?;
+        self.stopped.insert(
+            job.clone(),
+            Stopped { since: Instant::now(), folder: folder.clone(), may_be_left },
+        );
+        // A session cannot be stopped while its brief is being written, and the loop must not wait.
+        let sender = self.sender.clone();
+        let stop = move || {
+            if let Err(error) = stop_attempt(&folder) {
+                let message = format!("a step could not be stopped: {error}");
+                sender.tell(Event::Noted { item: None, message }.into());
+            }
+        };
+        thread::Builder::new().spawn(stop).map(drop).map_err(Error::Thread)
+    }
+
     pub fn dispatch(
         &mut self,
         engine: &Arc<Engine>,
@@ -78,23 +132,16 @@ impl Dispatcher {
                 continue;
             };
             let Some(state) = progress.run.item(item) else { continue };
-            let new_context = || {
-                ItemContext::new(
-                    engine,
-                    progress,
-                    state,
-                    &self.branch,
-                    Box::new(self.sender.clone()),
-                )
-            };
-            if progress.run.stopping() > Some(Stop::Pause) && self.stopped.insert(job.clone()) {
-                stop_attempt(&new_context().folder())?;
+            let (branch, sender) = (Arc::clone(&self.branch), self.sender.clone());
+            let new_context =
+                || ItemContext::new(engine, progress, state, &branch, Box::new(sender.clone()));
+            if progress.run.stopping() > Some(Stop::Pause) && !self.stopped.contains_key(&job) {
+                self.stop(&job, &new_context())?;
             }
             if !self.under_way.insert(job.clone()) {
                 continue;
             }
             let context = ItemContext { go_ahead: Arc::clone(go_ahead), ..new_context() };
-            let sender = self.sender.clone();
             let run = move || {
                 let answer = perform(&context, &job);
                 // First, since a workflow may hold a lock and the run may end with this answer.

@@ -8,10 +8,11 @@ mod stop;
 mod upgrade;
 
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use automator_core::{Ending, Event, Phase, Status, Stop};
+use automator_git::Repo;
 use jiff::Timestamp;
 
 use self::direct::Direct;
@@ -24,6 +25,9 @@ use crate::{Engine, Entry, Error, Progress};
 
 /// The loop looks at the wall clock this often, since timers stand still while a laptop sleeps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(20);
+
+/// While jobs are being stopped, the loop looks at them this often.
+const STOPPING_SLEEP: Duration = Duration::from_secs(1);
 
 /// The program around the engine. It keeps the journal, and shows the run to people.
 pub trait Owner {
@@ -54,11 +58,16 @@ pub trait Owner {
 
 /// Reaches a run from another thread.
 #[derive(Clone)]
-pub struct Control(Sender<Wake>);
+pub struct Control {
+    sender: Sender<Wake>,
+    checkout: Arc<OnceLock<Repo>>,
+}
 
 impl Control {
     /// Asks the run to stop. It returns from its `run` once it has.
     pub fn stop(&self, stop: Stop, reason: &str) {
+        // The loop's own thread may be the one that waits for a hook.
+        self.checkout.get().into_iter().filter(|_| stop > Stop::Pause).for_each(Repo::hurry);
         self.send(Wake::Told(Event::StopRequested { stop, reason: reason.to_owned() }.into()));
     }
 
@@ -74,7 +83,7 @@ impl Control {
 
     fn send(&self, wake: Wake) {
         // A run that is over has nothing left to be told.
-        let _ = self.0.send(wake);
+        let _ = self.sender.send(wake);
     }
 }
 
@@ -82,19 +91,20 @@ impl Control {
 pub struct RunLoop {
     sender: Sender<Wake>,
     receiver: Receiver<Wake>,
+    checkout: Arc<OnceLock<Repo>>,
 }
 
 impl Default for RunLoop {
     fn default() -> Self {
         let (sender, receiver) = mpsc::channel();
-        Self { sender, receiver }
+        Self { sender, receiver, checkout: Arc::default() }
     }
 }
 
 impl RunLoop {
     /// A handle on this loop. What it sends before the run begins is heard before any launch.
     pub fn control(&self) -> Control {
-        Control(self.sender.clone())
+        Control { sender: self.sender.clone(), checkout: Arc::clone(&self.checkout) }
     }
 
     /// Takes the run up where its journal ends, and says how it ended and why.
@@ -102,6 +112,9 @@ impl RunLoop {
     /// After an error, such as a full disk, nothing more is launched. Agents that run go on, and a
     /// resume collects their work.
     pub fn run<O: Owner>(&self, owner: &mut O) -> Result<(Ending, String), O::Error> {
+        if let Some(checkout) = &owner.engine().repo {
+            self.checkout.get_or_init(|| checkout.clone());
+        }
         begin(owner)?;
         let branch: SharedBranch = Arc::new(Mutex::new(owner.progress().users_branch.clone()));
         let mut jobs = Dispatcher::new(self.sender.clone(), Arc::clone(&branch));
@@ -112,6 +125,16 @@ impl RunLoop {
         self.receive(owner, &mut jobs, Duration::ZERO)?;
         loop {
             decide(owner, &branch, &jobs);
+            let run = &owner.progress().run;
+            if run.stopping() == Some(Stop::PauseNow) && jobs.only_slow_to_start(&run.outstanding())
+            {
+                // Those jobs may hold the branch, so nothing is settled.
+                let reason = "it was stopped while a step was getting ready".to_owned();
+                owner.note(
+                    Event::RunEnded { ending: Ending::Paused, reason: reason.clone() }.into(),
+                );
+                return owner.show().map(|()| (Ending::Paused, reason));
+            }
             match owner.progress().run.status().clone() {
                 Status::Ended(ending, reason) => {
                     stop::settle(&mut Direct::new(owner, &branch), ending);
@@ -134,7 +157,9 @@ impl RunLoop {
                     let wake = owner.progress().run.wake_at(now);
                     let sleep =
                         wake.map_or(LONGEST_SLEEP, |wake| wake.duration_since(now).unsigned_abs());
-                    self.receive(owner, &mut jobs, sleep.min(LONGEST_SLEEP))?;
+                    let is_stopping = owner.progress().run.stopping() == Some(Stop::PauseNow);
+                    let longest = if is_stopping { STOPPING_SLEEP } else { LONGEST_SLEEP };
+                    self.receive(owner, &mut jobs, sleep.min(longest))?;
                 }
             }
         }

@@ -1,23 +1,27 @@
 //! The tree that an item works in: a lane, or the user's checkout.
 
 mod base;
+mod before;
 mod checkpoint;
 mod furnish;
 mod install;
 mod lane;
 mod left_lane;
 mod left_out;
+mod mend;
 mod shared;
 mod trial;
 mod workspace;
 
 pub(crate) use self::base::{Aside, Base, PendingMove};
+pub(crate) use self::before::tree_before;
 pub(crate) use self::checkpoint::{Inventory, checkpoint, restore_private};
 pub use self::furnish::Source;
 pub(crate) use self::furnish::{Furnished, furnish, hand_over_planning, refresh};
 pub(crate) use self::install::install;
 pub(crate) use self::lane::Lane;
 pub use self::left_lane::LeftLane;
+pub(crate) use self::mend::{flatten_new_repositories, mend};
 pub use self::shared::last_good_copy;
 pub(crate) use self::shared::{joined, keep_good_copies};
 pub use self::trial::TrialLane;

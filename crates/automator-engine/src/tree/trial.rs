@@ -43,6 +43,11 @@ impl TrialLane {
         Ok(trial)
     }
 
+    /// The top folder of its worktree.
+    pub fn top(&self) -> Utf8PathBuf {
+        Lane::numbered(&self.checkout, &self.run, 1).top
+    }
+
     /// Removes the trial lanes that killed processes left beside this run's folder. The caller
     /// holds the checkout's run lock.
     pub fn remove_abandoned(checkout: &Repo, run: &RunFolder) -> Result<()> {

@@ -14,7 +14,7 @@ use super::base::Base;
 use super::lane::Lane;
 use crate::file_set::is_under;
 use crate::item_context::ItemContext;
-use crate::words::digest;
+use crate::words::{digest, trailer};
 use crate::workflow::{self, Footprint, Mark, Site, Tree};
 use crate::{Engine, Entry, Error, Result};
 
@@ -92,9 +92,9 @@ impl<'a> Workspace<'a> {
         Ok((!is_kept).then_some(base))
     }
 
-    /// The line by which a commit of this turn is found again. `kind` tells its commits apart.
+    /// The [`trailer`] of this turn.
     pub fn trailer(&self, kind: &str) -> String {
-        format!("Automator-{kind}: {} {}", self.engine().folder.name(), self.context.turn_name())
+        trailer(kind, &self.engine().folder, &self.context.turn_name())
     }
 
     /// Journals the base with the next save.

@@ -91,6 +91,10 @@ fn diagnose_set_up(
     checkup.extend(diagnose_notices(project, &policy));
     policy.verify.found = Some(checks_to_pin(project, &policy.verify, &[])?);
     let (checks, draft) = (&checks_of(&policy.verify, &[]), draft.as_ref());
+    if checks.is_empty() {
+        let fix = "name them with `--verify CMD`, or in the policy's `verify.commands`";
+        checkup.extend([Diagnosis::warn("verify", "no tests will be run before a commit", fix)]);
+    }
     checkup.extend(Trial { project, policy: &policy, checks, draft }.diagnose());
     Ok(())
 }
@@ -105,7 +109,7 @@ pub(crate) fn check_machine(draft: &Draft) -> Checkup {
 pub(crate) fn try_checks(draft: &Draft) -> Checkup {
     let (context, mut checkup) = (&draft.context, Checkup::default());
     let checks = context.planned_checks();
-    if context.spec.commits && !checks.is_empty() {
+    if context.spec.commits {
         let (project, policy) = (&context.project, &context.policy);
         checkup.extend(Trial { project, policy, checks: &checks, draft: Some(draft) }.diagnose());
     }

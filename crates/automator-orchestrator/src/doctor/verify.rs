@@ -1,4 +1,6 @@
-//! Tries the project's own checks before any work.
+//! Tries the project's own checks and hooks before any work.
+
+mod hooks;
 
 use std::collections::BTreeMap;
 
@@ -11,6 +13,7 @@ use automator_workflows::kind::{Diagnosis, Grade, listed};
 use camino::Utf8Path;
 use jiff::Timestamp;
 
+use self::hooks::diagnose_hooks;
 use crate::doctor::probe::failure_of;
 use crate::error::{Error, Result};
 use crate::plan::draft::Draft;
@@ -38,11 +41,11 @@ pub(crate) struct Trial<'a> {
 
 impl Trial<'_> {
     pub fn diagnose(&self) -> Vec<Diagnosis> {
-        if self.checks.is_empty() {
-            let fix = "name them with `--verify CMD`, or in the policy's `verify.commands`";
-            return vec![Diagnosis::warn("verify", "no tests will be run before a commit", fix)];
+        let git = self.project.git().with_deadline(self.policy.timeouts.git.duration());
+        let repo = Repo::open(self.project.root(), &git).ok().flatten();
+        if self.checks.is_empty() && !repo.as_ref().is_some_and(|repo| self.tries_hooks(repo)) {
+            return Vec::new();
         }
-        let repo = Repo::open(self.project.root(), &self.project.git()).ok().flatten();
         // An agent's changes must never be taken for those of the checks, and undone.
         let lock = repo.as_ref().map(lock_tree);
         if matches!(lock, Some(Err(_))) || may_have_agents_at_work(self.project) {
@@ -65,6 +68,8 @@ impl Trial<'_> {
         };
         let mut checks: Vec<_> = self.checks.iter().map(diagnose).collect();
         if let Some((repo, baseline)) = repo.zip(baseline) {
+            // Hooks may rewrite or stash what is uncommitted, and that is the user's.
+            checks.extend(self.try_hooks(repo, baseline.users.is_empty()));
             checks.extend(tidy(repo, &baseline).unwrap_or_else(|error| {
                 Some(Diagnosis::of("verify", Grade::Warn, error.diagnostic()))
             }));
@@ -94,10 +99,21 @@ impl Trial<'_> {
                 failure => self.before_any_work(check, failure),
             });
         }
+        if let Some(tree) = repo.open_worktree(&lane.top())? {
+            checks.extend(self.try_hooks(&tree, true));
+        }
         if let Some(Ok(mut kept)) = self.draft.map(|draft| draft.trial.lock()) {
             *kept = Some(lane);
         }
         Ok(checks)
+    }
+
+    fn tries_hooks(&self, repo: &Repo) -> bool {
+        self.policy.git.try_hooks && !repo.commit_hooks().is_empty()
+    }
+
+    fn try_hooks(&self, tree: &Repo, with_pre_commit: bool) -> Option<Diagnosis> {
+        self.tries_hooks(tree).then(|| diagnose_hooks(tree, self.draft, with_pre_commit))
     }
 
     fn adopts_changes(&self) -> bool {

@@ -117,10 +117,10 @@ impl Context {
         let loaded = (controls.range == self.controls.range).then(|| self.loaded.clone());
         let (document, policy, prompts) =
             (self.document.clone(), self.policy.clone(), self.prompts.clone());
-        Self::new(
-            &self.project,
-            ContextSources { document, policy, prompts, work, controls, agents_file, loaded },
-        )
+        let sources =
+            ContextSources { document, policy, prompts, work, controls, agents_file, loaded };
+        // A stop ends hooks through the repository, also for jobs that began before the edit.
+        Ok(Self { repo: self.repo.clone(), ..Self::new(&self.project, sources)? })
     }
 
     pub fn workflow(&self) -> &dyn Workflow {

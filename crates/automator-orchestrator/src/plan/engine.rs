@@ -65,6 +65,7 @@ fn gate_settings(context: &Context) -> GateSettings {
         is_allowed: Arc::new(move |path| git.allow.matches(path)),
         is_test: Arc::new(move |path| verify.test_patterns.matches(path)),
         audit_all: context.policy.workflow.audit,
+        try_hooks: context.policy.git.try_hooks,
     }
 }
 

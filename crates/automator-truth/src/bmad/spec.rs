@@ -39,7 +39,13 @@ const KINDS: [(BlockKind, &[&str]); 4] = [
     ),
     (
         BlockKind::WorkFailed,
-        &["verification failed", "audit failed", "loop exceeded", "non-convergence"],
+        &[
+            "verification failed",
+            "audit failed",
+            "loop exceeded",
+            "non-convergence",
+            "finalization left",
+        ],
     ),
     (
         BlockKind::Environment,
@@ -85,7 +91,7 @@ pub enum BlockKind {
     Environment,
     /// A person must answer.
     NeedsDecision,
-    /// The work was tried and failed its checks.
+    /// The work was tried, and failed its checks or left files behind.
     WorkFailed,
     /// The skill was called with something that it cannot use.
     BadCall,

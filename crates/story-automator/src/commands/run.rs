@@ -70,8 +70,8 @@ pub fn start(app: &App, preview: Preview, args: &RunArgs) -> Result<Exit> {
     let mut has_warned = warn(app, &preview.check_machine())?;
     if !preview.checks.is_empty() {
         app.output.say("Trying the checks before any work.");
-        has_warned |= warn(app, &preview.try_checks())?;
     }
+    has_warned |= warn(app, &preview.try_checks())?;
     if has_warned && !args.yes && !ask::start_all_the_same()? {
         return Ok(Exit::Done);
     }

@@ -34,9 +34,10 @@ fn each_kind_of_block_gets_its_own_response() {
     let cases = [
         ("intent gap", 1, true, "draft"),
         ("the moon is wrong", 1, true, "in-progress"),
-        ("implementation verification failed", 3, true, "in-progress"),
+        ("implementation verification failed", 2, true, "in-progress"),
         ("missing spec_file before implementation", 2, true, "in-progress"),
-        ("finalization left repository dirty", 1, false, "in-review"),
+        ("finalization left repository dirty", 2, true, "in-review"),
+        ("no subagents", 1, false, "in-progress"),
     ];
     for (condition, launches, asks, status) in cases {
         let project = board(&["1-1-cart", "1-2-pay: cancelled"]);

@@ -31,6 +31,7 @@ mod secrets;
 mod stored;
 mod task_and_flow_crashes;
 mod tasks;
+mod trouble;
 mod watching;
 
 use automator_testkit::TestProject;

@@ -181,16 +181,12 @@ fn deadlines_end_the_whole_tree_and_finished_work_is_accepted() {
 fn a_check_and_a_hook_that_hang_are_ended() {
     let project =
         with_policy(&["1-1-cart: ready-for-dev"], r#"{"timeouts": {"verify": "2s", "git": "3s"}}"#);
-    project.hook("pre-commit", "sleep 300");
+    project.hook("pre-commit", "test ! -e src || test -e src/quick || sleep 300");
+    project.script([Rule::on("fix", "work").times(1), Rule::on("fix", "put src/quick yes")]);
     let hangs_in_the_run =
         "test -z \"$(git status --porcelain)\" || test -f src/1-1-cart.fixed || sleep 300";
-    project.run(run_with(&["--verify", hangs_in_the_run])).exits(3).says("git commit");
-    assert_eq!(
-        (project.launches_of("fix").len(), project.board()["1-1-cart"].as_str()),
-        (1, "ready-for-dev")
-    );
-    project.hook("pre-commit", "true");
-    project.run(["resume", "--yes"]).success();
+    project.run(run_with(&["--verify", hangs_in_the_run])).success();
+    assert!(project.launches_of("fix")[1].prompt.contains("`git commit` did not end"));
     assert_eq!(project.commits(), ["1.1"]);
 }
 

@@ -104,12 +104,14 @@ fn a_retrospective_neither_breaks_the_build_nor_stops_the_night() {
 }
 
 #[test]
-fn an_edit_during_a_pause_at_the_commit_is_checked_and_buys_the_hook_no_second_fix() {
+fn an_edit_during_a_pause_at_the_commit_is_checked_and_a_hook_that_refuses_all_buys_no_fix() {
     let project = sprint(&["1-1-cart: ready-for-dev"]);
-    project.hook("pre-commit", "exit 1");
+    let broken = project.dir().join("broken");
+    project.hook("pre-commit", &format!("test ! -e '{broken}'"));
+    project.script([Rule::on("dev", format!("work; touch '{broken}'"))]);
     project.run(run_with(&["--verify", "! grep -rs broken src"])).exits(3);
     project.run(["resume", "--yes"]).exits(3);
-    assert_eq!(project.launches_of("fix").len(), 1);
+    assert_eq!(project.launches_of("fix").len(), 0);
     project.hook("pre-commit", "true");
     project.write(project.launches()[0].cwd.join("src/1-1-cart.txt"), "broken");
     project.run(["resume", "--yes"]).exits(3).says("src/1-1-cart.txt:broken");

@@ -152,11 +152,11 @@ fn the_checks_run_after_the_last_edit_and_before_the_commit() {
 }
 
 #[test]
-fn an_agents_own_commits_count_and_another_branch_does_not() {
+fn an_agents_own_commits_count_and_a_persons_switch_of_branch_pauses() {
     let project = sprint(&["1-1-a: ready-for-dev", "1-2-b: ready-for-dev"]);
     project.script([
         Rule::new("work; git add -A; git commit -qm wip").item("1-1-a"),
-        Rule::on("review", "work; git switch -qc side"),
+        Rule::on("review", "work; env -u GIT_REFLOG_ACTION git switch -qc side"),
     ]);
     project.run(run_with(&["--in-place"])).exits(3).says("switch back to main");
     assert_eq!(

@@ -1,0 +1,63 @@
+//! Tells an error that only this item has from one that would stop any item.
+
+use automator_git::GitError;
+use serde::Deserialize;
+
+use super::find_tree;
+use crate::file_set::is_under;
+use crate::item_context::ItemContext;
+use crate::tree::{Base, Workspace, checkpoint, tree_before};
+use crate::workflow::{Footprint, WorkflowError};
+use crate::{Error, Result};
+
+/// Whether the error is about one of the item's own files, or its saved work.
+pub(super) fn is_in_its_files(context: &ItemContext, error: &Error) -> bool {
+    let path = match error {
+        Error::Git(GitError::UnreadableSave { .. }) => return true,
+        Error::Workflow(WorkflowError::Input(problem)) => problem.path(),
+        _ => None,
+    };
+    // Work that commits nothing has nothing to go on with meanwhile.
+    let Some(path) = path.filter(|_| context.engine.repo.is_some()) else { return false };
+    let footprint = Workspace::in_checkout(context, Base::default()).footprint();
+    footprint.is_ok_and(|footprint| is_under(path, &footprint.own))
+}
+
+/// Whether an attempt's error is the item's own.
+pub(super) fn is_its_own(context: &ItemContext, error: &Error) -> bool {
+    match error {
+        Error::SetupFailed(_) => base_is_sound(context).is_ok(),
+        Error::Git(GitError::Failed { .. }) | Error::File(_) => has_wrecked_its_lane(context),
+        _ => is_in_its_files(context, error),
+    }
+}
+
+/// Whether its lane cannot be saved, although one without its work can.
+pub(super) fn has_wrecked_its_lane(context: &ItemContext) -> bool {
+    let save = || {
+        let workspace = find_tree(context)?;
+        checkpoint(&workspace, &workspace.footprint()?)
+    };
+    context.state.lane.is_some()
+        && matches!(save(), Err(Error::Git(GitError::Failed { .. }) | Error::File(_)))
+        && base_is_sound(context).is_ok()
+}
+
+/// Keeps a wrecked lane whole among the run's files. The next job makes it again from the item's
+/// last checkpoint.
+pub(super) fn give_up_lane(context: &ItemContext) -> Result<()> {
+    let workspace = Workspace::in_checkout(context, Base::deserialize(&context.state.baseline)?);
+    if let Some(place) = workspace.lane().map(|lane| lane.move_away()).transpose()?.flatten() {
+        context.remark(format!("git cannot read its worktree, which is kept whole as {place}"));
+    }
+    Ok(())
+}
+
+/// Makes a worktree of the base, and writes to the repository from there.
+fn base_is_sound(context: &ItemContext) -> Result<()> {
+    let workspace = Workspace::in_checkout(context, Base::deserialize(&context.state.baseline)?);
+    let before = tree_before(&workspace, &Footprint::default())?;
+    let (repo, name) = (before.repo()?, format!("{}/trial", context.engine.folder.name()));
+    let reference = repo.save_as(&repo.head()?.ok_or(Error::NoCommit)?, &name)?;
+    Ok(repo.delete_saved(&[reference])?)
+}
