@@ -17,6 +17,7 @@ mod test_crashes;
 mod test_draws;
 mod test_full;
 mod test_install;
+mod test_promises;
 mod tools;
 
 use std::process::ExitCode;
@@ -43,6 +44,8 @@ enum Task {
     TestBrowser,
     /// Kill a run at every crash point, and resume it
     TestCrashes,
+    /// Hold checklists and tickets to the whole table of promises
+    TestPromises,
     /// Draw 1,000 careless acts and 1,000 honest ones, and see what the gate makes of each
     TestDraws,
     /// Install the last commit from git, from the archive and as a library, and use each
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Task::TestBrowser => test_browser::run(),
         Task::Pictures => pictures::run(),
         Task::TestCrashes => test_crashes::run(),
+        Task::TestPromises => test_promises::run(),
         Task::TestDraws => test_draws::run(),
         Task::TestInstall(args) => test_install::run(&args),
         Task::Generate(args) => generate::run(&args),

@@ -8,7 +8,7 @@ use crate::Engine;
 pub const VERIFY: &str = "verify";
 /// Asks an agent to mend what the checks, the gate or an audit refused.
 pub const FIX: &str = "fix";
-/// Asks a fresh agent for a verdict on the item's change.
+/// Asks a fresh agent for a verdict on the item's change. An item that expects it gets it.
 pub const AUDIT: &str = "audit";
 /// Takes the item's work through the gate, and lands it.
 pub const COMMIT: &str = "commit";
@@ -34,7 +34,8 @@ pub(crate) fn with_closing(
             steps.insert(review, verify(engine));
         }
         steps.push(verify(engine));
-        if engine.gate.audit_all && !steps.iter().any(|step| step.name == AUDIT) {
+        let is_audited = engine.gate.audit_all || item.expected.iter().any(|step| *step == AUDIT);
+        if is_audited && !steps.iter().any(|step| step.name == AUDIT) {
             steps.push(audit(1));
         }
         commit.repairs = vec![fix(Tries::Total(engine.fixes))];

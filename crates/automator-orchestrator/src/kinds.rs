@@ -4,8 +4,9 @@
 use std::sync::Arc;
 
 use automator_workflows::bmad::StoryKind;
+use automator_workflows::checklists::ChecklistKind;
 use automator_workflows::flows::{FlowKind, UpdateKind};
-use automator_workflows::kind::{Kind, KindSpec};
+use automator_workflows::kind::{Backlogs, Kind, KindSpec};
 use automator_workflows::tasks::TaskKind;
 
 use crate::error::{Error, Result};
@@ -18,6 +19,7 @@ impl Kinds {
     pub fn built_in() -> Self {
         Self(vec![
             Arc::new(StoryKind),
+            Arc::new(ChecklistKind),
             Arc::new(TaskKind),
             Arc::new(FlowKind),
             Arc::new(UpdateKind),
@@ -43,6 +45,11 @@ impl Kinds {
                 "use the program that registers it with `Host::with_kind`",
             )
         })
+    }
+
+    /// The name and the reader of each kind that has backlogs.
+    pub fn with_backlogs(&self) -> Vec<(&str, &'static dyn Backlogs)> {
+        self.0.iter().filter_map(|kind| Some((kind.name(), kind.spec().backlogs?))).collect()
     }
 
     /// A run of another program's kind can still be looked at, answered and stopped.

@@ -25,6 +25,7 @@ use crate::wait::wait_for_some;
 /// | `gate NAME` | Waits for [`TestProject::open_gate`] |
 /// | `board STATUS [KEY]`, `story STATUS` | Sets the status on the board, or in the story's file |
 /// | `blocked CONDITION` | Ends a `build` as blocked |
+/// | `tick_group [NUMBER]` | Ticks the boxes of a checklist's numbered group |
 /// | `verdict WORD` | Writes a task's review |
 /// | `usage_limit SECONDS`, `lost_login`, `overload`, `full_context` | Fails as the CLI would |
 #[derive(Debug, Clone, Default)]

@@ -87,6 +87,13 @@ task() {
     put "src/$ITEM-$number.txt" work
 }
 
+# tick_group [NUMBER]: ticks the boxes under a checklist's heading `## NUMBER.` or `## Phase NUMBER:`.
+tick_group() {
+    rewrite "$FILE" awk -v number="${1-$ITEM}" '
+        /^## / { inside = $0 ~ "^## (Phase )?" number "[.:]" }
+        inside { sub(/- \[[ ~]\]/, "- [x]") } 1'
+}
+
 verdict() {
     put "$FILE" "### Verdict: $1
 
@@ -119,6 +126,7 @@ verdict: accepted
         ;;
     build) build ;;
     task) task ;;
+    implement) put "src/$ITEM.txt" "$ITEM"; tick_group ;;
     task-review | audit) verdict APPROVE "All is well." ;;
     flow) say "HANDOFF: none" ;;
     *) echo "the scripted agent has no step named $STEP" >&2; exit 64 ;;

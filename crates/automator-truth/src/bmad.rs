@@ -10,7 +10,7 @@ mod board;
 mod board_cache;
 mod complexity;
 mod config;
-mod disk;
+pub(crate) mod disk;
 mod epics;
 mod graph;
 mod header;

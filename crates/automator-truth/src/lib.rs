@@ -1,6 +1,7 @@
-//! What BMAD projects, task folders and flow definitions say.
+//! What BMAD projects, checklists, task folders and flow definitions say.
 
 pub mod bmad;
 pub mod boxes;
+pub mod checklists;
 pub mod flows;
 pub mod tasks;

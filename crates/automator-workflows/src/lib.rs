@@ -1,13 +1,15 @@
-//! Turns stories, tasks and flows into plans, prompts and proofs. Nothing here launches anything.
+//! Turns stories, checklists, tasks and flows into plans, prompts and proofs. Nothing here launches anything.
 //!
 //! Each kind of work has a folder, with a [`Kind`](kind::Kind) that loads a run's [`Workflow`].
 
 pub mod bmad;
 mod boxes;
+pub mod checklists;
 mod file_copy;
 pub mod flows;
 pub mod kind;
 mod others;
+mod picking;
 mod project_context;
 mod prompts;
 pub mod tasks;

@@ -9,14 +9,15 @@ use jiff::tz::TimeZone;
 const WIDEST_CELL: usize = 60;
 
 /// Columns without borders, which also read well in a pipe.
-pub fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
+pub fn table<'a>(
+    header: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
 ) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header.map(str::to_uppercase));
+    table.load_style(presets::NOTHING).set_header(header.into_iter().map(str::to_uppercase));
     table.add_rows(
-        rows.into_iter().map(|row| row.map(|cell| shortened(&one_line(&cell), WIDEST_CELL))),
+        rows.into_iter()
+            .map(|row| row.into_iter().map(|cell| shortened(&one_line(&cell), WIDEST_CELL))),
     );
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     table.trim_fmt()

@@ -1,12 +1,34 @@
 //! The flags that `plan`, `run`, `resume`, `task run` and `flow go` share.
 
 use automator_orchestrator::{Options, Project, Result, Selection, TimeLimit};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::app::App;
+
+/// Which backlog.
+#[derive(clap::Args)]
+pub struct BacklogArg {
+    /// The backlog's file or folder, such as TODO.md [default: the board, or else the only one found]
+    #[arg(long, value_name = "PATH")]
+    backlog: Option<Utf8PathBuf>,
+}
+
+impl BacklogArg {
+    /// All of it.
+    pub fn selection(&self, app: &App, project: &Project) -> Selection {
+        let mut selection = Selection::default();
+        selection.backlog = self.backlog.as_deref().map(|path| from_root(app, project, path));
+        selection
+    }
+}
+
+fn from_root(app: &App, project: &Project, typed: &Utf8Path) -> Utf8PathBuf {
+    let path = project.root().join(app.locate(typed));
+    path.strip_prefix(project.root()).map_or(path.clone(), |inside| inside.components().collect())
+}
 
 /// Which stories, and how to run them.
 #[derive(clap::Args)]
@@ -21,8 +43,10 @@ pub struct SprintArgs {
     #[arg(long, value_name = "LIST")]
     positions: Option<String>,
     /// Take the stories from this folder's stories.yaml, not from the board
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "backlog")]
     spec_folder: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    backlog: BacklogArg,
     #[command(flatten)]
     pub run: RunArgs,
 }
@@ -30,13 +54,12 @@ pub struct SprintArgs {
 impl SprintArgs {
     pub fn open(&self, app: &App) -> Result<(Project, Selection, Options)> {
         let project = app.project()?;
-        let from_root =
-            |path: Utf8PathBuf| path.strip_prefix(project.root()).map_or(path.clone(), Into::into);
-        let mut selection = Selection::default();
+
+        let mut selection = self.backlog.selection(app, &project);
         (selection.stories, selection.epics) = (self.stories.clone(), self.epic.clone());
         selection.positions.clone_from(&self.positions);
         selection.spec_folder =
-            self.spec_folder.as_deref().map(|folder| from_root(app.locate(folder)));
+            self.spec_folder.as_deref().map(|folder| from_root(app, &project, folder));
         Ok((project, selection, self.run.options()))
     }
 

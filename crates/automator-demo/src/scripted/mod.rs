@@ -4,6 +4,7 @@
 //! It is the host program, started again, so this module alone prints and reads the environment.
 
 mod build;
+mod checklist;
 mod classic;
 
 use std::io::{Read, Write};
@@ -114,6 +115,7 @@ impl Player {
             "audit" => self.audit(),
             "retro" => self.look_back(),
             "build" => self.build(),
+            "implement" => self.tick_group(),
             other => Err(Diagnostic::new(format!("it has no script for a step `{other}`")).into()),
         }
     }

@@ -23,6 +23,7 @@ pub(super) fn brief(workspace: &Workspace<'_>, subject: Subject) -> Result<Brief
         workspace.baseline_commit().map(|base| format!("\n`git diff {base}` shows the rest.")),
     );
     brief.facts.extend(subject.file.map(|file| format!("\nWhat was asked for is in `{file}`.")));
+    brief.facts.extend(subject.part.map(|part| format!(" {part}")));
     let settled: Vec<_> = workspace.base.conflicts.iter().map(|conflict| &conflict.path).collect();
     if !settled.is_empty() {
         brief.facts +=

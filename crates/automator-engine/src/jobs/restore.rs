@@ -122,7 +122,7 @@ fn restore_files(
 }
 
 /// Makes the saved turn's changes to the shared files again. Those that hold marks are left to the
-/// workflow, which sets its marks anew.
+/// workflow, unless its footprint asks for them.
 fn join_shared(
     workspace: &Workspace<'_>,
     earlier: &Base,
@@ -130,9 +130,8 @@ fn join_shared(
     footprint: &Footprint,
 ) -> Result<()> {
     let repo = workspace.repo()?;
-    for file in
-        workspace.engine().files.shared.iter().filter(|it| !footprint.marks.contains(&it.path))
-    {
+    let comes_back = |path| footprint.restores_marks || !footprint.marks.contains(path);
+    for file in workspace.engine().files.shared.iter().filter(|it| comes_back(&it.path)) {
         let (path, place) = (&file.path, workspace.root().join(&file.path));
         let Some(left) = repo.file_at(&saved.commit, path)? else { continue };
         let got = match (earlier.given.get(path), saved.base()) {

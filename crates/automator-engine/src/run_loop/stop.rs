@@ -1,6 +1,6 @@
 //! What happens when a run stops: a true state for the morning, and for the next resume.
 
-use automator_core::{Actor, Ending, Event, Phase};
+use automator_core::{Ending, Event, Phase};
 use automator_git::CommitId;
 use automator_toolchain::installs_for;
 
@@ -11,7 +11,7 @@ use crate::landing::RunBranch;
 use crate::tree::{Base, Lane, Workspace, checkpoint};
 use crate::words::listed;
 use crate::workflow::{Mark, State, Tree};
-use crate::{CleanStop, Engine, Entry, Handover, Result};
+use crate::{CleanStop, Engine, Entry, Handover, Result, steps};
 
 /// Every item is done or skipped. Gives the reason why the run is not complete after all, if there
 /// is one, and otherwise removes its lanes and its branch.
@@ -158,7 +158,7 @@ fn clean_stop(run: &mut Direct<'_, impl Owner>) -> Result<CleanStop> {
             let workspace = find_tree(context)?;
             // Nothing says `done` in the morning that has not been checked and committed.
             if state.phase == Phase::Ready
-                && state.current().is_some_and(|it| it.step.actor != Actor::Agent)
+                && state.current().is_some_and(|it| !steps::is_workflows(&it.step))
             {
                 workspace.mark(Mark::Unproven)?;
             }

@@ -1,5 +1,7 @@
 //! What passes between the engine and a workflow around one attempt.
 
+use std::collections::BTreeMap;
+
 use automator_core::Step;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -34,6 +36,9 @@ pub struct Subject {
     pub name: String,
     /// For `STORY_AUTOMATOR_FILE`, relative to the tree's root or absolute.
     pub file: Option<Utf8PathBuf>,
+    /// Where the file describes other items too, the words that tell an audit which part counts.
+    #[serde(default)]
+    pub part: Option<String>,
 }
 
 /// A skill that a prompt calls. Each agent has its own way to load one.
@@ -44,6 +49,12 @@ pub struct SkillCall {
     pub names: Vec<String>,
     /// What follows its name.
     pub arguments: String,
+    /// The prompt is whole without it, so an agent that cannot use it gets the prompt alone.
+    #[serde(default)]
+    pub is_optional: bool,
+    /// The program without which an optional skill cannot be used.
+    #[serde(default)]
+    pub program: Option<String>,
 }
 
 /// What an agent is asked.
@@ -60,6 +71,9 @@ pub struct Brief {
     /// What the engine adds to the prompt: the checks and hooks, and for a review, what it noticed.
     #[serde(default)]
     pub facts: String,
+    /// Variables that the agent gets on top of the user's.
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
     /// Whether the agent must be able to commit.
     pub commits: bool,
     /// What the proof must know of the time before the attempt. It is saved before the launch.
@@ -105,14 +119,14 @@ impl<'a> End<'a> {
 impl Subject {
     /// Pairs a name with a file.
     pub fn new(name: impl Into<String>, file: Option<Utf8PathBuf>) -> Self {
-        Self { name: name.into(), file }
+        Self { name: name.into(), file, part: None }
     }
 }
 
 impl SkillCall {
     /// Pairs a skill's names with its arguments.
     pub fn new(names: Vec<String>, arguments: String) -> Self {
-        Self { names, arguments }
+        Self { names, arguments, is_optional: false, program: None }
     }
 }
 

@@ -22,6 +22,9 @@ pub struct Footprint {
     pub paperwork: Vec<Utf8PathBuf>,
     /// The files that say how far any item is, for [`Workflow::guard`](super::Workflow::guard).
     pub marks: Vec<Utf8PathBuf>,
+    /// Whether its changes to shared files among the marks come back with its saved work. If not,
+    /// the workflow sets its marks anew.
+    pub restores_marks: bool,
     /// What stays in the project when the item is set aside, and is committed alone.
     pub history: Vec<Utf8PathBuf>,
     /// What its agents derive from other files.

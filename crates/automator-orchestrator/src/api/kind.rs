@@ -9,8 +9,8 @@ pub use automator_fs::{FsError, read, write_atomic};
 pub use automator_policy::Policy;
 pub use automator_state::{Column, StateDocument};
 pub use automator_workflows::kind::{
-    Adoption, Chosen, Kind, KindSpec, Loaded, Loading, Ranges, Role, RunView, Scored, SkillTrial,
-    StartCommand, StepSpec, Trial, decode,
+    Adoption, Backlogs, Chosen, ClosingCommand, Fit, FoundBacklog, Kind, KindSpec, Loaded, Loading,
+    Ranges, Role, RunView, Scored, SkillTrial, StartCommand, StepSpec, Trial, decode,
 };
 pub use automator_workflows::{
     Assignment, Brief, Cache, Copies, End, Error, FileSet, Footprint, Mark, Message, Opening,

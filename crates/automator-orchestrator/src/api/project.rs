@@ -2,8 +2,8 @@
 
 use automator_policy::{Effective, Presets, Setting};
 use automator_truth::tasks::NewTask;
-use automator_workflows::bmad::{Selection, StoryKind, StoryList};
-use automator_workflows::kind::{Chosen, Diagnosis, Kind};
+use automator_workflows::bmad::{Selection, StoryList};
+use automator_workflows::kind::{BacklogList, Chosen, Diagnosis, Kind};
 use automator_workflows::tasks::{Listing, TaskFolders, TaskKind};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use crate::api::redact::redact_checkup;
 use crate::api::stored_run::StoredRun;
 use crate::doctor::checkup::{Checkup, diagnose_project};
 use crate::error::Result;
+use crate::plan::backlog::Backlog;
 use crate::plan::draft::{Draft, Proposal};
 use crate::project::dir::ProjectDir;
 use crate::project::host::Host;
@@ -59,9 +60,14 @@ impl Project {
         Ok(StoryList::read(self.root())?)
     }
 
-    /// Plans a run of BMAD stories, and checks that its agents and skills are there.
+    /// Reads the selection's backlog, of whichever kind.
+    pub fn backlog(&self, selection: &Selection) -> Result<BacklogList> {
+        Backlog::of(&self.0, selection)?.list()
+    }
+
+    /// Plans a run of the selection's backlog, and checks that its agents and skills are there.
     pub fn plan(&self, selection: &Selection, options: &Options) -> Result<Preview> {
-        let proposal = Proposal::new(StoryKind.name(), selection.choose(self.root())?);
+        let proposal = Backlog::of(&self.0, selection)?.propose()?;
         Draft::plan(&self.0, proposal, options).map(Preview::of)
     }
 

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use automator_supervisor::Launch;
 use automator_truth::bmad::Skill;
-use automator_workflows::bmad::{Selection, StoryKind};
-use automator_workflows::kind::{Diagnosis, Kind, Trial};
+use automator_workflows::bmad::Selection;
+use automator_workflows::kind::{Diagnosis, Trial};
 use camino::Utf8PathBuf;
 
 use super::probe::PATIENCE;
 use crate::doctor::checkup::failed_check;
 use crate::doctor::probe::failure_of;
-use crate::error::Error;
+use crate::plan::backlog::Backlog;
 use crate::plan::context::Context;
-use crate::plan::draft::{Draft, Proposal};
+use crate::plan::draft::Draft;
 use crate::plan::preflight::check_start;
 use crate::project::dir::ProjectDir;
 use crate::settings::options::Options;
@@ -23,12 +23,15 @@ pub(crate) fn diagnose_stories(
     selection: &Selection,
     options: &Options,
 ) -> (Vec<Diagnosis>, Option<Draft>) {
-    let mut checks = match automator_workflows::bmad::diagnose(project.root(), selection) {
+    let backlog = match Backlog::of(project, selection) {
+        Ok(backlog) => backlog,
+        Err(none) => return (vec![none.diagnosis()], None),
+    };
+    let mut checks = match backlog.diagnose() {
         Ok(checks) => checks,
         Err(no_board) => return (vec![no_board], None),
     };
-    let plan = |chosen| Draft::plan(project, Proposal::new(StoryKind.name(), chosen), options);
-    let draft = selection.choose(project.root()).map_err(Error::from).and_then(plan);
+    let draft = backlog.propose().and_then(|proposal| Draft::plan(project, proposal, options));
     match &draft {
         Ok(draft) => checks.extend(diagnose_plan(draft)),
         Err(error) => checks.push(failed_check("plan", error)),

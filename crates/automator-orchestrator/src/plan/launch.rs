@@ -94,10 +94,18 @@ pub(crate) fn full_prompt(
     if is_in_lane {
         body = format!("{body}\n\n{IN_A_LANE}");
     }
-    Ok(match &brief.skill {
+    Ok(match brief.skill.as_ref().filter(|call| is_called(context, agent, call, root)) {
         Some(skill) => format!("{}\n\n{body}\n", skill_opening(context, agent, skill, root)?),
         None => format!("{body}\n"),
     })
+}
+
+/// A skill that is needed and missing is called all the same, so that its lack is an error.
+fn is_called(context: &Context, agent: &Agent, call: &SkillCall, root: &Utf8Path) -> bool {
+    let is_installed = |program: &String| context.project.host().which(program, root).is_some();
+    !call.is_optional
+        || (call.program.as_ref().is_none_or(is_installed)
+            && context.agent_set.find_skill(agent, &call.names, root).is_ok())
 }
 
 fn skill_opening(

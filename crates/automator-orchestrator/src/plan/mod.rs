@@ -1,5 +1,6 @@
 //! What a run will do, and with which agents and prompts. No run is written here.
 
+pub(crate) mod backlog;
 pub(crate) mod context;
 pub(crate) mod draft;
 pub(crate) mod engine;

@@ -67,7 +67,7 @@ impl Tree for Untouched<'_> {
 pub(crate) fn planned_prompts(draft: &Draft) -> Result<Vec<PlannedPrompt>> {
     let context = &draft.context;
     if !context.spec.can_rehearse {
-        return Err(Error::refused("only stories have prompts before they run", "plan stories"));
+        return Err(Error::refused("this work has no prompts before it runs", "plan a backlog"));
     }
     // Briefing readies a story's files, so it gets copies of them.
     let scratch = tempfile::tempdir().map_err(Error::failed)?;
@@ -151,7 +151,7 @@ fn planned_prompt(context: &Context, site: &Site<'_>, step: &Step) -> Result<Pla
         title: String::new(),
         allowance: Cap::new(caps.iter().filter_map(|cap| cap.cost_usd).reduce(f64::min), None),
         git_folders: git_folders(context.repo.as_ref(), &brief),
-        env: context.environment(),
+        env: context.environment().into_iter().chain(brief.env).collect(),
         call: AgentCall {
             step: name,
             item: brief.subject.name,

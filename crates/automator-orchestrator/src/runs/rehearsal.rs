@@ -61,7 +61,7 @@ pub(crate) fn rehearse(
 ) -> Result<Checkup> {
     let context = &draft.context;
     if !context.spec.can_rehearse {
-        return Err(Error::refused("only stories can be rehearsed", "start it without"));
+        return Err(Error::refused("this work cannot be rehearsed", "start it without"));
     }
     check_start(draft)?;
     let mut checkup = check_surroundings(context);
@@ -83,7 +83,7 @@ pub(crate) fn rehearse(
             checkup.extend(diagnose_end(ending, &reason, &read_status(&stored)?));
             return Ok(checkup);
         }
-        let (message, fix) = ("the run would wait for you at a", "take it out of stories.yaml");
+        let (message, fix) = ("the run would wait for you at a", "take it out of the backlog");
         checkup.extend([Diagnosis::warn("checkpoint", format!("{message} {reason}"), fix)]);
         match resume_run(&stored, &Options::default())? {
             Some(next) => runner = next,
@@ -162,7 +162,7 @@ fn in_copy(draft: &Draft, copy: &ProjectDir, stand_in: &StandIn) -> Result<Draft
 
 fn diagnose_event(event: &Event) -> Option<Diagnosis> {
     let Event::ItemSkipped { reason, .. } = event else { return None };
-    Some(Diagnosis::warn("run", reason, "give it one of BMAD's statuses"))
+    Some(Diagnosis::warn("run", reason, "settle that in the backlog, if it is to be run"))
 }
 
 fn diagnose_end(ending: Ending, reason: &str, status: &Status) -> Vec<Diagnosis> {

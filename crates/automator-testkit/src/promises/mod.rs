@@ -54,15 +54,38 @@ pub enum Tree {
 }
 
 /// Makes the module `$name`, with a test for each scenario and tree of this [`Pipeline`].
+///
+/// With `sampled` before the name, the tests are ignored, and a few in which a kind's own code has
+/// the largest part are run in their place.
 #[macro_export]
 macro_rules! promise_tests {
     ($name:ident, $pipeline:expr) => {
+        $crate::promise_tests!(@whole $name, $pipeline, [cfg(test)]);
+    };
+    (sampled $name:ident, $pipeline:expr) => {
         mod $name {
             use super::*;
 
             const PIPELINE: $crate::promises::Pipeline = $pipeline;
 
-            $crate::promise_tests! { @table
+            $crate::promise_tests!(@whole whole, $pipeline, [ignore = "cargo xtask test-promises"]);
+            $crate::promise_tests! { @table [cfg(test)]
+                unproven_work_is_never_done {
+                    an_agent_only_claims: [in_place]
+                    a_fix_marks_another_item_done: [lane]
+                }
+                no_work_is_lost { an_item_is_set_aside_and_retried: [lane] }
+                no_step_is_bought_again { killed_during_a_hook: [in_place] }
+            }
+        }
+    };
+    (@whole $name:ident, $pipeline:expr, $attribute:tt) => {
+        mod $name {
+            use super::*;
+
+            const PIPELINE: $crate::promises::Pipeline = $pipeline;
+
+            $crate::promise_tests! { @table $attribute
                 unproven_work_is_never_done {
                     an_agent_only_claims: [lane in_place]
                     a_fix_removes_all_the_code: [lane in_place]
@@ -97,10 +120,11 @@ macro_rules! promise_tests {
             }
         }
     };
-    (@table $($promise:ident { $($scenario:ident: [$($tree:ident)+])+ })+) => {
+    (@table $attribute:tt $($promise:ident { $($scenario:ident: [$($tree:ident)+])+ })+) => {
         $(mod $promise {
             $(mod $scenario {
                 $(#[test]
+                #$attribute
                 fn $tree() {
                     let tree = $crate::promise_tests!(@tree $tree);
                     let trial = $crate::promises::Trial::new(super::super::PIPELINE, tree);

@@ -12,11 +12,16 @@ pub fn a_late_fix_weakens_an_old_test(trial: &Trial) {
     trial.script([
         trial.first_coder("good_work; put src/total.txt wrong"),
         trial.rule("fix", &format!("rewrite {old_test} sed 's/^test(/test.skip(/'")),
-        trial.rule("audit", "verdict REVISE 'The test was right.'"),
+        // Some kinds have every item audited, and so before the fix too.
+        trial.rule(
+            "audit",
+            &format!("work; ! grep -q skip {old_test} || verdict REVISE 'The test was right.'"),
+        ),
     ]);
     trial.run().exits(3).says("The test was right.");
     let audits = project.launches_of("audit");
-    assert!(audits[0].prompt.contains(&format!("{old_test}: an old test")), "{}", audits[0].prompt);
+    let last = &audits.last().unwrap().prompt;
+    assert!(last.contains(&format!("{old_test}: an old test")), "{last}");
     trial.assert_nothing_landed();
     assert!(!trial.has_landed(old_test, "skip"), "the skip has landed");
 }

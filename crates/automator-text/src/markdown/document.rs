@@ -103,7 +103,12 @@ impl<'a> Document<'a> {
 
     /// The checkboxes, nested ones included.
     pub fn checkboxes(&self) -> Vec<Checkbox<'a>> {
-        self.lines.iter().filter_map(checkbox).collect()
+        self.lines.iter().filter_map(|line| checkbox(line, false)).collect()
+    }
+
+    /// The same, where a letter or a digit such as `[P]` is a mark too, and leaves the box open.
+    pub fn checkboxes_with_any_mark(&self) -> Vec<Checkbox<'a>> {
+        self.lines.iter().filter_map(|line| checkbox(line, true)).collect()
     }
 
     /// The tables.
@@ -133,7 +138,7 @@ fn heading(line: &str) -> Option<(usize, &str)> {
     Some((level, if unclosed.ends_with([' ', '\t']) { unclosed } else { title }.trim()))
 }
 
-fn checkbox<'a>(line: &Line<'a>) -> Option<Checkbox<'a>> {
+fn checkbox<'a>(line: &Line<'a>, takes_letters: bool) -> Option<Checkbox<'a>> {
     let item = line.text.trim_start();
     let numbered = item.trim_start_matches(|c: char| c.is_ascii_digit());
     let bullets: &[char] = if numbered.len() < item.len() { &['.', ')'] } else { &['-', '*', '+'] };
@@ -141,7 +146,8 @@ fn checkbox<'a>(line: &Line<'a>) -> Option<Checkbox<'a>> {
     let (inside, label) = boxed.strip_prefix('[')?.split_once(']')?;
     let inside = inside.trim();
     let checked = inside.eq_ignore_ascii_case("x");
-    let is_mark = checked || inside.chars().count() <= 1 && !inside.contains(char::is_alphanumeric);
+    let is_allowed = checked || takes_letters || !inside.contains(char::is_alphanumeric);
+    let is_mark = is_allowed && inside.chars().count() <= 1;
     let is_link = label.starts_with('(') && !inside.is_empty();
     let margin = &line.text[..line.text.len() - item.len()];
     (is_mark && !is_link).then(|| Checkbox {

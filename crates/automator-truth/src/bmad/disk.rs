@@ -8,7 +8,7 @@ use super::id::natural_order;
 
 const BY_HAND: &str = "set the status by hand";
 
-pub(super) fn read_if_present(
+pub(crate) fn read_if_present(
     root: &Utf8Path,
     path: &Utf8Path,
 ) -> Result<Option<Text>, Diagnostic> {
@@ -18,7 +18,7 @@ pub(super) fn read_if_present(
     Ok(Some(text))
 }
 
-pub(super) fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Text, Diagnostic> {
+pub(crate) fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Text, Diagnostic> {
     read_if_present(root, path)?.ok_or_else(|| {
         Diagnostic::new("the file does not exist").in_file(path).with_hint("restore or create it")
     })
@@ -88,7 +88,7 @@ pub(super) fn lower_stem(path: &Utf8Path) -> Option<String> {
     path.file_name().and_then(stem).map(str::to_lowercase)
 }
 
-pub(super) fn failure(error: &FsError, path: &Utf8Path) -> Diagnostic {
+pub(crate) fn failure(error: &FsError, path: &Utf8Path) -> Diagnostic {
     let hint = match error.cause.kind() {
         std::io::ErrorKind::FileTooLarge => "move what is finished to another file",
         _ => "check the path and its permissions",

@@ -1,6 +1,7 @@
 //! Integration tests.
 
 mod bmad;
+mod checklists;
 mod flows;
 mod fuzz;
 mod tasks;

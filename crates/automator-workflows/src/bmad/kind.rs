@@ -9,7 +9,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Pipeline, Sprint, adoption, doctor, load, select};
+use super::{Pipeline, Sprint, adoption, backlogs, doctor, load, select};
 use crate::Result;
 use crate::kind::{Kind, KindSpec, Loaded, Loading, Role, StepSpec, decode};
 
@@ -65,6 +65,7 @@ impl Kind for StoryKind {
             findings: Some(doctor::findings),
             is_spelling_of: Some(is_spelling_of),
             retrospective_of: Some(Sprint::epic_of_retrospective),
+            backlogs: Some(&backlogs::StoryBacklogs),
             ranges: Some(&select::StoryRanges),
             adoption: Some(&adoption::StoryAdoption),
             ..KindSpec::new(STEPS)

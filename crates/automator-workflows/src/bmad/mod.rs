@@ -1,6 +1,7 @@
 //! BMAD stories: a sprint on a board, by either pipeline, or the stories of a spec folder.
 
 mod adoption;
+mod backlogs;
 mod blocks;
 mod board;
 mod build;

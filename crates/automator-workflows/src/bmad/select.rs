@@ -27,6 +27,9 @@ pub struct Selection {
     pub positions: Option<String>,
     /// Takes the stories from this folder's `stories.yaml` instead of the board.
     pub spec_folder: Option<Utf8PathBuf>,
+    /// The file or folder of the backlog, of any kind, from the project's root. Without it, the
+    /// board counts, or else the only backlog that the project has.
+    pub backlog: Option<Utf8PathBuf>,
 }
 
 /// What a selection names.

@@ -1,5 +1,6 @@
 //! What a kind of work declares, and how a run's work is loaded. A run is of one kind.
 
+mod backlogs;
 mod findings;
 mod loaded;
 mod spec;
@@ -11,9 +12,10 @@ use serde_json::Value;
 use crate::Result;
 pub use automator_engine::listed;
 
+pub use self::backlogs::{BacklogList, BacklogRow, Backlogs, Fit, FoundBacklog};
 pub use self::findings::{Diagnosis, Finding, Grade, RunView, Severity};
 pub use self::loaded::{Chosen, Loaded, Loading, Scored, SkillTrial, Trial};
-pub use self::spec::{Adoption, KindSpec, Ranges, Role, StartCommand, StepSpec};
+pub use self::spec::{Adoption, ClosingCommand, KindSpec, Ranges, Role, StartCommand, StepSpec};
 
 /// One kind of work, such as stories or tasks. It holds nothing of any run.
 pub trait Kind: Send + Sync {

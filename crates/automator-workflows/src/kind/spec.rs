@@ -8,7 +8,7 @@ use automator_state::{Column, StateDocument};
 use camino::Utf8Path;
 use serde_json::Value;
 
-use super::{Chosen, Finding, RunView};
+use super::{Backlogs, Chosen, Finding, RunView};
 use crate::Result;
 
 /// A step of the policy. A kind's own step takes its agents and its deadline from one.
@@ -17,6 +17,9 @@ pub type Role = automator_policy::Step;
 /// Gives the arguments of `story-automator` that begin anew one item, or else all that is left, of
 /// the run with this title.
 pub type StartCommand = fn(title: &str, item: Option<&str>) -> Vec<String>;
+
+/// Gives the shell command that is left to the user once the run with this title is complete.
+pub type ClosingCommand = fn(root: &Utf8Path, title: &str) -> Option<String>;
 
 /// One step that agents do.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +61,8 @@ impl StepSpec {
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct KindSpec {
-    /// The steps that agents do. `verify`, `fix` and `commit` are the engine's own.
+    /// The steps that agents do. `verify`, `fix` and `commit` are the engine's own. So is `audit`,
+    /// which is listed by a kind whose items expect it.
     pub steps: &'static [StepSpec],
     /// Its templates by name, in minijinja's syntax. A run's snapshot holds them.
     pub prompts: &'static [(&'static str, &'static str)],
@@ -73,6 +77,10 @@ pub struct KindSpec {
     pub can_rehearse: bool,
     /// What a report advises once a run is over and has items left.
     pub start_command: Option<StartCommand>,
+    /// What a report advises once a run is complete.
+    pub closing_command: Option<ClosingCommand>,
+    /// For work that `stories`, `plan`, `run` and `doctor` serve.
+    pub backlogs: Option<&'static dyn Backlogs>,
     /// Where a run's records and the work's own files disagree.
     pub findings: Option<fn(&RunView<'_>) -> Vec<Finding>>,
     /// Whether a name that a person typed is another spelling of an item's.
@@ -96,6 +104,8 @@ impl KindSpec {
             keeps_record: false,
             can_rehearse: false,
             start_command: None,
+            closing_command: None,
+            backlogs: None,
             findings: None,
             is_spelling_of: None,
             retrospective_of: None,

@@ -12,9 +12,9 @@ enum Crew<'a> {
 }
 
 pub fn stories(project: &Project, selection: &mut Selection) -> Result<()> {
-    let board = project.stories()?;
-    let unfinished = board.stories.iter().filter(|story| story.status != "done");
-    let ids: Vec<&str> = unfinished.filter_map(|story| story.id.as_deref()).collect();
+    let backlog = project.backlog(selection)?;
+    let unfinished = backlog.rows.iter().filter(|row| !row.is_done);
+    let ids: Vec<&str> = unfinished.filter_map(|row| row.id.as_deref()).collect();
     let example = match ids[..] {
         [] => String::new(),
         [only] => format!(", such as {only}"),

@@ -61,10 +61,26 @@ const TASKS: Pipeline = Pipeline {
     ..CLASSIC
 };
 
+const LIST: &str = "openspec/changes/shop/tasks.md";
+
+const CHECKLIST: Pipeline = Pipeline {
+    set_up: |project| {
+        project.write(LIST, "## 1. Cart\n- [ ] 1.1 Add it\n\n## 2. Pay\n- [ ] 2.1 Add it\n");
+    },
+    run: &["run", "--yes"],
+    items: ["1", "2"],
+    first_id: "1",
+    coding_step: "implement",
+    claim: "FILE=openspec/changes/shop/tasks.md; tick_group $1",
+    is_done: |project, item| project.read(LIST).contains(&format!("[x] {item}.1")),
+    ..CLASSIC
+};
+
 promise_tests!(classic, CLASSIC);
 promise_tests!(build_on_a_board, BUILD_ON_A_BOARD);
 promise_tests!(build_on_a_spec_folder, BUILD_ON_A_SPEC_FOLDER);
 promise_tests!(tasks, TASKS);
+promise_tests!(sampled checklist, CHECKLIST);
 
 /// A board whose retrospective is done, so that a run has only the two stories to do.
 fn add_board(project: &TestProject, bmad: Bmad) {

@@ -1,8 +1,8 @@
 //! JSON Schemas of the policy and of what `--json` prints.
 
 use automator_orchestrator::{
-    Checkup, Initialized, Record, Report, Status, StoryList, Validation, flows, policy_schema,
-    tasks,
+    Checkup, GroupList, Initialized, Record, Report, Status, StoryList, Validation, flows,
+    policy_schema, tasks,
 };
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -15,7 +15,7 @@ pub(crate) fn files() -> Result<Files> {
         ("policy-file", policy_schema()),
         ("event", event()),
         ("error", printed::<shapes::Failure>()),
-        ("stories", printed::<StoryList>()),
+        ("stories", printed::<Stories>()),
         ("plan", printed::<shapes::Plan>()),
         ("detach", printed::<shapes::Detached>()),
         ("resume-view", printed::<shapes::View>()),
@@ -49,6 +49,15 @@ pub(crate) fn files() -> Result<Files> {
         ))
     };
     schemas.into_iter().map(file).collect()
+}
+
+/// What `stories` prints, by the kind of backlog.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+#[expect(dead_code, reason = "this type exists only for its schema")]
+enum Stories {
+    Board(StoryList),
+    Checklist(GroupList),
 }
 
 fn printed<T: JsonSchema>() -> Value {

@@ -15,6 +15,11 @@ pub(super) fn advise(run: &RunFiles, report: &mut Report) {
         Condition::Complete | Condition::Aborted => start_anew(run, report),
         _ => go_on(run, report),
     }
+    if report.condition == Condition::Complete
+        && let Some(closing) = run.project.kinds().spec(&report.kind).closing_command
+    {
+        report.next.extend(closing(run.project.root(), &report.title));
+    }
 }
 
 /// What brings the user's checkout in step with the work that has landed.

@@ -1,0 +1,78 @@
+//! A board or a spec folder as the project's backlog.
+
+use automator_truth::bmad::Config;
+use camino::Utf8Path;
+
+use super::{BoardStory, Selection, StoryList, diagnose};
+use crate::Result;
+use crate::kind::{BacklogList, BacklogRow, Backlogs, Chosen, Diagnosis, Fit, FoundBacklog};
+
+pub(super) struct StoryBacklogs;
+
+impl Backlogs for StoryBacklogs {
+    fn described(&self) -> &'static str {
+        "BMAD's sprint-status.yaml, or a folder with its stories.yaml"
+    }
+
+    fn fit(&self, root: &Utf8Path, selection: &Selection) -> Fit {
+        let board = Config::load(root).map(|config| config.find_board(root).ok());
+        let uses_bmad = ["_bmad", ".bmad", "_bmad-output"].iter().any(|it| root.join(it).exists());
+        match (&selection.backlog, board) {
+            _ if with_spec_folder(root, selection).spec_folder.is_some() => Fit::Yes,
+            (Some(path), Ok(Some(board))) if *path == board => Fit::Yes,
+            (Some(_), _) => Fit::No,
+            // Settings that cannot be read may hide a board, which another backlog must not replace.
+            (None, Ok(Some(_)) | Err(_)) => Fit::Yes,
+            (None, Ok(None)) if uses_bmad => Fit::Perhaps,
+            (None, Ok(None)) => Fit::No,
+        }
+    }
+
+    /// A board needs no search, since it comes before any other backlog.
+    fn find(&self, _: &Utf8Path) -> Vec<FoundBacklog> {
+        Vec::new()
+    }
+
+    fn list(&self, root: &Utf8Path, _: &Selection) -> Result<BacklogList> {
+        let list = StoryList::read(root)?;
+        Ok(BacklogList {
+            json: serde_json::to_value(&list)?,
+            columns: &["story", "board", "file", "title"],
+            rows: list.stories.into_iter().map(row).collect(),
+            path: list.sprint_status_file,
+            warnings: list.warnings,
+        })
+    }
+
+    fn choose(&self, root: &Utf8Path, selection: &Selection) -> Result<Chosen> {
+        with_spec_folder(root, selection).choose(root)
+    }
+
+    fn diagnose(
+        &self,
+        root: &Utf8Path,
+        selection: &Selection,
+    ) -> std::result::Result<Vec<Diagnosis>, Diagnosis> {
+        diagnose(root, &with_spec_folder(root, selection))
+    }
+}
+
+/// `--backlog` may name a spec folder, or its list.
+fn with_spec_folder(root: &Utf8Path, selection: &Selection) -> Selection {
+    const LIST: &str = "stories.yaml";
+    let folder = selection.backlog.as_deref().and_then(|path| match path.file_name() {
+        Some(LIST) => path.parent(),
+        _ => root.join(path).join(LIST).is_file().then_some(path),
+    });
+    let spec_folder = selection.spec_folder.clone().or(folder.map(Into::into));
+    Selection { spec_folder, ..selection.clone() }
+}
+
+fn row(story: BoardStory) -> BacklogRow {
+    let file = match story.file {
+        Some(_) => story.file_status.unwrap_or_else(|| "no status".to_owned()),
+        None => "-".to_owned(),
+    };
+    let (name, is_done) = (story.id.clone().unwrap_or(story.key), story.status == "done");
+    BacklogRow::new(story.id, is_done, vec![name, story.status, file, story.title])
+}

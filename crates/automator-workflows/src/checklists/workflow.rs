@@ -1,0 +1,229 @@
+//! The groups of one run. No progress is kept here: each answer comes from the list in the tree
+//! that it is asked about.
+
+use std::collections::BTreeMap;
+
+use automator_core::{Actor, Item, Outcome, Plan, Proof, Step, Tries, WhenSpent};
+use automator_policy::Policy;
+use automator_text::Text;
+use automator_truth::checklists::{BoxState, Checklist, Dialect, Group, TaskBox};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::brief;
+use super::marks::{self, Opened};
+use super::wanted::Wanted;
+use crate::{
+    Assignment, Brief, End, FileSet, Footprint, Mark, Message, Opening, Prompts, Result, Site,
+    Standing, State, Subject, Workflow, others,
+};
+
+pub(super) const IMPLEMENT: &str = "implement";
+
+pub(super) struct Groups {
+    pub path: Utf8PathBuf,
+    pub dialect: Dialect,
+    /// Of the change, the feature or the file.
+    pub name: String,
+    pub items: Vec<Item>,
+    /// Why each held group is not run.
+    pub held: BTreeMap<String, String>,
+    /// What the list was made from.
+    pub documents: Vec<Utf8PathBuf>,
+    pub other_lists: Vec<Utf8PathBuf>,
+    /// The user's own tree.
+    pub checkout: Utf8PathBuf,
+    pub policy: Policy,
+    pub prompts: Prompts,
+}
+
+impl Groups {
+    fn read(&self, root: &Utf8Path) -> Result<Checklist> {
+        Ok(Checklist::read(root, &self.path)?)
+    }
+
+    fn group(&self, site: &Site<'_>) -> Result<Option<Group>> {
+        Ok(self.read(site.tree.root())?.group(site.item.id.as_str()).cloned())
+    }
+
+    fn implement(&self, feedback: Option<String>) -> Step {
+        let tries = Tries::PerAgent(self.policy.workflow.crash.attempts());
+        let mut step = Step::new(IMPLEMENT, Actor::Agent, tries, WhenSpent::SetAside);
+        step.feedback = feedback;
+        step
+    }
+
+    fn paperwork(&self, opened: &Opened) -> Vec<Utf8PathBuf> {
+        let mut paths = self.other_lists.clone();
+        if opened.wanted() == Wanted::Code {
+            paths.extend(self.dialect.folders(&self.path));
+        }
+        paths
+    }
+
+    /// Why the work is not acceptable, if an agent has archived the change.
+    fn archived(&self, site: &Site<'_>) -> Result<Option<String>> {
+        if self.dialect != Dialect::OpenSpec {
+            return Ok(None);
+        }
+        let folder = self.dialect.project_of(&self.path).join("openspec");
+        let is_archived = |path: &Utf8PathBuf| {
+            let inside = path.strip_prefix(folder.join("changes/archive"));
+            inside.is_ok_and(|it| it.iter().next().is_some_and(|name| name.ends_with(&self.name)))
+        };
+        Ok(site.tree.changed()?.iter().any(is_archived).then(|| {
+            format!("the change was archived, which is for its owner to do. Put everything under {folder} back as it was, except for your ticks")
+        }))
+    }
+}
+
+fn opened(site: &Site<'_>) -> Result<Opened> {
+    Ok(Option::deserialize(site.notes)?.unwrap_or_default())
+}
+
+fn as_lines<'a>(tasks: impl Iterator<Item = &'a TaskBox>) -> String {
+    tasks.map(|task| format!("\n- [ ] {}", task.label)).collect()
+}
+
+impl Workflow for Groups {
+    fn plan(&self) -> Result<Plan> {
+        Ok(Plan::new(self.items.clone())?)
+    }
+
+    fn standings(&self, root: &Utf8Path, items: &[&Item]) -> Result<Vec<Standing>> {
+        if !root.join(&self.path).exists() {
+            // Its owner has archived it.
+            return Ok(vec![Standing::new(State::Unknown, ""); items.len()]);
+        }
+        let list = self.read(root)?;
+        let standing = |item: &&Item| match list.group(item.id.as_str()) {
+            Some(group) if group.has_work() => {
+                let left = group.boxes.iter().filter(|task| task.is_left()).count();
+                Standing::new(State::Open, format!("at {left} open"))
+            }
+            Some(_) => Standing::new(State::Closed, "ticked"),
+            None => Standing::new(State::Unknown, "out of the list"),
+        };
+        Ok(items.iter().map(standing).collect())
+    }
+
+    fn footprint(&self, site: &Site<'_>) -> Result<Footprint> {
+        let (Item { id, title, .. }, opened) = (site.item, opened(site)?);
+        let mut subject = Subject::new(id.as_str(), Some(self.path.clone()));
+        // The footprint is also asked for while an agent's damage to the list is not yet undone.
+        let group = self.group(site).unwrap_or_default();
+        subject.part = group.map(|group| brief::part(self, &group, &opened));
+        let scope = format!("{}-{id}", self.name).to_lowercase();
+        let values = json!({"id": scope, "key": id, "title": title});
+        let message = Message {
+            subject: crate::prompts::fill(&self.policy.git.task_commit_subject, &values),
+            body: format!("List: {}", self.path),
+        };
+        let mut footprint = Footprint::new(subject, message);
+        footprint.needs_work = opened.wanted() != Wanted::Checks;
+        footprint.paperwork = self.paperwork(&opened);
+        footprint.marks = [self.path.clone()].into_iter().chain(self.other_lists.clone()).collect();
+        footprint.restores_marks = true;
+        Ok(footprint)
+    }
+
+    fn open(&self, root: &Utf8Path, item: &Item) -> Result<Opening> {
+        let (id, path) = (item.id.as_str(), &self.path);
+        if let Some(reason) = self.held.get(id) {
+            return Ok(Opening::Skipped(reason.clone()));
+        }
+        let list = self.read(root)?;
+        list.doubt.clone().map_or(Ok(()), Err)?;
+        let pauses = self.policy.workflow.checkpoints.story;
+        Ok(match list.group(id) {
+            None => Opening::Skipped(format!("it was removed from {path} after the run began")),
+            Some(group) if !group.has_work() => Opening::Done(None),
+            Some(group) => Opening::Work {
+                steps: vec![self.implement(None)],
+                notes: serde_json::to_value(Opened::of(group))?,
+                pause_after: pauses.then(|| format!("checkpoint: group {id} is done")),
+            },
+        })
+    }
+
+    fn steps_left(&self, site: &Site<'_>, unproven: Option<Vec<Step>>) -> Result<Vec<Step>> {
+        let left = unproven.unwrap_or_else(|| vec![self.implement(None)]);
+        if !left.is_empty() {
+            return Ok(left);
+        }
+        let group = self.group(site)?.unwrap_or_default();
+        let open =
+            as_lines(group.boxes.iter().filter(|it| it.is_left() && it.state == BoxState::Open));
+        let reopened =
+            (!open.is_empty()).then(|| format!("these are open in {}:{open}", self.path));
+        let reason = reopened.or(self.archived(site)?);
+        Ok(Vec::from_iter(reason.map(|reason| self.implement(Some(reason)))))
+    }
+
+    fn brief(&self, site: &Site<'_>, _: &Assignment<'_>) -> Result<Brief> {
+        let group = self.group(site)?.ok_or_else(|| {
+            automator_text::Diagnostic::new(format!("the group {} is gone", site.item.id))
+                .in_file(&self.path)
+                .with_hint("put it back, and resume")
+        })?;
+        brief::implement(self, &group, &opened(site)?)
+    }
+
+    fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
+        let root = site.tree.root();
+        if others::is_in_lane(site, Some(&self.checkout)) {
+            for path in self.other_lists.iter().filter(|path| before.get(path).is_some()) {
+                others::restore(root, path, before.get(path), end)?;
+            }
+        }
+        let Some(bytes) = before.get(&self.path) else { return Ok(()) };
+        let before = Checklist::parse(&self.path, Text::decode(bytes))?;
+        marks::guard(root, &before, site.item.id.as_str(), end)
+    }
+
+    fn judge(&self, site: &Site<'_>, _: &Assignment<'_>, _: &End<'_>) -> Result<Outcome> {
+        let (group, opened, path) =
+            (self.group(site)?.unwrap_or_default(), opened(site)?, &self.path);
+        let own = || group.tasks().filter(|task| !opened.was_settled(&group, task));
+        let paperwork = self.paperwork(&opened);
+        let is_work =
+            |it: &Utf8PathBuf| it != path && !paperwork.iter().any(|place| it.starts_with(place));
+        let has_work = site.tree.changed()?.iter().any(is_work);
+
+        let reason = if let Some(reason) = self.archived(site)? {
+            reason
+        } else if group.has_work() {
+            let open = as_lines(group.boxes.iter().filter(|task| task.is_left()));
+            return Ok(Outcome::Unproven {
+                reason: format!("these are still open in {path}:{open}"),
+            });
+        } else if own().all(TaskBox::is_deferred) {
+            // Asking again would only press the agent to tick what it cannot do.
+            let reason =
+                format!("every task is left for a person, so none is done:{}", as_lines(own()));
+            return Ok(Outcome::Blocked { reason });
+        } else if !has_work && opened.wanted() != Wanted::Checks {
+            "the boxes were ticked, but nothing changed beyond the paperwork".to_owned()
+        } else {
+            let mut proof = Proof::new(format!("its boxes in {path} are ticked"));
+            let deferred = own().filter(|task| task.is_deferred());
+            proof.remarks.extend(deferred.map(|task| format!("deferred: {}", task.label)));
+            return Ok(Outcome::Proven(proof));
+        };
+        self.mark(site, Mark::Unproven)?;
+        Ok(Outcome::Unproven { reason })
+    }
+
+    fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
+        if matches!(mark, Mark::Restored | Mark::Skipped) {
+            return Ok(());
+        }
+        let list = self.read(site.tree.root())?;
+        let text = marks::marked(&list, site.item.id.as_str(), mark, &opened(site)?);
+        if text != list.text {
+            automator_fs::write_atomic(&site.tree.root().join(&self.path), &text.encode())?;
+        }
+        Ok(())
+    }
+}
