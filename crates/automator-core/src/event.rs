@@ -99,6 +99,16 @@ pub enum Event {
         until: Option<Timestamp>,
         reason: String,
     },
+    /// The same for one of its models, or without `model`, for the one that it chooses itself.
+    ModelHeld {
+        agent: AgentName,
+        model: Option<String>,
+        #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+        until: Option<Timestamp>,
+        reason: String,
+    },
+    /// An attempt was billed beyond a subscription. Unless that is allowed, it counts as `limit`.
+    PaidUse { item: ItemId, worker: Worker, limit: Option<Fault> },
     /// An item cannot go on, and its work is about to be saved.
     SetAsideStarted { item: ItemId, step: StepName, reason: String },
     /// Its work is saved and out of the tree. A decision is pending.
@@ -145,6 +155,7 @@ impl Event {
             | Self::AgentSaid { item, .. }
             | Self::FindingsLeft { item, .. }
             | Self::AttemptEnded { item, .. }
+            | Self::PaidUse { item, .. }
             | Self::RepairPlanned { item, .. }
             | Self::StepSkipped { item, .. }
             | Self::SetAsideStarted { item, .. }

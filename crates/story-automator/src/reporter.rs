@@ -65,7 +65,10 @@ fn print(output: &Output, record: &Record) {
             Style::new()
         }
         Event::RunEnded { .. } | Event::ItemSetAside { .. } => YELLOW.bold(),
-        Event::AttemptEnded { .. } | Event::AgentHeld { .. } => YELLOW,
+        Event::AttemptEnded { .. }
+        | Event::AgentHeld { .. }
+        | Event::ModelHeld { .. }
+        | Event::PaidUse { .. } => YELLOW,
         Event::StopRequested { .. } => BOLD,
         _ => DIM,
     };

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::agents::Scope;
 use super::{Attempt, ItemState, Phase, Retry, Run, Status, StepState};
 use crate::{
     Actor, Answer, Event, INFER, Item, ItemId, ORDER, Outcome, Plan, Record, Step, Stop, Tries,
@@ -15,7 +16,14 @@ impl Run {
             Event::Planned { items } => self.replan(items),
             Event::RunStarted | Event::RunResumed => self.resume(),
             Event::AgentHeld { agent, until, reason } => {
-                self.agents.held(agent, *until, reason, record.time);
+                self.agents.held(Scope::Agent(agent.clone()), *until, reason, record.time);
+            }
+            Event::ModelHeld { agent, model, until, reason } => {
+                let scope = Scope::Model(agent.clone(), model.clone());
+                self.agents.held(scope, *until, reason, record.time);
+            }
+            Event::PaidUse { worker, limit: Some(limit), .. } => {
+                self.agents.began_to_pay(worker, limit, record.time);
             }
             Event::OrderAsked { lane } => self.open_inference(*lane),
             Event::OrderInferred { lines } => {
@@ -153,9 +161,9 @@ impl Run {
         self.spent += usage;
         match (&attempt.worker, outcome) {
             (Some(worker), Outcome::Faulted { fault }) => {
-                self.agents.faulted(&worker.agent, fault, time);
+                self.agents.faulted(worker, fault, time);
             }
-            (Some(worker), _) => self.agents.answered(&worker.agent),
+            (Some(worker), _) => self.agents.answered(worker),
             (None, _) => {}
         }
         if let Some(reason) = state.judged(outcome, usage) {

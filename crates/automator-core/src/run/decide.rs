@@ -90,6 +90,9 @@ impl Run {
         if current.needs_repair {
             return Move::Make(Event::RepairPlanned { item, step });
         }
+        if self.is_crowded(rules) {
+            return Move::Wait;
+        }
         let worker = match current.step.actor {
             Actor::Agent => match self.choose_worker(state, current, now, rules) {
                 Ok(worker) => Some(worker),
@@ -121,20 +124,21 @@ impl Run {
             order.reverse();
         }
         let (mut will_lift, mut reasons) = (false, Vec::new());
-        for mut worker in order {
-            match self.agents.hold(&worker.agent, now) {
+        for usual in order {
+            // The model for retries is only a better chance, and not worth a wait.
+            let stronger = rules.retry_models.get(&usual.agent).filter(|_| current.failures > 0);
+            let worker = stronger
+                .map(|model| Worker::new(usual.agent.clone(), Some(model.clone())))
+                .filter(|stronger| self.agents.hold_on(stronger, now).is_none())
+                .unwrap_or(usual);
+            match self.agents.hold_on(&worker, now) {
                 Some(hold) if hold.is_brief() => return Err(Box::new(Move::Wait)),
                 Some(hold) => {
                     will_lift |= hold.until.is_some();
                     reasons.push(format!("{} cannot work: {}", worker.agent, hold.reason));
                 }
                 None if self.is_full(&worker.agent, rules) => return Err(Box::new(Move::Wait)),
-                None => {
-                    let stronger = rules.retry_models.get(&worker.agent);
-                    worker.model =
-                        stronger.filter(|_| current.failures > 0).cloned().or(worker.model);
-                    return Ok(worker);
-                }
+                None => return Ok(worker),
             }
         }
         Err(Box::new(match rules.until {

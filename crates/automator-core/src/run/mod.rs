@@ -7,6 +7,7 @@ mod item;
 mod order;
 mod overlap;
 mod schedule;
+mod spare_lanes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -150,7 +151,7 @@ impl Run {
         self.spent
     }
 
-    /// The agents that may not be used at `now`.
+    /// The agents that may not be used at `now`, or not with every model.
     pub fn holds(&self, now: Timestamp) -> impl Iterator<Item = (&AgentName, &Hold)> {
         self.agents.holds(now)
     }

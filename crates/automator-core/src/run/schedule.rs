@@ -13,12 +13,15 @@ impl Run {
     pub(super) fn next_item(&self, now: Timestamp, rules: &Rules) -> Option<Move> {
         let users_tree_is_taken = self.at_work().any(|state| state.lane.is_none());
         let lanes = if rules.in_place { 1 } else { rules.lanes.max(1) };
-        if users_tree_is_taken || self.open.len() >= lanes {
+        let spare = self.spare_lanes(now, rules);
+        if users_tree_is_taken || self.open.len() >= lanes + spare {
             return None;
         }
         let is_free = |lane: &usize| self.at_work().all(|open| open.lane != Some(*lane));
-        let lane = (1..=lanes).find(is_free).filter(|_| !rules.in_place);
-        let mut ready = self.items().enumerate().filter(|(_, state)| self.can_start(state, rules));
+        let lane = (1..=lanes + spare).find(is_free).filter(|_| !rules.in_place);
+        let mut ready = self.items().enumerate().filter(|(_, state)| {
+            self.can_start(state, rules) && (spare == 0 || !self.would_wait(state, now, rules))
+        });
         let best = match lanes {
             1 => ready.next(),
             _ => ready.min_by_key(|(at, state)| self.rank(*at, state)),
@@ -63,6 +66,7 @@ impl Run {
                 && unmet.peek().is_some()
                 && unmet.all(|need| state.item.assumed.contains(need))
                 && self.reason_not_to_start(state, now, rules).is_none()
+                && !self.would_wait(state, now, rules)
         };
         rules.infers_order
             && !self.items.contains_key(&ORDER.into())

@@ -59,6 +59,46 @@ fn without_a_fallback_work_goes_on_just_after_the_reset() {
     assert!((0..=30).contains(&sim.launches()[1].1.duration_since(reset).as_secs()));
 }
 
+/// Ends the run with a provider whose model `large` has reached its limit for five days.
+fn finish_without_large(sim: &mut Sim) {
+    let reset = sim.now + SignedDuration::from_hours(120);
+    let mut judge = |state: &automator_core::ItemState, now| {
+        let (attempt, current) = state.running().unwrap();
+        match attempt.worker.as_ref().and_then(|worker| worker.model.as_deref()) {
+            Some("large") if now < reset => {
+                fault(Fault::ModelLimit { reason: "limit".to_owned(), resets_at: Some(reset) })
+            }
+            Some("small") if current.step.name == "dev" && attempt.number == 1 => unproven(),
+            _ => proven(),
+        }
+    };
+    while sim.tick(&mut judge) {}
+}
+
+#[test]
+fn a_retry_does_without_its_stronger_model_while_that_is_at_its_limit() {
+    let mut sim = Sim::new(vec![item("a", &[])], false);
+    sim.rules.retry_models.insert("claude".into(), "large".to_owned());
+    finish_without_large(&mut sim);
+    let tries = ["a dev 1 claude/small", "a dev 2 claude/large", "a dev 2 claude/small"];
+    assert_eq!(sim.transcript()[..3], tries);
+}
+
+#[test]
+fn items_that_need_other_models_pass_one_that_waits_for_its_own() {
+    let mut sim = Sim::new(["big", "huge", "a", "b"].map(|id| item(id, &[])).into(), false);
+    sim.rules = automator_core::Rules::new(|item, _| {
+        let model = if item.as_str().len() > 1 { "large" } else { "small" };
+        automator_core::Crew::new(automator_core::Worker::new("claude", Some(model.into())), None)
+    });
+    finish_without_large(&mut sim);
+    let done = sim.journal.iter().filter_map(|record| match &record.event {
+        Event::ItemDone { item } => Some(item.as_str()),
+        _ => None,
+    });
+    assert_eq!(done.collect::<Vec<_>>(), ["a", "b", "big", "huge"]);
+}
+
 #[test]
 fn an_outage_backs_off_from_seconds_and_ends_in_a_pause() {
     let mut sim = Sim::new(vec![item("a", &[])], false);

@@ -73,6 +73,11 @@ pub(super) fn run(
         let launch = || engine.agents.launch(&order()?).map_err(Error::Launch);
         let end = context.run_session(&session, "", launch)?;
         *usage = Some(end.report.usage);
+        if let Some(limit) = end.report.paid_past.clone() {
+            let (item, worker) = (context.state.item.id.clone(), worker.clone());
+            let limit = (end.ending == Ending::PaidUse).then_some(limit);
+            context.outbox.tell(automator_core::Event::PaidUse { item, worker, limit }.into());
+        }
         (end.ending, end.report)
     };
     // Its words may be quoted in the work's files, and shortened.

@@ -58,6 +58,7 @@ pub(crate) fn agent_launch(
     launch.prompt = call.prompt;
     launch.idle_timeout = Some(context.policy.timeouts.idle.duration());
     launch.cap = allowance;
+    launch.allows_paid_use = context.policy.agents.allow_paid_use;
     // Work that commits nothing has no repository here, and may push.
     if let Some(repo) = &context.repo {
         let file = folder.join("no-push.gitconfig");

@@ -26,6 +26,20 @@ pub fn describe(record: &Record) -> Option<String> {
             format!("{agent} waits until {}: {reason}", clock(*until, record.time))
         }
         Event::AgentHeld { agent, until: None, reason } => format!("{agent} cannot work: {reason}"),
+        Event::ModelHeld { agent, model, until, reason } => {
+            let model = model.as_deref().unwrap_or("the default model");
+            let until = until.map_or("a resume".to_owned(), |until| clock(until, record.time));
+            format!("steps that need {model} of {agent} wait until {until}: {reason}")
+        }
+        Event::PaidUse { item, worker, limit } => {
+            let rule = match limit {
+                Some(_) => {
+                    "that counts as a usage limit, unless the policy has `agents.allowPaidUse`"
+                }
+                None => "the policy allows that",
+            };
+            format!("{item}: {} was billed beyond its subscription; {rule}", worker.agent)
+        }
         Event::ItemSetAside { item, reason, saved_ref: Some(name) } => {
             format!("{item} is set aside: {reason}\nIts work is saved as {name}")
         }

@@ -34,6 +34,8 @@ pub(super) struct Notices {
     control: Control,
     /// The last fault was a usage limit, which is told however soon it lifts.
     is_limit: bool,
+    /// Paid use that is allowed may go on for every step of the night, and is told once.
+    has_told_paid_use: bool,
     /// Nothing is sent on it: it closes when the last thread has dropped its sender.
     under_way: (Sender<()>, Receiver<()>),
 }
@@ -49,6 +51,7 @@ impl Notices {
             state_file: context.project.shown(&context.document),
             control,
             is_limit: false,
+            has_told_paid_use: false,
             under_way: mpsc::channel(),
         }
     }
@@ -59,6 +62,14 @@ impl Notices {
                 self.is_limit = matches!(fault, automator_core::Fault::Timed { .. });
                 false
             }
+            Event::PaidUse { limit: None, .. } => {
+                !std::mem::replace(&mut self.has_told_paid_use, true)
+            }
+            Event::PaidUse { .. } => {
+                self.is_limit = true;
+                false
+            }
+            Event::ModelHeld { .. } => true,
             Event::AgentHeld { until, .. } => {
                 self.is_limit
                     || until.is_none_or(|until| until.duration_since(record.time) >= WORTH_TELLING)

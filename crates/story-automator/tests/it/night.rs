@@ -147,6 +147,26 @@ fn a_wait_shows_in_status_survives_a_restart_and_yields_to_a_fallback() {
 }
 
 #[test]
+fn paid_use_is_a_limit_unless_the_policy_allows_it_and_is_never_silent() {
+    let info = r#"{"status":"rejected","resetsAt":4000000000,"isUsingOverage":true}"#;
+    let pays = format!(r#"echo '{{"type":"rate_limit_event","rate_limit_info":{info}}}'"#);
+    let notify = ["--notify", "cat >>../notices"];
+    let project = with_one_attempt(&["1-1-cart: review", "1-2-pay: parked"]);
+    project.script([Rule::new(format!("{pays}; gate never")).agent("claude")]);
+    let run = project.command(CLAUDE).args(notify).args(["--fallback", "codex"]);
+    run.run().success().says("claude waits until").says("agents.allowPaidUse");
+    assert_eq!(agents(&project), ["claude", "codex"]);
+    assert!(project.read("../notices").contains("further use is billed"));
+
+    let allowed = r#"{"agents": {"allowPaidUse": true}}"#;
+    let project = with_policy(&["1-1-cart: ready-for-dev", "1-2-pay: parked"], allowed);
+    project.script([Rule::new(format!("{pays}; work"))]);
+    project.command(CLAUDE).args(notify).run().success();
+    assert_eq!(project.read("../notices").matches("paid_use").count(), 1);
+    project.run(["report"]).says("claude was billed beyond its subscription");
+}
+
+#[test]
 fn a_lost_login_pauses_at_once() {
     let project = with_one_attempt(&["1-1-cart", "2-1-ship"]);
     project.script([Rule::new("lost_login").times(1)]);

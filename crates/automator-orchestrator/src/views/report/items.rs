@@ -126,6 +126,9 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
                     item.tests_fail_without_it = gate.tests_fail_without_it;
                 }
             }
+            Event::PaidUse { worker, .. } => {
+                item.remarks.push(format!("{} was billed beyond its subscription", worker.agent));
+            }
             Event::ItemSetAside { reason, saved_ref, .. } => aside = Some((reason, saved_ref)),
             Event::Decided { answer: Answer::Skip, .. } if is_skipped => {
                 item.reason = aside.map(|(reason, _)| reason.clone());

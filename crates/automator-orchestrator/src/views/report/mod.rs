@@ -150,7 +150,11 @@ fn is_work(record: &Record) -> bool {
 }
 
 fn delay(record: &Record) -> Option<Delay> {
-    let Event::AgentHeld { agent, until, reason } = &record.event else { return None };
+    let (Event::AgentHeld { agent, until, reason } | Event::ModelHeld { agent, until, reason, .. }) =
+        &record.event
+    else {
+        return None;
+    };
     let (agent, reason) = (agent.to_string(), reason.clone());
     Some(Delay { agent, from: record.time, until: (*until)?, reason })
 }
