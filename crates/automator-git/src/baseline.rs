@@ -44,6 +44,13 @@ pub struct Baseline {
     ignored: Vec<Utf8PathBuf>,
 }
 
+impl Baseline {
+    /// Whether this path, or a folder above it, was there and ignored.
+    pub fn had_ignored(&self, path: &Utf8Path) -> bool {
+        self.ignored.iter().any(|ignored| path.starts_with(ignored))
+    }
+}
+
 /// What has happened since a [`Baseline`]. No list holds bookkeeping.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -147,9 +154,8 @@ impl Repo {
         let work = listed(touched.difference(&self.no_work(baseline)).collect());
         let has_new_rules =
             work.iter().chain(&users_changed).any(|path| path.file_name() == Some(".gitignore"));
-        let (uncovered, work): (Vec<_>, Vec<_>) = work.into_iter().partition(|path| {
-            has_new_rules && baseline.ignored.iter().any(|ignored| path.starts_with(ignored))
-        });
+        let (uncovered, work): (Vec<_>, Vec<_>) =
+            work.into_iter().partition(|path| has_new_rules && baseline.had_ignored(path));
         Ok(Changes {
             branch_changed: status.branch != baseline.branch,
             head: status.head.clone(),

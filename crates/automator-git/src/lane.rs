@@ -78,7 +78,9 @@ impl Repo {
         if !overlap(&plan.from_tip, &work) {
             return Ok(plan);
         }
-        let (tree, mut conflicts) = self.writer()?.merge(saved, Some(tip))?;
+        let writer = self.writer()?;
+        let saved = writer.whole(saved)?;
+        let (tree, mut conflicts) = writer.merge(&saved, Some(tip))?;
         // Saved work holds no submodule's pointer, so the merge cannot see that both sides moved one.
         let is_repository = |name: &&String| self.on_disk(name).join(".git").exists();
         conflicts.extend(plan.from_tip.intersection(&work).filter(is_repository).cloned());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::paths::{Names, pathspec, records};
 use crate::{CommitId, Repo, Result};
@@ -181,6 +181,16 @@ impl Repo {
                 .is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
         };
         ["pre-commit", "commit-msg"].into_iter().filter(may_run).collect()
+    }
+
+    /// Whether git stores a pointer in the place of this file, as Git LFS has it do.
+    pub fn stores_pointer(&self, path: &Utf8Path) -> bool {
+        let Some(name) = self.name_of(path) else { return false };
+        let answer =
+            self.git(&["check-attr", "-z", "filter", "--", &name]).run().unwrap_or_default();
+        let is_set_up =
+            || self.git(&["config", "--get-regexp", r"^filter\.lfs\.(clean|process)$"]).ask();
+        records(&answer).nth(2) == Some("lfs") && is_set_up().is_ok_and(|found| found.is_some())
     }
 
     /// Whether git stores this file in another form, such as a pointer.

@@ -28,7 +28,7 @@ impl Repo {
     /// under a ref of its own.
     pub fn restore(&self, saved: &Saved, leave_out: &[Utf8PathBuf]) -> Result<Vec<Conflict>> {
         let writer = self.writer()?;
-        let head = self.head()?;
+        let (saved, head) = (&writer.whole(saved)?, self.head()?);
         let ours = self.tree_ish(head.as_ref())?;
         let left_out = &self.names_of(leave_out) | &saved.contents.users;
         let (merged, conflicts) = writer.merge(saved, head.as_ref())?;

@@ -118,7 +118,7 @@ impl Repo {
         if head != contents.head && head != contents.base {
             return Err(Obstacle::Diverged(saved.commit.clone()).into());
         }
-        let base = self.tree_ish(contents.base.as_ref())?;
+        let (saved, base) = (writer.whole(saved)?, self.tree_ish(contents.base.as_ref())?);
         let users = &self.names_of(baseline.users.keys()) | &contents.users;
         let mut work = self.differing(&base, saved.commit.as_str())?;
         work.retain(|name| !covers(&users, name) && !contents.ignored.contains(name));

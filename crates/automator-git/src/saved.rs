@@ -1,6 +1,8 @@
 //! Work kept under a ref: a commit on top of the agent's own, whose message says what it holds.
 //! Every checkpoint is such a commit.
 
+mod redacted;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +44,14 @@ pub(crate) struct Contents {
     /// What was done in submodules and nested repositories.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     inner: Vec<InnerWork>,
+    /// The files that lack their secrets, and the folder that has the true ones.
+    #[serde(skip_serializing_if = "Names::is_empty")]
+    pub(crate) redacted: Names,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) originals: Option<Utf8PathBuf>,
+    /// `head` is no parent of the commit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lacks_commits: bool,
 }
 
 impl Saved {
@@ -87,7 +97,23 @@ impl Repo {
     /// Saves work as a commit, and points the ref `name` at it. It runs no hook, and changes
     /// nothing in the checkout. `name` is made safe and put under `refs/story-automator/`.
     pub fn save(&self, name: &str, saving: Saving<'_>) -> Result<Saved> {
+        self.save_redacted(name, saving, None, false)
+    }
+
+    /// Like [`Repo::save`], for work that holds secrets. `redacted` gives the texts that the ref
+    /// gets in the place of some files, and a folder that has the true ones by their paths from the
+    /// top. With `drops_commits`, the ref does not reach the agent's commits.
+    pub fn save_redacted(
+        &self,
+        name: &str,
+        saving: Saving<'_>,
+        redacted: Option<(&[(Utf8PathBuf, String)], &Utf8Path)>,
+        drops_commits: bool,
+    ) -> Result<Saved> {
+        let texts = redacted.map_or(&[][..], |(texts, _)| texts);
         let Saving { baseline, changes, ignored, inner, earlier, is_private } = saving;
+        let committed = self.ever_committed(baseline.head.as_ref(), changes.head.as_ref())?;
+        let leaks = drops_commits || self.paths_of(&committed).iter().any(|path| is_private(path));
         let contents = Contents {
             version: FORMAT,
             base: baseline.head.clone(),
@@ -96,12 +122,13 @@ impl Repo {
             ignored: self.names_of(ignored),
             users: Names::new(),
             inner,
+            redacted: self.names_of(texts.iter().map(|(path, _)| path)),
+            originals: redacted.map(|(_, folder)| folder.to_owned()),
+            lacks_commits: leaks,
         };
-        let committed = self.ever_committed(baseline.head.as_ref(), changes.head.as_ref())?;
-        let leaks = self.paths_of(&committed).iter().any(|path| is_private(path));
         let first = if leaks { baseline.head.as_ref() } else { changes.head.as_ref() };
         let parents: Vec<&CommitId> = first.into_iter().chain(earlier).collect();
-        self.writer()?.store(reference(name), contents, &parents)
+        self.writer()?.store(reference(name), contents, &parents, texts)
     }
 
     /// What any commit after `base` has changed. A file that a later one removed is still in git.
@@ -159,9 +186,19 @@ impl Repo {
 }
 
 impl Writer<'_> {
-    fn store(&self, reference: String, contents: Contents, parents: &[&CommitId]) -> Result<Saved> {
+    fn store(
+        &self,
+        reference: String,
+        contents: Contents,
+        parents: &[&CommitId],
+        redacted: &[(Utf8PathBuf, String)],
+    ) -> Result<Saved> {
         let base = self.repo.tree_ish(contents.base.as_ref())?;
-        let tree = self.snapshot(&base, &(&contents.uncommitted | &contents.ignored))?;
+        let names = &(&contents.uncommitted | &contents.ignored) - &contents.redacted;
+        let mut tree = self.snapshot(&base, &names)?;
+        if !redacted.is_empty() {
+            tree = self.with_texts(&tree, redacted)?;
+        }
         let message = format!("Save unfinished work\n\n{}\n", ascii_json(&contents));
         let commit = self.commit_tree(&tree, parents, &message)?;
         self.git(&["update-ref", &reference, commit.as_str()])?.run()?;
@@ -183,7 +220,7 @@ impl Writer<'_> {
         if self.repo.resolve(&reference)?.is_none() {
             let (base, parent) = (head.clone(), head.clone());
             let contents = Contents { version: FORMAT, base, head, ignored, ..Contents::default() };
-            self.store(reference, contents, &Vec::from_iter(&parent))?;
+            self.store(reference, contents, &Vec::from_iter(&parent), &[])?;
         }
         Ok(())
     }

@@ -1,7 +1,9 @@
 //! What an item has done to the tests that were there before it, and to the checks' definition.
 
 use automator_git::{CommitId, Fingerprints};
-use automator_toolchain::{TestChange, changes_checks, is_test_file, test_change};
+use automator_toolchain::{
+    TestChange, changes_checks, is_test_file, leaves_discovery, narrows_discovery, test_change,
+};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::edits::{Edit, edits_since};
@@ -9,33 +11,58 @@ use crate::Result;
 use crate::tree::Workspace;
 use crate::workflow::Tree;
 
+/// What happened to a file with old tests, or to one that defines the checks.
+enum Touch<'a> {
+    Changed(TestChange),
+    Moved(&'a Utf8Path),
+    MovedOutOfSight(&'a Utf8Path),
+    NarrowsDiscovery,
+    NewDefinition,
+    ChangedDefinition,
+}
+
+impl Touch<'_> {
+    fn words(&self) -> String {
+        match self {
+            Self::Changed(change) => format!("an old test changed: {change}"),
+            Self::Moved(new) => format!("an old test moved to {new}"),
+            Self::MovedOutOfSight(new) => {
+                format!("an old test moved to {new}, where its runner may not find it")
+            }
+            Self::NarrowsDiscovery => {
+                "it chooses which tests run, and may leave old ones out".to_owned()
+            }
+            Self::NewDefinition => "it is new, and defines the checks".to_owned(),
+            Self::ChangedDefinition => "the checks' own definition changed".to_owned(),
+        }
+    }
+}
+
+fn touch<'a>(workspace: &Workspace<'_>, edit: &Edit, edits: &'a [Edit]) -> Option<Touch<'a>> {
+    let (path, before, after) = (&edit.path, edit.before.as_deref(), edit.after.as_deref());
+    if narrows_discovery(path, before.unwrap_or_default(), after.unwrap_or_default()) {
+        return Some(Touch::NarrowsDiscovery);
+    }
+    let Some(before) = before else {
+        // A new configuration can turn old tests off too.
+        return (after.is_some() && changes_checks(path, "", after))
+            .then_some(Touch::NewDefinition);
+    };
+    match change_of(workspace, path, before, after) {
+        Some(change) => Some(match renamed_to(before, edits).filter(|_| after.is_none()) {
+            Some(new) if leaves_discovery(path, new) => Touch::MovedOutOfSight(new),
+            Some(new) => Touch::Moved(new),
+            None => Touch::Changed(change),
+        }),
+        None => (is_script(workspace, path) || changes_checks(path, before, after))
+            .then_some(Touch::ChangedDefinition),
+    }
+}
+
 /// Each such file, with what happened to it.
 pub(super) fn touched(workspace: &Workspace<'_>, edits: &[Edit]) -> Vec<(Utf8PathBuf, String)> {
-    let mut found = Vec::new();
-    for Edit { path, before, after } in edits {
-        let after = after.as_deref();
-        let Some(before) = before else {
-            // A new configuration can turn old tests off too.
-            let is_new_rule = after.is_some() && changes_checks(path, "", after);
-            found.extend(
-                is_new_rule.then(|| (path.clone(), "it is new, and defines the checks".to_owned())),
-            );
-            continue;
-        };
-
-        let what = match change_of(workspace, path, before, after) {
-            Some(change) => match renamed_to(before, edits).filter(|_| after.is_none()) {
-                Some(new) => format!("an old test moved to {new}"),
-                None => format!("an old test changed: {change}"),
-            },
-            None if is_script(workspace, path) || changes_checks(path, before, after) => {
-                "the checks' own definition changed".to_owned()
-            }
-            None => continue,
-        };
-        found.push((path.clone(), what));
-    }
-    found
+    let named = |edit: &Edit| Some((edit.path.clone(), touch(workspace, edit, edits)?.words()));
+    edits.iter().filter_map(named).collect()
 }
 
 fn change_of(
@@ -65,6 +92,9 @@ pub(crate) fn weakened_since(
             continue;
         }
         let what = match change_of(workspace, &path, before, after) {
+            _ if narrows_discovery(&path, before, after.unwrap_or_default()) => {
+                "a fix made it choose which tests run".to_owned()
+            }
             Some(TestChange::Edited) => continue,
             Some(change) => format!("a fix changed a test of this item: {change}"),
             None if is_script(workspace, &path) || changes_checks(&path, before, after) => {

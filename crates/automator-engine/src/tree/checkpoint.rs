@@ -1,5 +1,7 @@
 //! Saves an item's tree after every attempt, so that no later step, crash or clearing can lose it.
 
+mod redact;
+
 use std::os::unix::fs::MetadataExt;
 
 use automator_git::{Baseline, Changes, CommitId, Repo, Saved, Saving};
@@ -9,6 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
+use self::redact::redaction;
 use super::base::Base;
 use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
@@ -16,7 +19,7 @@ use crate::file_set::is_under;
 use crate::progress::{Checkpoint, Entry};
 use crate::words::digest;
 use crate::workflow::Footprint;
-use crate::{PathFilter, Result};
+use crate::{GateSettings, PathFilter, Result};
 
 /// All that an item has done to its tree, by where it can be kept.
 #[derive(Default)]
@@ -108,6 +111,7 @@ impl Inventory {
         baseline: &Baseline,
         (run, turn): (&RunFolder, &str),
         earlier: Option<&CommitId>,
+        gate: &GateSettings,
     ) -> Result<Saved> {
         for path in self.private.iter().filter_map(|path| repo.from_top(path)) {
             automator_fs::create_private_dir(&private_folder(run, turn))?;
@@ -130,8 +134,11 @@ impl Inventory {
                 || (is_env_file(path) && !is_tracked(path))
         };
         let (changes, ignored) = (&self.changes, &self.ignored[..]);
+        let (tree, files) = ((repo, baseline.head.as_ref()), changes.work.iter().chain(ignored));
+        let redaction = redaction(gate, tree, changes.head.as_ref(), files, (run, turn))?;
+        let redacted = redaction.originals.as_deref().map(|folder| (&redaction.files[..], folder));
         let saving = Saving { baseline, changes, ignored, inner, earlier, is_private: &is_private };
-        Ok(repo.save(&name, saving)?)
+        Ok(repo.save_redacted(&name, saving, redacted, redaction.drops_commits)?)
     }
 
     /// Where [`Inventory::save`] keeps the private files.
@@ -178,7 +185,13 @@ pub(crate) fn checkpoint(
     }
     let earlier = last.as_ref().map(|last| &last.commit);
     let turn = (&engine.folder, &*context.turn_name());
-    let saved = inventory.save((repo, engine.checkout()?), &base.git, turn, earlier)?;
+    let saved =
+        inventory.save((repo, engine.checkout()?), &base.git, turn, earlier, &engine.gate)?;
+    if let Some(folder) = saved.originals() {
+        context.remark(format!(
+            "its checkpoint has no secrets; the files that do are kept whole in {folder}"
+        ));
+    }
     let has_work = inventory.changes.work.iter().any(|path| workspace.is_work(path, footprint));
     let with_work =
         if has_work { Some(saved.commit.clone()) } else { last.and_then(|last| last.with_work) };

@@ -4,15 +4,16 @@
 use automator_core::ItemId;
 use automator_git::Repo;
 use automator_runs::RunFolder;
+use automator_secrets::Secrets;
 use camino::Utf8Path;
 use serde::Deserialize;
 
 use super::base::Base;
 use super::checkpoint::Inventory;
 use super::lane::Lane;
-use crate::Result;
 use crate::progress::{Checkpoint, Entry, Progress};
 use crate::words::turn_name;
+use crate::{GateSettings, Result};
 
 /// One worktree, with the item that was open in it.
 pub struct LeftLane<'a> {
@@ -64,14 +65,20 @@ impl<'a> LeftLane<'a> {
     }
 
     /// Saves that work, if there is any. Gives its ref, and the entry that tells the journal.
-    pub fn save(&self) -> Result<Option<(String, Entry)>> {
+    pub fn save(&self, secrets: &Secrets) -> Result<Option<(String, Entry)>> {
         let (Some(open), Some((repo, inventory))) = (&self.open, self.work()?) else {
             return Ok(None);
         };
         let (baseline, last) = (&open.base.git, open.last.as_ref());
         let earlier = last.map(|last| &last.commit);
-        let saved =
-            inventory.save((&repo, self.checkout), baseline, (self.run, &open.turn), earlier)?;
+        let gate = GateSettings { secrets: secrets.clone(), ..GateSettings::default() };
+        let saved = inventory.save(
+            (&repo, self.checkout),
+            baseline,
+            (self.run, &open.turn),
+            earlier,
+            &gate,
+        )?;
         let checkpoint = Checkpoint {
             commit: saved.commit,
             reference: saved.reference.clone(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use automator_git::{Baseline, Repo};
 use automator_secrets::{Secrets, is_key_file};
-use automator_toolchain::{Role, is_env_file, is_test_file, role_of};
+use automator_toolchain::{Role, is_env_file, is_test_file, is_test_output, role_of};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::file_set::is_under;
@@ -13,14 +13,11 @@ use crate::{PathFilter, Result};
 /// Common hosts warn of a larger file, and refuse one of twice the size.
 const LARGEST_FILE: u64 = 50 << 20;
 const LARGEST_KEY: u64 = 64 << 10;
-/// Only tools write these. Names such as `build` and `dist` are also people's.
-const CACHES: &[&str] =
-    &[".DS_Store", ".coverage", ".gradle", ".next", ".nyc_output", ".turbo", "__pycache__"];
 
 pub(super) struct LeftOut {
     /// Secrets and large files.
     pub private: Vec<Utf8PathBuf>,
-    /// Folders of packages, and caches.
+    /// Folders of packages, caches, and the reports of tests.
     pub rebuilt: Vec<Utf8PathBuf>,
 }
 
@@ -51,12 +48,11 @@ pub(super) fn leave_out(
 }
 
 fn is_rebuilt(repo: &Repo, place: &Utf8Path) -> bool {
-    let (name, on_disk) = (place.file_name().unwrap_or_default(), repo.root().join(place));
+    let on_disk = repo.root().join(place);
     // Projects copy code into `vendor` by hand too, and a repository there is a submodule.
     let is_packages =
         || repo.from_top(place).is_some_and(|path| role_of(repo.top(), &path) == Role::Packages);
-    CACHES.contains(&name)
-        || on_disk.join("CACHEDIR.TAG").exists()
+    is_test_output(repo.root(), place)
         || (on_disk.is_dir() && is_packages() && !is_in_vendor(place))
 }
 
@@ -86,6 +82,8 @@ fn is_private_env(path: &Utf8Path, place: &Utf8Path) -> bool {
     !is_shared || std::fs::read_to_string(place).map_or(true, holds_secret)
 }
 
+/// Git LFS is made for large files, and puts only a pointer in the commit.
 pub(super) fn is_large(repo: &Repo, path: &Utf8Path) -> bool {
     repo.root().join(path).symlink_metadata().is_ok_and(|file| file.len() > LARGEST_FILE)
+        && !repo.stores_pointer(path)
 }

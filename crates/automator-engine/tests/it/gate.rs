@@ -1,6 +1,6 @@
 //! What may land, in a lane and in place.
 
-use automator_core::Ending;
+use automator_core::{Answer, Ending, Event};
 
 use crate::project::{Project, WORKS};
 
@@ -62,8 +62,6 @@ fn work_that_fails_the_checks_after_its_fix_does_not_land() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_utf8_does_not_land_and_can_be_mended_in_a_retry() {
-    use automator_core::{Answer, Event};
-
     let odd = r#""$(printf 'caf\351')""#;
     for mut project in refused(&format!("echo work > {odd}; prove"), "true") {
         let (reason, _) = project.aside("a");
@@ -72,5 +70,31 @@ fn a_name_that_is_not_utf8_does_not_land_and_can_be_mended_in_a_retry() {
         project.agent = format!("mv {odd} cafe");
         project.run_to(Ending::Complete);
         assert_eq!(project.sh("git show main:cafe"), "work\n");
+    }
+}
+
+#[test]
+fn a_secret_is_under_no_ref_and_comes_back_whole_in_a_retry() {
+    let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
+    let agent = format!(
+        r#"{WORKS}; if [ $STEP = draft ]; then
+            printf 'DB_PASSWORD="{secret}"\r\n' > old.sh; git add -A; git commit -qm 'Try it'
+            mv old.sh db.sh; chmod +x db.sh; git add -A; git commit -qm 'Move it'
+        fi"#
+    );
+    for mut project in refused(&agent, "true") {
+        let (reason, saved_ref) = project.aside("a");
+        assert!(reason.contains("db.sh:1 has a value for DB_PASSWORD"), "{reason}");
+        assert_eq!(
+            project.sh(&format!("git show {saved_ref}:db.sh")),
+            "DB_PASSWORD=\"[secret]\"\n"
+        );
+        assert!(!project.sh("git log --glob=refs/story-automator main -m -p").contains(&secret));
+
+        project.record(Event::Decided { item: "a".into(), answer: Answer::Retry, note: None });
+        project.agent = "test -x db.sh && cp db.sh ~/found; echo from-env > db.sh".to_owned();
+        project.run_to(Ending::Complete);
+        assert_eq!(project.sh("cat ~/found"), format!("DB_PASSWORD=\"{secret}\"\r\n"));
+        assert!(!project.sh("git log --glob=refs/story-automator main -m -p").contains(&secret));
     }
 }

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::project::dir::{ProjectDir, lock_tree};
 use crate::record::files::RunFiles;
 use crate::record::journal::RunState;
+use crate::record::secrets::project_secrets;
 use crate::runs::left_lanes::upgraded;
 use automator_fs::remove_folder;
 
@@ -114,7 +115,7 @@ fn sweep_run(
         let progress = upgraded(stored, repo, &run_state.progress)?;
         for lane in LeftLane::all(repo, &stored.folder, &progress)? {
             let mut leftover = Leftover::new(LeftoverKind::Worktree, lane.path());
-            if let Err(error) = sweep_worktree(&lane, cleaning, &mut leftover) {
+            if let Err(error) = sweep_worktree(&stored.project, &lane, cleaning, &mut leftover) {
                 leftover.stays_because = Some(error.to_string());
             }
             refs.retain(|name| {
@@ -148,14 +149,19 @@ fn sweep_run(
     Ok(leftovers)
 }
 
-fn sweep_worktree(lane: &LeftLane<'_>, cleaning: Cleaning, leftover: &mut Leftover) -> Result<()> {
+fn sweep_worktree(
+    project: &ProjectDir,
+    lane: &LeftLane<'_>,
+    cleaning: Cleaning,
+    leftover: &mut Leftover,
+) -> Result<()> {
     if lane.is_unreadable()? && !cleaning.saved_work {
         leftover.stays_because = Some("git has forgotten it, so it may hold work".to_owned());
         return Ok(());
     }
     leftover.holds_work = lane.holds_work()?;
     if cleaning.remove {
-        leftover.saved_ref = lane.save()?.map(|(saved_ref, _)| saved_ref);
+        leftover.saved_ref = lane.save(&project_secrets(project))?.map(|(saved_ref, _)| saved_ref);
         lane.remove()?;
     }
     Ok(())

@@ -25,7 +25,7 @@ fn try_to_save(writer: &mut RunWriter, repo: &Repo) -> Result<()> {
     let stored = writer.stored.clone();
     let progress = upgraded(&stored, repo, &writer.run_state.progress)?;
     for lane in LeftLane::all(repo, &stored.folder, &progress)? {
-        if let Some((saved_ref, entry)) = lane.save()? {
+        if let Some((saved_ref, entry)) = lane.save(&writer.secrets)? {
             writer.note(entry);
             writer.remark(format!("the work in {} is saved as {saved_ref}", lane.path()));
         }

@@ -1,0 +1,99 @@
+//! Keeps the secrets in an item's files out of its checkpoints. The ref gets `[secret]` in their
+//! place, and the run's private folder gets the true files.
+
+use automator_git::{CommitId, Repo};
+use automator_runs::RunFolder;
+use automator_secrets::{Finding, REDACTED};
+use automator_text::Text;
+use automator_toolchain::copy_into_lane;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::{GateSettings, Result};
+
+/// A larger file is data, and is not read.
+pub(crate) const LARGEST_TEXT: u64 = 2 << 20;
+
+/// What a checkpoint must lack.
+#[derive(Default)]
+pub(super) struct Redaction {
+    /// Files of the work, each with the text that the ref gets in its place.
+    pub files: Vec<(Utf8PathBuf, String)>,
+    /// The folder that has the true files, if there are any.
+    pub originals: Option<Utf8PathBuf>,
+    /// The agent's commits hold a secret.
+    pub drops_commits: bool,
+}
+
+/// Bytes that are no text count as none. Git may store other line ends than the tree has.
+pub(crate) fn text(bytes: &[u8]) -> String {
+    let text = Text::decode(bytes);
+    if text.as_str().contains('\0') { String::new() } else { text.as_str().replace("\r\n", "\n") }
+}
+
+/// The secrets in `after` that the project does not hold at `base`. A value that it has committed
+/// already, as in a tracked `.env.test`, is no secret.
+pub(crate) fn new_secrets(
+    gate: &GateSettings,
+    (repo, base): (&Repo, Option<&CommitId>),
+    path: &Utf8Path,
+    after: &str,
+) -> Vec<Finding> {
+    let mut found =
+        if (gate.is_allowed)(path) { Vec::new() } else { gate.secrets.find(path, after) };
+    let Some(base) = base.filter(|_| !found.is_empty()) else { return found };
+    let before = text(&repo.file_at(base, path).ok().flatten().unwrap_or_default());
+    // Each line would be sought by itself, and a key's first line is the same in all keys.
+    let is_elsewhere = |secret: &str| {
+        !secret.contains('\n')
+            && !secret.contains("PRIVATE KEY")
+            && repo.has_text(base, secret).unwrap_or(false)
+    };
+    found.retain(|secret| !before.contains(&secret.text) && !is_elsewhere(&secret.text));
+    found
+}
+
+/// Says what a checkpoint of `paths` and of the commits up to `head` must lack, once the true files
+/// are kept.
+pub(super) fn redaction<'p>(
+    gate: &GateSettings,
+    (repo, base): (&Repo, Option<&CommitId>),
+    head: Option<&CommitId>,
+    paths: impl Iterator<Item = &'p Utf8PathBuf>,
+    (run, turn): (&RunFolder, &str),
+) -> Result<Redaction> {
+    let mut redaction = Redaction::default();
+    for path in paths {
+        let place = repo.root().join(path);
+        if !place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_TEXT) {
+            continue;
+        }
+        let mut text = text(&automator_fs::read_if_present(&place)?.unwrap_or_default());
+        let mut found = new_secrets(gate, (repo, base), path, &text);
+        if !found.is_empty() {
+            // One secret may be part of another.
+            found.sort_by_key(|secret| std::cmp::Reverse(secret.text.len()));
+            found.iter().for_each(|secret| text = text.replace(&secret.text, REDACTED));
+            redaction.files.push((path.clone(), text));
+        }
+    }
+    if !redaction.files.is_empty() {
+        // Each save has a folder of its own, so that an earlier one can still be made whole.
+        let saves = run.path().join("kept").join(format!("{turn}-secrets"));
+        let folder = saves.join((automator_fs::list(&saves)?.len() + 1).to_string());
+        automator_fs::create_private_dir(&folder)?;
+        for path in redaction.files.iter().filter_map(|(path, _)| repo.from_top(path)) {
+            copy_into_lane(repo.top(), &folder, &path)?;
+        }
+        redaction.originals = Some(folder);
+    }
+    if let Some(head) = head.filter(|head| Some(*head) != base) {
+        let is_told = |(_, message): &(_, String)| !gate.secrets.hidden_in(message).is_empty();
+        let is_added = |(path, lines): &(Utf8PathBuf, String)| {
+            !new_secrets(gate, (repo, base), path, lines).is_empty()
+        };
+        redaction.drops_commits = !redaction.files.is_empty()
+            || repo.messages(base.as_slice(), head)?.iter().any(is_told)
+            || repo.added_by_commits(base, head)?.iter().any(is_added);
+    }
+    Ok(redaction)
+}
