@@ -2,7 +2,7 @@
 //!
 //! `agents/` holds the CLIs, `bmad-VERSION/` each BMAD release, `bin/` what those need on `PATH`,
 //! `python/` what they need to import, and `old-helper/` the archived Story Automator. `pnpm/`,
-//! `wheels/` and `rust/` serve the sample projects.
+//! `wheels/` and `rust/` serve the sample projects, and `commitlint/` and `pre-commit/` their hooks.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -34,6 +34,10 @@ const PNPM: &str = "pnpm@10.34.10";
 /// What the Python project builds and tests itself with.
 const WHEELS: &[&str] = &["setuptools==80.9.0", "pytest==8.4.2"];
 
+const COMMITLINT: &[&str] = &["@commitlint/cli@20.5.3", "@commitlint/config-conventional@20.5.3", "husky@9.1.7"];
+
+const PRE_COMMIT: &[&str] = &["pre-commit==4.7.0", "pre-commit-hooks==6.0.0"];
+
 /// Installs what is missing, and gives the folder.
 pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     let tools = folder();
@@ -44,7 +48,7 @@ pub(crate) fn install(bmad_releases: &[&str]) -> Result<Utf8PathBuf> {
     for release in bmad_releases {
         npm_install(&tools.join(format!("bmad-{release}")), &[&format!("bmad-method@{release}")])?;
     }
-    pip_install(&tools.join("python"), YAML)?;
+    pip_install(&tools.join("python"), &[YAML])?;
     link(&node, &tools.join("bin"))?;
     link(&install_uv()?, &tools.join("bin"))?;
     Ok(tools)
@@ -66,14 +70,20 @@ pub(crate) fn install_package_managers() -> Result {
 
 /// Installs uv if it is missing, and gives the program.
 pub(crate) fn install_uv() -> Result<Utf8PathBuf> {
-    pip_install(&folder().join("uv"), UV)?;
+    pip_install(&folder().join("uv"), &[UV])?;
     Ok(folder().join("uv/bin/uv"))
 }
 
 /// Installs maturin, which builds the wheel, if it is missing, and gives the program.
 pub(crate) fn install_maturin() -> Result<Utf8PathBuf> {
-    pip_install(&folder().join("maturin"), MATURIN)?;
+    pip_install(&folder().join("maturin"), &[MATURIN])?;
     Ok(folder().join("maturin/bin/maturin"))
+}
+
+/// Adds the usual frameworks of git hooks.
+pub(crate) fn install_hook_frameworks() -> Result {
+    npm_install(&folder().join("commitlint"), COMMITLINT)?;
+    pip_install(&folder().join("pre-commit"), PRE_COMMIT)
 }
 
 /// Installs the archived tool if it is missing, and gives the tools' folder.
@@ -96,10 +106,10 @@ fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
     })
 }
 
-fn pip_install(target: &Utf8Path, package: &str) -> Result {
-    once(target, package, || {
+fn pip_install(target: &Utf8Path, packages: &[&str]) -> Result {
+ once(target, &packages.join(" "), || {
         let mut pip = command("python3", &["-m", "pip", "install", "--quiet", "--upgrade"]);
-        shell::run(pip.args(["--target", target.as_str(), package]))
+        shell::run(pip.args(["--target", target.as_str()]).args(packages))
     })
 }
 

@@ -92,6 +92,8 @@ pub struct GateSettings {
     pub audit_all: bool,
     /// Whether a hook that refuses an item is also tried on its base.
     pub try_hooks: bool,
+    /// Whether a subject of the form `type(scope): text` is made to keep that form's usual rules.
+    pub tidies_subjects: bool,
 }
 
 impl Default for GateSettings {
@@ -102,6 +104,7 @@ impl Default for GateSettings {
             is_test: Arc::new(|_| false),
             audit_all: false,
             try_hooks: true,
+ tidies_subjects: true,
         }
     }
 }

@@ -209,6 +209,9 @@ pub struct Git {
     /// The subject of a task's commit, with `{{id}}` and `{{title}}`.
     #[serde(deserialize_with = "values::subject")]
     pub task_commit_subject: String,
+    /// Whether the text of a subject like `type(scope): text` starts in lower case, has no full stop
+    /// and is cut at 100 characters, as commitlint's usual preset demands.
+    pub tidy_subjects: bool,
     /// Whether the run's record is committed at wrap-up.
     pub commit_record: bool,
     /// Whether `pre-commit` and `commit-msg` are tried without any work, to find those that would
@@ -225,7 +228,8 @@ impl Default for Git {
         Self {
             commit_subject: "feat(story-{{id}}): {{title}}".into(),
             task_commit_subject: "feat({{id}}): {{title}}".into(),
-            commit_record: true,
+            tidy_subjects: true,
+ commit_record: true,
             try_hooks: true,
             allow: PathPatterns::default(),
         }

@@ -77,6 +77,11 @@ impl TestProject {
         }
     }
 
+    /// The folder in which `test-full` has installed this tool.
+    pub fn tool(&self, name: &str) -> Utf8PathBuf {
+        tools().join(name)
+    }
+
     /// The folder of the Python packages that can be installed without a network.
     pub fn wheels(&self) -> Utf8PathBuf {
         tools().join("wheels")

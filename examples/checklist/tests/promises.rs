@@ -32,6 +32,6 @@ fn a_tick_joins_what_the_user_adds_to_the_list_meanwhile() {
 
     run.wait().success();
     assert_eq!(project.steps(), ["implement cart"]);
-    assert_eq!(project.subjects(), ["Set up", "feat(cart): Add a cart"]);
+    assert_eq!(project.subjects(), ["Set up", "feat(cart): add a cart"]);
     assert!(project.read("TODO.md").ends_with("- [x] cart: Add a cart\n- [ ] pay: Take cards\n"));
 }

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::message::commit_text;
+use super::message::{as_committed, commit_text};
 use crate::words::{trailer, turn_name};
 use crate::workflow::{self, Site, Tree};
 use crate::{Engine, Result};
@@ -23,8 +23,9 @@ pub fn refused_subject<'a>(
         // An item whose files are wrong says so at its turn.
         let Ok(footprint) = engine.workflow.footprint(&site) else { continue };
         let trailer = trailer("Item", &engine.folder, &turn_name(&item.id, 1));
-        if let Some(output) = tree.try_message(&commit_text(&footprint.message, &[], &trailer))? {
-            return Ok(Some((footprint.message.subject, output)));
+        let message = as_committed(engine, &footprint.message);
+if let Some(output) = tree.try_message(&commit_text(&message, &[], &trailer))? {
+            return Ok(Some((message.subject, output)));
         }
     }
     Ok(None)

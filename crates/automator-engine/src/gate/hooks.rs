@@ -3,7 +3,7 @@
 use automator_git::{Changes, CommitId, CommitOutcome, GitError, Repo};
 
 use super::Refusal;
-use super::message::commit_text;
+use super::message::{as_committed, commit_text};
 use super::on_base::{base_to_ask, fail_alike};
 use crate::Result;
 use crate::company::Company;
@@ -25,7 +25,7 @@ pub(super) fn commit(
 ) -> Result<Committed> {
     let (repo, engine) = (workspace.repo()?, workspace.engine());
     let text_with = |said: &[String]| {
-        let text = commit_text(&footprint.message, said, &workspace.trailer("Item"));
+        let text = commit_text(&as_committed(engine, &footprint.message), said, &workspace.trailer("Item"));
         engine.gate.secrets.redact(&text).into_owned()
     };
     let (mut text, short) = (text_with(&workspace.base.messages), text_with(&[]));

@@ -25,6 +25,8 @@ pub(crate) enum Entry {
     Began { setup: Setup, work: Work, controls: Controls },
     /// An edit, or what a resume found in the state document.
     Changed { work: Work, controls: Controls },
+    /// Another snapshot rules from here on.
+    Reloaded { setup: Setup },
     /// A layer of flags, over the snapshot and the earlier layers.
     Flags(Layer),
     #[serde(untagged)]
@@ -39,7 +41,8 @@ impl Entry {
                 learn_settings(secrets, &json!(setup.whole_policy));
                 learn_controls(secrets, controls);
             }
-            Self::Changed { controls, .. } => learn_controls(secrets, controls),
+            Self::Reloaded { setup } => learn_settings(secrets, &json!(setup.whole_policy)),
+ Self::Changed { controls, .. } => learn_controls(secrets, controls),
             Self::Flags(layer) => learn_settings(secrets, &json!(layer)),
             Self::Engine(_) => {}
         }
@@ -59,7 +62,7 @@ impl From<automator_engine::Entry> for Entry {
     }
 }
 
-/// What never changes in a run. With it, a deleted state document can be rebuilt.
+/// What never changes in a run, but for a reload of its policy. With it, a deleted state document can be rebuilt.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Setup {
     /// Relative to the project's root, or absolute for a run whose records are private.
@@ -79,6 +82,8 @@ pub(crate) struct Setup {
 pub(crate) struct RunState {
     pub progress: Progress,
     pub setup: Setup,
+    /// The snapshots that a reload has replaced; `None` where the run had none.
+    pub earlier_snapshots: Vec<Option<(String, String)>>,
     /// `None` until the run has begun.
     pub work: Option<Work>,
     pub controls: Controls,
@@ -129,6 +134,9 @@ impl RunState {
 
             Entry::Changed { work, controls } => {
                 (self.work, self.controls) = (Some(work.clone()), controls.clone());
+            }
+            Entry::Reloaded { setup } => {
+                self.earlier_snapshots.push(std::mem::replace(&mut self.setup, setup.clone()).snapshot);
             }
             Entry::Flags(layer) => self.flags.push(layer.clone()),
             Entry::Engine(entry) => {

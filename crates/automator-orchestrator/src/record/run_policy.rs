@@ -74,7 +74,10 @@ pub(crate) fn load_run_policy(
             .map(|snapshot| snapshot.with_built_in(&Prompts::built_in()))
             .map_err(|problem| offer_spare_snapshot(stored, problem, hash))
     };
+    // A kill may have come between a reload and the document.
+    let is_behind = run_state.is_some_and(|it| it.earlier_snapshots.contains(&named));
     let snapshot = match (&named, began) {
+        (_, Some(current)) if is_behind => Some(load(current)?),
         (Some(named), Some(began)) if named != began => {
             load(named)?;
             let other = Diagnostic::new("it names another policy snapshot than the run began with")
@@ -109,6 +112,11 @@ pub(crate) fn load_run_policy(
         policy = run_state.flags.over(policy)?;
     }
     Ok(RunPolicy { policy, prompts, notices })
+}
+
+pub(crate) fn drop_spare_snapshot(stored: &RunFiles) -> Result<()> {
+    automator_fs::remove_if_present(&stored.folder.path().join(SPARE_SNAPSHOT))?;
+    Ok(())
 }
 
 /// Copies the snapshot, which has just been written or verified, if it lies in the project.

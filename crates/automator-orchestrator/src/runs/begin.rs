@@ -4,10 +4,12 @@ use crate::plan::left_work::saved_work_of;
 use automator_core::{Event, Stop};
 use automator_engine::TrialLane;
 use automator_fs::FsError;
+use automator_policy::Snapshot;
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 
 use crate::error::{Error, Result};
+use crate::plan::context::Context;
 use crate::plan::draft::Draft;
 use crate::plan::preflight::{check_no_unfinished_run, check_signing, check_start, find_adopter};
 use crate::plan::secrets::secrets_of;
@@ -41,7 +43,14 @@ pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
     let ownership = stored.own()?;
 
     // The snapshot first: a journal that names a missing one could never be resumed.
-    let setup = write_snapshot(&draft)?;
+    let mut setup = Setup {
+        document: context.project.shown(&context.document),
+        created_at: draft.created_at,
+        label: draft.label.clone(),
+        title: draft.title.clone(),
+        ..Setup::default()
+    };
+    write_snapshot(context, draft.snapshot.clone(), draft.created_at, &mut setup)?;
     context.hide_records()?;
     write_companions(context, &setup)?;
     let beginning =
@@ -79,26 +88,20 @@ fn work_to_take_over(
     Ok(entries)
 }
 
-fn write_snapshot(draft: &Draft) -> Result<Setup> {
-    let (context, mut snapshot) = (&draft.context, draft.snapshot.clone());
+/// Writes the snapshot's file, and names it in `setup`.
+pub(crate) fn write_snapshot(context: &Context, mut snapshot: Snapshot, now: Timestamp, setup: &mut Setup) -> Result<()> {
     // The snapshot is committed, so only the journal keeps a policy's secrets.
-    let whole_policy = redact_policy(&secrets_of(context), &snapshot.policy)
+    setup.whole_policy = redact_policy(&secrets_of(context), &snapshot.policy)
         .map(|redacted| Box::new(std::mem::replace(&mut snapshot.policy, redacted)));
-    let name = snapshot.file_name(draft.created_at);
+    let name = snapshot.file_name(now);
     let is_private = context.document.starts_with(context.folder.path());
     let (base, file) = match is_private {
         true => (context.folder.path(), Utf8PathBuf::from(name)),
         false => (context.project.root(), context.records.snapshots.join(name)),
     };
     context.project.write(&base.join(&file), snapshot.to_text().as_bytes())?;
-    Ok(Setup {
-        document: context.project.shown(&context.document),
-        created_at: draft.created_at,
-        label: draft.label.clone(),
-        title: draft.title.clone(),
-        snapshot: Some((file.into_string(), snapshot.digest().to_string())),
-        whole_policy,
-    })
+    setup.snapshot = Some((file.into_string(), snapshot.digest().to_string()));
+    Ok(())
 }
 
 /// Makes way for a new run, and returns the backup.

@@ -13,6 +13,7 @@ pub(crate) mod load;
 pub(crate) mod notices;
 pub(crate) mod presence;
 pub(crate) mod rehearsal;
+pub(crate) mod reload;
 pub(crate) mod requests;
 pub(crate) mod resume;
 pub(crate) mod review;

@@ -1,6 +1,7 @@
 //! Takes up a run again: ours after a pause or a kill, or one that the old tool began.
 
 use automator_core::{Ending, ItemId, Phase, Status};
+use automator_policy::Snapshot;
 use automator_state::StateDocument;
 use automator_text::Diagnostic;
 use automator_workflows::State;
@@ -24,6 +25,7 @@ use crate::runs::companions::read_agents_file;
 use crate::runs::edit::{replan, reshape};
 use crate::runs::live_run::LiveRun;
 use crate::runs::load::load_context;
+use crate::runs::reload::{ignored_changes, pin, reload, show_snapshot};
 use crate::runs::tidy::tidy_up;
 use crate::settings::options::Options;
 
@@ -33,6 +35,8 @@ pub(crate) struct PreparedResume {
     pub notices: Vec<String>,
     /// The companions and the plan are out of date.
     reshapes: bool,
+    /// The policy was reloaded, and this is to be pinned.
+    snapshot: Option<Snapshot>,
 }
 
 /// `None` if the run was complete already.
@@ -44,7 +48,7 @@ pub(crate) fn resume_run(stored: &RunFiles, options: &Options) -> Result<Option<
     let ownership = stored.own()?;
     let document = stored.resumable_document()?;
     let mut writer = RunWriter::take_over(stored, ownership)?;
-    let PreparedResume { context, reshapes, .. } =
+    let PreparedResume { context, reshapes, snapshot, .. } =
         prepare_resume(stored, &writer.run_state, &document, options)?;
     let (tree, adopter) =
         (context.lock_tree()?, find_adopter(&context, options.adopt_changes.as_deref())?);
@@ -59,6 +63,8 @@ pub(crate) fn resume_run(stored: &RunFiles, options: &Options) -> Result<Option<
         return finish_closing(stored, writer, &context).map(|()| None);
     }
     context.repo.iter().try_for_each(check_signing)?;
+    snapshot.into_iter().try_for_each(|snapshot| pin(&mut writer, &context, snapshot))?;
+    show_snapshot(&mut writer);
     context.hide_records()?;
     if let Some(repo) = &context.repo
         && writer.run_state.work()?.unsettled(&context.spec).is_some()
@@ -110,7 +116,10 @@ pub(crate) fn prepare_resume(
     options: &Options,
 ) -> Result<PreparedResume> {
     let mut run_policy = load_run_policy(stored, document, Some(run_state))?;
-    let layer = options.layer();
+    let (layer, pinned_agents) = (options.layer(), run_policy.policy.agents.clone());
+    let snapshot = options.reload_policy.then(|| reload(stored, run_state, &mut run_policy)).transpose()?;
+    let has_same_agents = run_policy.policy.agents == pinned_agents;
+    run_policy.notices.extend(ignored_changes(stored, run_state, &run_policy.policy));
     run_policy.policy = layer.without_controls().over(&run_policy.policy)?;
     let mut notices = std::mem::take(&mut run_policy.notices);
     let (was, secrets) = (&run_state.controls, run_state.secrets(&stored.project));
@@ -137,7 +146,7 @@ pub(crate) fn prepare_resume(
         notices.extend(foreign_commands(&run_policy, &controls));
         notices.extend(old_sessions(stored, document));
     }
-    let keeps_agents = controls.keeps_agents_file_of(was);
+    let keeps_agents = has_same_agents && controls.keeps_agents_file_of(was);
     let agents_file = keeps_agents
         .then(|| read_agents_file(&stored.project, &stored.path, document))
         .transpose()?
@@ -161,7 +170,7 @@ pub(crate) fn prepare_resume(
     }
     let secrets = secrets_of(&context);
     let notices = notices.iter().map(|notice| secrets.redact(notice).into_owned()).collect();
-    Ok(PreparedResume { context, notices, reshapes })
+    Ok(PreparedResume { context, notices, reshapes, snapshot })
 }
 
 fn was_killed_while_closing(

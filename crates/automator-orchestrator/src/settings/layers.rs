@@ -31,6 +31,11 @@ const CONTROLS: [&str; 8] = [
     "agents.defaultModel",
 ];
 
+/// Whether the state document owns this key.
+pub(crate) fn is_control(key: &str) -> bool {
+    CONTROLS.contains(&key)
+}
+
 /// Some settings, in the policy's own shape. Keys are given with dots, such as `verify.commands`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]

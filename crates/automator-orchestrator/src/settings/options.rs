@@ -52,6 +52,8 @@ pub struct Options {
     pub allow_dirty: Option<bool>,
     /// Counts the changes in the tree as this item's partial work.
     pub adopt_changes: Option<String>,
+    /// Has a resume pin today's policy and prompts in a new snapshot.
+    pub reload_policy: bool,
 }
 
 impl Options {

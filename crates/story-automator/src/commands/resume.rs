@@ -28,6 +28,9 @@ pub struct Args {
     /// End the run for good; its work stays
     #[arg(long)]
     abort: bool,
+    /// Pin today's policy and prompts in a new snapshot, and go on under those
+    #[arg(long, conflicts_with_all = ["view", "start_over", "abort"])]
+    reload_policy: bool,
     #[arg(long, hide = true)]
     own_session: bool,
     #[command(flatten)]
@@ -67,6 +70,7 @@ impl Args {
 
     fn offer(&self, app: &App, stored: &StoredRun) -> Result<Exit> {
         let mut options = self.run.options();
+ options.reload_policy = self.reload_policy;
         loop {
             let review = stored.review(&options)?;
             super::status::summarize(app, &stored.status()?);

@@ -5,6 +5,8 @@
 #![allow(clippy::unwrap_used, reason = "a helper that panics fails its test")]
 
 mod faults;
+#[cfg(feature = "every-release")]
+mod hooks;
 mod lanes;
 #[cfg(feature = "every-release")]
 mod projects;

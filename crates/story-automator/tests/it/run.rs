@@ -251,7 +251,7 @@ fn peoples_text_stays_text() {
     assert!(
         project
             .subjects()
-            .contains(&"feat(story-1.1): Pay | \"now\": $(touch owned) #1".to_owned())
+            .contains(&"feat(story-1.1): pay | \"now\": $(touch owned) #1".to_owned())
     );
     assert!(!project.exists("owned") && project.json(["validate"])["severity"] == "ok");
 }

@@ -84,7 +84,7 @@ fn a_run_leaves_the_board_and_the_story_files_in_their_form() {
         assert_eq!(output.code, Some(0), "{name}: {output}");
         let steps = ["review 1-1-cart", "dev 1-2-pay", "review 1-2-pay", "review 1-2-pay"];
         assert_eq!(project.steps(), steps, "{name}");
-        assert!(project.subjects().contains(&"feat(story-1.2): Pay by card".to_owned()), "{name}");
+        assert!(project.subjects().contains(&"feat(story-1.2): pay by card".to_owned()), "{name}");
         let (files, done) = (project.files(), story("done", 'x'));
         for (path, text) in
             [(project.board_file(), &board("done", "done")), (cart, &done), (pay, &done)]
@@ -105,7 +105,7 @@ fn bytes_from_a_windows_code_page_are_named_and_stop_no_story() {
 
     let warning = "this line holds bytes that are not UTF-8 (0xE9)";
     project.run(RUN).success().says("epics.md:3").says(warning);
-    assert!(project.subjects().contains(&"feat(story-1.1): Caf\u{fffd}".to_owned()));
+    assert!(project.subjects().contains(&"feat(story-1.1): caf\u{fffd}".to_owned()));
 }
 
 const UNREADABLE: [(&str, Form); 2] = [

@@ -126,3 +126,18 @@ fn pause_now_ends_a_hook_that_hangs() {
     project.run(["resume", "--yes"]).success();
     assert_eq!((project.commits().len(), fixes(&project)), (1, 0));
 }
+
+#[test]
+fn a_mended_policy_reaches_a_paused_run_when_it_is_reloaded() {
+    let project = one_story();
+    let strict = project.dir().join("strict");
+    project.hook("commit-msg", &format!("test ! -e '{strict}' || ! grep ^feat \"$1\""));
+    project.script([Rule::on("dev", format!("work; touch '{strict}'"))]);
+    project.run(run_with(&["--verify", "true"])).exits(3).says("--reload-policy");
+    project.write("story-automator.policy.json", r#"{"git": {"commitSubject": "SHOP-{{id}}"}}"#);
+    project.run(["resume", "--yes"]).exits(3).says("differs in git.commitSubject");
+    project.run(["resume", "--yes", "--reload-policy"]).success().says("is pinned as");
+    assert!(project.subjects().contains(&"SHOP-1.1".to_owned()) && fixes(&project) == 0);
+    assert_eq!(project.git(["ls-files", "*/policy-snapshots/*"]).lines().count(), 2);
+    project.run(["validate"]).success();
+}
