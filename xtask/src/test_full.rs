@@ -15,6 +15,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result {
     let tools = test_agents::prepare(BMAD_RELEASES)?;
     tools::install_package_managers()?;
- tools::install_hook_frameworks()?;
+    tools::install_hook_frameworks()?;
     shell::run(test_agents::isolated(&tools, "every-release").args(&args.filters))
 }

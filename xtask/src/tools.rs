@@ -34,7 +34,8 @@ const PNPM: &str = "pnpm@10.34.10";
 /// What the Python project builds and tests itself with.
 const WHEELS: &[&str] = &["setuptools==80.9.0", "pytest==8.4.2"];
 
-const COMMITLINT: &[&str] = &["@commitlint/cli@20.5.3", "@commitlint/config-conventional@20.5.3", "husky@9.1.7"];
+const COMMITLINT: &[&str] =
+    &["@commitlint/cli@20.5.3", "@commitlint/config-conventional@20.5.3", "husky@9.1.7"];
 
 const PRE_COMMIT: &[&str] = &["pre-commit==4.7.0", "pre-commit-hooks==6.0.0"];
 
@@ -107,7 +108,7 @@ fn npm_install(prefix: &Utf8Path, packages: &[&str]) -> Result {
 }
 
 fn pip_install(target: &Utf8Path, packages: &[&str]) -> Result {
- once(target, &packages.join(" "), || {
+    once(target, &packages.join(" "), || {
         let mut pip = command("python3", &["-m", "pip", "install", "--quiet", "--upgrade"]);
         shell::run(pip.args(["--target", target.as_str()]).args(packages))
     })

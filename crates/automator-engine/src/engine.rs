@@ -104,7 +104,7 @@ impl Default for GateSettings {
             is_test: Arc::new(|_| false),
             audit_all: false,
             try_hooks: true,
- tidies_subjects: true,
+            tidies_subjects: true,
         }
     }
 }

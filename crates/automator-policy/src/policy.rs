@@ -229,7 +229,7 @@ impl Default for Git {
             commit_subject: "feat(story-{{id}}): {{title}}".into(),
             task_commit_subject: "feat({{id}}): {{title}}".into(),
             tidy_subjects: true,
- commit_record: true,
+            commit_record: true,
             try_hooks: true,
             allow: PathPatterns::default(),
         }

@@ -25,7 +25,11 @@ pub(super) fn commit(
 ) -> Result<Committed> {
     let (repo, engine) = (workspace.repo()?, workspace.engine());
     let text_with = |said: &[String]| {
-        let text = commit_text(&as_committed(engine, &footprint.message), said, &workspace.trailer("Item"));
+        let text = commit_text(
+            &as_committed(engine, &footprint.message),
+            said,
+            &workspace.trailer("Item"),
+        );
         engine.gate.secrets.redact(&text).into_owned()
     };
     let (mut text, short) = (text_with(&workspace.base.messages), text_with(&[]));

@@ -66,7 +66,7 @@ fn gate_settings(context: &Context) -> GateSettings {
         is_test: Arc::new(move |path| verify.test_patterns.matches(path)),
         audit_all: context.policy.workflow.audit,
         try_hooks: context.policy.git.try_hooks,
- tidies_subjects: context.policy.git.tidy_subjects,
+        tidies_subjects: context.policy.git.tidy_subjects,
     }
 }
 

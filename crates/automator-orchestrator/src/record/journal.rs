@@ -42,7 +42,7 @@ impl Entry {
                 learn_controls(secrets, controls);
             }
             Self::Reloaded { setup } => learn_settings(secrets, &json!(setup.whole_policy)),
- Self::Changed { controls, .. } => learn_controls(secrets, controls),
+            Self::Changed { controls, .. } => learn_controls(secrets, controls),
             Self::Flags(layer) => learn_settings(secrets, &json!(layer)),
             Self::Engine(_) => {}
         }
@@ -136,7 +136,8 @@ impl RunState {
                 (self.work, self.controls) = (Some(work.clone()), controls.clone());
             }
             Entry::Reloaded { setup } => {
-                self.earlier_snapshots.push(std::mem::replace(&mut self.setup, setup.clone()).snapshot);
+                self.earlier_snapshots
+                    .push(std::mem::replace(&mut self.setup, setup.clone()).snapshot);
             }
             Entry::Flags(layer) => self.flags.push(layer.clone()),
             Entry::Engine(entry) => {

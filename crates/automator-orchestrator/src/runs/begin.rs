@@ -89,7 +89,12 @@ fn work_to_take_over(
 }
 
 /// Writes the snapshot's file, and names it in `setup`.
-pub(crate) fn write_snapshot(context: &Context, mut snapshot: Snapshot, now: Timestamp, setup: &mut Setup) -> Result<()> {
+pub(crate) fn write_snapshot(
+    context: &Context,
+    mut snapshot: Snapshot,
+    now: Timestamp,
+    setup: &mut Setup,
+) -> Result<()> {
     // The snapshot is committed, so only the journal keeps a policy's secrets.
     setup.whole_policy = redact_policy(&secrets_of(context), &snapshot.policy)
         .map(|redacted| Box::new(std::mem::replace(&mut snapshot.policy, redacted)));

@@ -17,13 +17,18 @@ use crate::runs::begin::write_snapshot;
 use crate::settings::layers::is_control;
 
 /// Puts today's policy and prompts in `run_policy`, under the run's flags, and gives their snapshot.
-pub(crate) fn reload(stored: &RunFiles, run_state: &RunState, run_policy: &mut RunPolicy) -> Result<Snapshot> {
+pub(crate) fn reload(
+    stored: &RunFiles,
+    run_state: &RunState,
+    run_policy: &mut RunPolicy,
+) -> Result<Snapshot> {
     let (project, mut stack) = (&stored.project, run_state.flags.clone());
     stack.push(run_state.controls.layer());
     let spec = project.kinds().spec(&run_state.work()?.kind);
     let mut built_in = Prompts::built_in();
     built_in.extend(spec.prompts.iter().map(|&(name, text)| (name.into(), text.into())));
-    let mut snapshot = Snapshot::capture(project.root(), &stack.effective(project)?.policy, &built_in)?;
+    let mut snapshot =
+        Snapshot::capture(project.root(), &stack.effective(project)?.policy, &built_in)?;
     // Looking again would let the run's own items change what judges them.
     snapshot.policy.verify.found.clone_from(&run_policy.policy.verify.found);
     run_policy.policy = run_state.flags.over(snapshot.policy.clone())?;
@@ -35,11 +40,17 @@ pub(crate) fn reload(stored: &RunFiles, run_state: &RunState, run_policy: &mut R
 }
 
 /// Says which values of the policy file the run does not follow, if there are any.
-pub(crate) fn ignored_changes(stored: &RunFiles, run_state: &RunState, in_force: &Policy) -> Option<String> {
+pub(crate) fn ignored_changes(
+    stored: &RunFiles,
+    run_state: &RunState,
+    in_force: &Policy,
+) -> Option<String> {
     let (today, in_force) = (run_state.flags.settings(&stored.project).ok()?, json!(in_force));
     let changed = today.into_iter().filter(|setting| {
         let pinned = setting.key.split('.').try_fold(&in_force, |place, part| place.get(part));
-        setting.origin == Origin::File && !is_control(&setting.key) && pinned != Some(&setting.value)
+        setting.origin == Origin::File
+            && !is_control(&setting.key)
+            && pinned != Some(&setting.value)
     });
     let keys: Vec<String> = changed.map(|setting| setting.key).collect();
     (!keys.is_empty()).then(|| {

@@ -117,7 +117,8 @@ pub(crate) fn prepare_resume(
 ) -> Result<PreparedResume> {
     let mut run_policy = load_run_policy(stored, document, Some(run_state))?;
     let (layer, pinned_agents) = (options.layer(), run_policy.policy.agents.clone());
-    let snapshot = options.reload_policy.then(|| reload(stored, run_state, &mut run_policy)).transpose()?;
+    let snapshot =
+        options.reload_policy.then(|| reload(stored, run_state, &mut run_policy)).transpose()?;
     let has_same_agents = run_policy.policy.agents == pinned_agents;
     run_policy.notices.extend(ignored_changes(stored, run_state, &run_policy.policy));
     run_policy.policy = layer.without_controls().over(&run_policy.policy)?;

@@ -70,7 +70,7 @@ impl Args {
 
     fn offer(&self, app: &App, stored: &StoredRun) -> Result<Exit> {
         let mut options = self.run.options();
- options.reload_policy = self.reload_policy;
+        options.reload_policy = self.reload_policy;
         loop {
             let review = stored.review(&options)?;
             super::status::summarize(app, &stored.status()?);

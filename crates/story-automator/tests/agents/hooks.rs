@@ -28,12 +28,18 @@ fn commitlint_behind_husky() {
         project.link_tools();
         project.sh(&format!("cp -R '{}/node_modules' .", project.tool("commitlint")));
         project.write(".gitignore", "node_modules/\n");
-        project.write("package.json", r#"{"name": "shop", "commitlint": {"extends": ["@commitlint/config-conventional"]}}"#);
+        project.write(
+            "package.json",
+            r#"{"name": "shop", "commitlint": {"extends": ["@commitlint/config-conventional"]}}"#,
+        );
         project.write(".husky/commit-msg", "commitlint --edit \"$1\"\n");
         add_stories(&project);
         project.sh("node node_modules/husky/bin.js; ! git commit -q --allow-empty -m 'feat: Pay'");
         let said = "a long account of the work ".repeat(8);
-        project.script([Rule::on("dev", format!("work; git add -A; git commit -nqm 'Work' -m '{said}'"))]);
+        project.script([Rule::on(
+            "dev",
+            format!("work; git add -A; git commit -nqm 'Work' -m '{said}'"),
+        )]);
         finish_without_a_fix(&project, flags);
         assert!(project.git(["log"]).contains("a long account"));
         project.sh("node_modules/.bin/commitlint --from \"$(git rev-list --max-parents=0 HEAD)\"");

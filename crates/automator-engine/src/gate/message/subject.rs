@@ -24,9 +24,11 @@ fn tidied(subject: &str) -> Option<String> {
         return None;
     }
     let text = text.trim_end_matches(['.', ' ']);
-    let (first, rest) = text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
+    let (first, rest) =
+        text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
     // "API" reads better as "api" than as "aPI".
-    let first = if first.starts_with(char::is_uppercase) { first.to_lowercase() } else { first.to_owned() };
+    let first =
+        if first.starts_with(char::is_uppercase) { first.to_lowercase() } else { first.to_owned() };
     Some(shortened(&format!("{prefix}: {first}{rest}"), LONGEST))
 }
 

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::plan::draft::Draft;
 use crate::plan::engine::engine_for;
 
-const CHECK: &str = "hooks";
+const CHECK: &str = "commit";
 const OUTPUT_SHOWN: usize = 2000;
 const OR_GO_WITHOUT: &str = "if it only takes real work, set `git.tryHooks` to false";
 
