@@ -19,6 +19,8 @@ pub use id::{AgentName, AttemptId, ItemId, StepName};
 pub use inferred::{INFER, Inferred, ORDER};
 pub use plan::{Actor, Item, Plan, PlanError, Step, Tries, WhenSpent};
 pub use rules::{Crew, Rules, Worker};
-pub use run::{Attempt, Hold, ItemState, Job, Phase, Retry, Run, Status, StepState};
+pub use run::{
+    Answered, Attempt, Heard, Hold, ItemState, Job, Phase, Retry, Run, Status, StepState,
+};
 pub use said::{FindingKind, FindingSeverity, ItemFinding, Said};
 pub use usage::{Cap, Usage};

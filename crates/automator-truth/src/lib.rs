@@ -3,5 +3,6 @@
 pub mod bmad;
 pub mod boxes;
 pub mod checklists;
+pub mod findings;
 pub mod flows;
 pub mod tasks;

@@ -69,6 +69,7 @@ fn print(output: &Output, record: &Record) {
         | Event::AgentHeld { .. }
         | Event::ModelHeld { .. }
         | Event::PaidUse { .. } => YELLOW,
+        Event::AgentSaid { .. } | Event::FindingsLeft { .. } => Style::new(),
         Event::StopRequested { .. } => BOLD,
         _ => DIM,
     };

@@ -12,6 +12,7 @@ use crate::{
 impl Run {
     /// Takes in an event. One about an unknown item changes nothing.
     pub fn apply(&mut self, record: &Record) {
+        self.hear(&record.event);
         match &record.event {
             Event::Planned { items } => self.replan(items),
             Event::RunStarted | Event::RunResumed => self.resume(),

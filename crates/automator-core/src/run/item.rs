@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
+use super::Heard;
 use crate::{AttemptId, Fault, Item, ItemId, ORDER, Outcome, Step, Usage, WhenSpent, Worker};
 
 /// A step may start afresh this often for free. More is taken as the item's own fault, so that a
@@ -25,6 +26,8 @@ pub struct ItemState {
     pub baseline: Value,
     /// Set once a person has asked for another try, or it has had to wait for another item.
     pub retry: Option<Retry>,
+    /// What has been said about it.
+    pub heard: Heard,
     /// How often it has been opened.
     pub turns: u32,
     /// How many attempts it has had, at all its steps.
@@ -171,6 +174,7 @@ impl ItemState {
             lane: None,
             baseline: Value::Null,
             retry: None,
+            heard: Heard::default(),
             turns: 0,
             attempts: 0,
             spent: Usage::default(),

@@ -3,6 +3,7 @@
 mod agents;
 mod apply;
 mod decide;
+mod heard;
 mod item;
 mod order;
 mod overlap;
@@ -15,6 +16,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use self::agents::Agents;
 pub use self::agents::Hold;
+pub use self::heard::{Answered, Heard};
 pub use self::item::{Attempt, ItemState, Phase, Retry, StepState};
 use self::order::Order;
 use crate::{AgentName, AttemptId, Cap, Ending, Inferred, ItemId, Plan, Rules, Stop, Usage};
@@ -40,6 +42,7 @@ pub struct Run {
     /// A step that was proven has asked for the last pause.
     is_at_checkpoint: bool,
     last_attempt: AttemptId,
+    answers: Vec<Answered>,
     set_aside_in_a_row: u32,
     spent: Usage,
 }

@@ -1,5 +1,7 @@
 //! One attempt by an agent: brief it, launch or adopt it, try the proof, and take a checkpoint.
 
+mod heard;
+
 use std::cell::RefCell;
 
 use automator_agents::{Channel, Exit, Reader, Report};
@@ -82,6 +84,8 @@ pub(super) fn run(
     };
     // Its words may be quoted in the work's files, and shortened.
     report.text = engine.gate.secrets.redact(&report.text).into_owned();
+    let said = report.said();
+    report.question.clone_from(&said.question);
     let verdict =
         judge(&workspace, &assignment, &report).map(|verdict| explained(verdict, &ending, &report));
     if workspace.repo.is_some() {
@@ -100,7 +104,8 @@ pub(super) fn run(
             }
         }
     }
-    Ok(repeats::unless_repeated(context, current.step.name.as_str(), verdict?))
+    let outcome = heard::hear(&workspace, attempt.id, &current.step, said, verdict?)?;
+    Ok(repeats::unless_repeated(context, current.step.name.as_str(), outcome))
 }
 
 fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<StoredBrief> {
@@ -117,6 +122,7 @@ fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<
         _ => workspace.engine().workflow.brief(&workspace.site(), assignment)?,
     };
     brief.facts += &workspace.engine().gate.secrets.redact(&gate::facts(workspace)?);
+    brief.facts += &heard::facts(workspace.context);
     let marks = Some(FileSet::read(workspace.root(), &footprint.marks)?);
     let stored = StoredBrief { version: BRIEF_VERSION, brief, marks };
     automator_fs::write_private(&file, &serde_json::to_vec(&stored)?)?;
@@ -141,6 +147,7 @@ fn judge(
         AUDIT => guard().and_then(|()| audit::judge(workspace, assignment.step, &end)),
         _ => guard().and_then(|()| Ok(workflow.judge(&site, assignment, &end)?)),
     };
+    end.findings().into_iter().for_each(|findings| heard::note_findings(context, findings));
     remarks.take().into_iter().for_each(|remark| context.remark(remark));
     verdict
 }
@@ -181,12 +188,6 @@ fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
         Outcome::Unproven { reason } => reason,
         Outcome::Blocked { reason } => return Outcome::Blocked { reason: bounded(&reason) },
         Outcome::Proven(mut proof) => {
-            proof.remarks.extend(
-                report
-                    .question
-                    .as_ref()
-                    .map(|question| bounded(&format!("the agent also asked: {question}"))),
-            );
             proof.remarks.extend(denials.as_deref().map(bounded));
             return Outcome::Proven(proof);
         }

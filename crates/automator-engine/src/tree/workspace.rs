@@ -52,8 +52,13 @@ impl<'a> Workspace<'a> {
         self.engine().env_in(self.repo.as_ref())
     }
 
+    /// The workflow's, with the agents' summaries at the start of the commit's body.
     pub fn footprint(&self) -> Result<Footprint> {
-        Ok(self.engine().workflow.footprint(&self.site())?)
+        let mut footprint = self.engine().workflow.footprint(&self.site())?;
+        let summaries = self.context.state.heard.new_summaries();
+        let paragraphs: Vec<&str> = summaries.chain([footprint.message.body.as_str()]).collect();
+        footprint.message.body = paragraphs.join("\n\n");
+        Ok(footprint)
     }
 
     pub fn mark(&self, mark: Mark<'_>) -> Result<()> {

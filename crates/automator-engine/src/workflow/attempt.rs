@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use automator_core::Step;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use automator_core::{ItemFinding, Step};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -95,7 +98,9 @@ pub struct End<'a> {
     /// A private folder of this attempt, for a copy of anything that the proof must overwrite.
     pub folder: &'a Utf8Path,
     /// Tells the user something, whatever the verdict.
-    pub(crate) remarks: &'a std::cell::RefCell<Vec<String>>,
+    pub(crate) remarks: &'a RefCell<Vec<String>>,
+    /// Shared with each clone.
+    findings: Rc<RefCell<Option<Vec<ItemFinding>>>>,
 }
 
 impl<'a> End<'a> {
@@ -105,14 +110,24 @@ impl<'a> End<'a> {
         clean: bool,
         report: &'a str,
         folder: &'a Utf8Path,
-        remarks: &'a std::cell::RefCell<Vec<String>>,
+        remarks: &'a RefCell<Vec<String>>,
     ) -> Self {
-        Self { before, clean, report, question: None, folder, remarks }
+        Self { before, clean, report, question: None, folder, remarks, findings: Rc::default() }
     }
 
     /// Tells the user something, whatever the verdict.
     pub fn remark(&self, message: String) {
         self.remarks.borrow_mut().push(message);
+    }
+
+    /// Names all that the item's files now leave for people, for the report, whatever the verdict.
+    pub fn leave(&self, findings: Vec<ItemFinding>) {
+        self.findings.replace(Some(findings));
+    }
+
+    /// What was last [left](Self::leave), if anything was.
+    pub fn findings(&self) -> Option<Vec<ItemFinding>> {
+        self.findings.borrow().clone()
     }
 }
 

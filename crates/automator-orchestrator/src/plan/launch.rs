@@ -13,6 +13,7 @@ use serde_json::json;
 use crate::error::Result;
 use crate::plan::context::Context;
 use crate::project::host::AgentCall;
+use crate::record::document::earlier_answers;
 
 /// It stands outside the templates, since those of a stored run or a user may not have it.
 const IN_A_LANE: &str = "You work in a git worktree of your own. Stay in it, and do not use `git stash`: the user's checkout shares that stack.";
@@ -83,8 +84,11 @@ pub(crate) fn full_prompt(
         .iter()
         .map(|(name, path)| json!({"name": name, "path": path}))
         .collect();
+    let learnings = context.project.root().join(&context.records.folder).join("learnings.md");
     let values = json!({
         "prompt": brief.prompt,
+        "commits": context.repo.is_some(),
+        "earlier_answers": earlier_answers(&learnings),
         "documents": documents,
         "instructions": context.controls.instructions,
         "feedback": feedback,

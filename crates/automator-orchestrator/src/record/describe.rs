@@ -1,6 +1,6 @@
 //! An event as words and as JSON, the same for every display.
 
-use automator_core::{Answer, Ending, Event, Outcome, Record, Stop, Usage};
+use automator_core::{Answer, Ending, Event, ItemFinding, Outcome, Record, Said, Stop, Usage};
 use automator_text::printable;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -20,6 +20,11 @@ pub fn describe(record: &Record) -> Option<String> {
         }
         Event::AttemptEnded { item, step, outcome, usage, .. } => {
             format!("{item} {step}{}: {}", spend(usage), verdict(outcome))
+        }
+        Event::AgentSaid { item, step, said, .. } => each(&format!("{item} {step}"), told(said))?,
+        Event::FindingsLeft { item, findings } => {
+            let line = |finding: &ItemFinding| format!("{}: {finding}", finding.kind.words());
+            each(item.as_str(), findings.iter().map(line).collect())?
         }
         Event::StepSkipped { item, step, reason } => format!("{item} {step}: skipped: {reason}"),
         Event::AgentHeld { agent, until: Some(until), reason } => {
@@ -67,6 +72,19 @@ pub fn describe(record: &Record) -> Option<String> {
         _ => return None,
     };
     Some(printable(&text))
+}
+
+/// A line each, the most urgent first.
+fn told(said: &Said) -> Vec<String> {
+    let question = said.question.iter().map(|text| format!("question: {text}"));
+    let jobs = said.for_a_person.iter().map(|text| format!("job for a person: {text}"));
+    let assumed = said.assumed.iter().map(|text| format!("assumed: {text}"));
+    question.chain(jobs).chain(assumed).chain(said.summary.clone()).collect()
+}
+
+fn each(subject: &str, lines: Vec<String>) -> Option<String> {
+    let lines: Vec<_> = lines.iter().map(|line| format!("{subject}: {line}")).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 fn verdict(outcome: &Outcome) -> String {

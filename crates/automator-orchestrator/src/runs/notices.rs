@@ -1,6 +1,7 @@
-//! Tells the user's own channels of a question, a limit, a pause and the end. Each notice goes
-//! from its own thread, so no receiver can hold the run.
+//! Tells the user's own channels of a question, a job for a person, a limit, a pause and the end.
+//! Each notice goes from its own thread, so no receiver can hold the run.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -8,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use automator_core::{Event, Record};
+use automator_core::{Event, FindingKind, ItemId, Record};
 use camino::Utf8PathBuf;
 use jiff::SignedDuration;
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -34,6 +35,8 @@ pub(super) struct Notices {
     control: Control,
     /// The last fault was a usage limit, which is told however soon it lifts.
     is_limit: bool,
+    /// The items whose jobs for a person have been told. Their files mostly repeat those.
+    with_jobs: BTreeSet<ItemId>,
     /// Paid use that is allowed may go on for every step of the night, and is told once.
     has_told_paid_use: bool,
     /// Nothing is sent on it: it closes when the last thread has dropped its sender.
@@ -51,6 +54,7 @@ impl Notices {
             state_file: context.project.shown(&context.document),
             control,
             is_limit: false,
+            with_jobs: BTreeSet::new(),
             has_told_paid_use: false,
             under_way: mpsc::channel(),
         }
@@ -73,6 +77,14 @@ impl Notices {
             Event::AgentHeld { until, .. } => {
                 self.is_limit
                     || until.is_none_or(|until| until.duration_since(record.time) >= WORTH_TELLING)
+            }
+            Event::AgentSaid { item, said, .. } => {
+                self.with_jobs.extend(said.for_a_person.first().map(|_| item.clone()));
+                said.question.is_some() || !said.for_a_person.is_empty()
+            }
+            Event::FindingsLeft { item, findings } => {
+                findings.iter().any(|finding| finding.kind == FindingKind::ForAPerson)
+                    && self.with_jobs.insert(item.clone())
             }
             event => matches!(event, Event::ItemSetAside { .. } | Event::RunEnded { .. }),
         };

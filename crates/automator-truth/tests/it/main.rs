@@ -2,6 +2,7 @@
 
 mod bmad;
 mod checklists;
+mod findings;
 mod flows;
 mod fuzz;
 mod tasks;

@@ -7,6 +7,7 @@ use automator_core::{Actor, Item, Outcome, Plan, Proof, Step, Tries, WhenSpent};
 use automator_policy::Policy;
 use automator_text::Text;
 use automator_truth::checklists::{BoxState, Checklist, Dialect, Group, TaskBox};
+use automator_truth::findings;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
@@ -182,7 +183,7 @@ impl Workflow for Groups {
         marks::guard(root, &before, site.item.id.as_str(), end)
     }
 
-    fn judge(&self, site: &Site<'_>, _: &Assignment<'_>, _: &End<'_>) -> Result<Outcome> {
+    fn judge(&self, site: &Site<'_>, _: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
         let (group, opened, path) =
             (self.group(site)?.unwrap_or_default(), opened(site)?, &self.path);
         let own = || group.tasks().filter(|task| !opened.was_settled(&group, task));
@@ -206,9 +207,9 @@ impl Workflow for Groups {
         } else if !has_work && opened.wanted() != Wanted::Checks {
             "the boxes were ticked, but nothing changed beyond the paperwork".to_owned()
         } else {
-            let mut proof = Proof::new(format!("its boxes in {path} are ticked"));
+            let proof = Proof::new(format!("its boxes in {path} are ticked"));
             let deferred = own().filter(|task| task.is_deferred());
-            proof.remarks.extend(deferred.map(|task| format!("deferred: {}", task.label)));
+            end.leave(deferred.map(|task| findings::job(&task.label)).collect());
             return Ok(Outcome::Proven(proof));
         };
         self.mark(site, Mark::Unproven)?;

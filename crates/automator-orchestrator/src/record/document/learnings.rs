@@ -12,6 +12,11 @@ use crate::error::Result;
 use crate::project::dir::ProjectDir;
 use crate::record::describe::dollars;
 
+/// Starts each lesson that the agents of later runs are told.
+const ANSWER: &str = "The user's answer on ";
+/// So many of the latest answers fit a prompt.
+const MOST_ANSWERS: usize = 20;
+
 /// The run in a line.
 pub(crate) fn summary(run: &Run) -> String {
     let count = |phase: Phase| {
@@ -33,6 +38,7 @@ pub(crate) fn summary(run: &Run) -> String {
 }
 
 pub(crate) fn lessons(run: &Run, history: &[Record]) -> Vec<String> {
+    let (mut findings, mut asked) = (BTreeMap::new(), BTreeMap::new());
     let mut lessons = vec![format!("Result: {}.", summary(run))];
     let (mut failures, mut holds) = (BTreeMap::<_, u32>::new(), BTreeMap::<_, u32>::new());
     for record in history {
@@ -46,12 +52,21 @@ pub(crate) fn lessons(run: &Run, history: &[Record]) -> Vec<String> {
                 );
             }
             Event::AgentHeld { agent, .. } => *holds.entry(agent).or_default() += 1,
-            Event::ItemSetAside { item, reason, .. } => lessons.push(format!(
-                "{item} was set aside: {}",
-                reason.lines().next().unwrap_or_default()
-            )),
+            Event::FindingsLeft { item, findings: left } => _ = findings.insert(item, left),
+            Event::ItemSetAside { item, reason, .. } => {
+                let reason = reason.lines().next().unwrap_or_default();
+                asked.insert(item, reason);
+                lessons.push(format!("{item} was set aside: {reason}"));
+            }
+            Event::Decided { item, answer: automator_core::Answer::Retry, note: Some(note) } => {
+                let answer = |reason| format!("{ANSWER}{item} ({reason}): {}", one_line(note));
+                lessons.extend(asked.remove(item).map(answer));
+            }
             _ => {}
         }
+    }
+    for (item, left) in findings {
+        lessons.extend(left.iter().map(|it| format!("{item}: {}: {it}", it.kind.words())));
     }
     let retried = failures
         .iter()
@@ -89,4 +104,13 @@ pub(crate) fn add_learnings(
     );
     text.replace(end..end, &format!("\n## Run: {}\n\n{source}\n\n{items}", timestamp(began)));
     project.write(file, &text.encode())
+}
+
+/// What the user answered in earlier runs, as `learnings.md` has it. They may edit that file.
+pub(crate) fn earlier_answers(file: &Utf8Path) -> Vec<String> {
+    let text = Text::decode(&automator_fs::read(file).unwrap_or_default());
+    let lines =
+        text.as_str().lines().filter_map(|line| line.strip_prefix("- ")?.strip_prefix(ANSWER));
+    let mut answers: Vec<String> = lines.map(one_line).collect();
+    answers.split_off(answers.len().saturating_sub(MOST_ANSWERS))
 }

@@ -18,7 +18,7 @@ use crate::record::work::Work;
 use crate::settings::controls::Controls;
 
 pub(crate) use self::controls::{changes_between, read_controls, redact_controls};
-pub(crate) use self::learnings::{add_learnings, lessons, summary};
+pub(crate) use self::learnings::{add_learnings, earlier_answers, lessons, summary};
 pub(crate) use self::projection::Projection;
 
 /// How many of the journal's events the document shows.

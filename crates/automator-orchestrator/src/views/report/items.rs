@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use automator_core::{Answer, Event, ItemId, ItemState, Outcome, Phase, Proof, Record, Run};
+use automator_core::{Answer, Event, Heard, ItemId, ItemState, Outcome, Phase, Proof, Record, Run};
 use automator_state::{Column, StateDocument, key};
 
+use super::words::finding_line;
 use super::{ItemReport, Standing, StepReport};
 use crate::views::attempts::{Attempt, Verdict};
 
@@ -61,6 +62,7 @@ pub(super) fn planned(run: &Run, history: &[Record], attempts: &[Attempt]) -> Ve
         item.agent = own.iter().rev().find_map(|attempt| attempt.agent.clone());
         item.steps = by_step(own.iter().copied());
         add_events(&mut item, events.get(&Some(id)).map_or(&[], Vec::as_slice));
+        add_heard(&mut item, &state.heard);
         item
     };
     run.items().map(item).collect()
@@ -145,6 +147,16 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
         let remark = item.remarks.remove(0);
         item.verdict = Some(remark.split_once(": ").map_or(&*remark, |(_, word)| word).to_owned());
     }
+}
+
+fn add_heard(item: &mut ItemReport, heard: &Heard) {
+    let summary = heard.summaries().collect::<Vec<_>>().join(" ");
+    item.summary = Some(summary).filter(|summary| !summary.is_empty());
+    item.for_a_person = heard.jobs().into_iter().map(str::to_owned).collect();
+    (item.assumed, item.questions) = (heard.assumed.clone(), heard.questions.clone());
+    item.already_done = heard.already_done.clone().filter(|_| item.standing == Standing::SetAside);
+    item.findings.clone_from(&heard.findings);
+    item.remarks.extend(heard.findings.iter().map(finding_line));
 }
 
 /// What the gate saw in an earlier landing still holds for that commit.

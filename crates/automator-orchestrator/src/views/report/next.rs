@@ -49,7 +49,10 @@ fn go_on(run: &RunFiles, report: &mut Report) {
         item.next = match (item.standing, item.waits_for.first()) {
             // A decision is recorded in the journal, which a resume begins.
             _ if !report.has_journal => resume.iter().cloned().collect(),
-            (Standing::SetAside, _) => answers(&item.id),
+            (Standing::SetAside, _) => {
+                let accept = item.already_done.iter().map(|_| decide(&item.id, "accept"));
+                accept.chain(answers(&item.id)).collect()
+            }
             (Standing::Held, Some(holder)) => answers(holder),
             _ => resume.iter().cloned().collect(),
         };
