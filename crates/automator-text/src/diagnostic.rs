@@ -1,7 +1,11 @@
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use camino::Utf8PathBuf;
 use serde::Serialize;
+
+/// Up to so many warnings of one kind are given one by one.
+const MAX_APART: usize = 3;
 
 /// A place in a text. Both numbers start at 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -55,6 +59,37 @@ impl Diagnostic {
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = Some(hint.into());
         self
+    }
+
+    /// These warnings in brief: of many with one hint, the first stands for all.
+    pub fn joined<'a>(warnings: impl IntoIterator<Item = &'a Self>) -> Vec<Self> {
+        let (mut groups, mut places) = (Vec::<Vec<&Self>>::new(), BTreeMap::new());
+        for warning in warnings {
+            let kind = warning.hint().unwrap_or(warning.message());
+            let place = *places.entry(kind).or_insert(groups.len());
+            match groups.get_mut(place) {
+                Some(group) => group.push(warning),
+                None => groups.push(vec![warning]),
+            }
+        }
+        let brief = |group: Vec<&Self>| match group[..] {
+            [first, ref others @ ..] if group.len() > MAX_APART => vec![first.standing_for(others)],
+            _ => group.iter().copied().cloned().collect(),
+        };
+        groups.into_iter().flat_map(brief).collect()
+    }
+
+    fn standing_for(&self, others: &[&Self]) -> Self {
+        let files = others.iter().filter_map(|it| it.path()).filter(|it| Some(*it) != self.path());
+        let files: BTreeSet<&str> = files.map(|file| file.as_str()).collect();
+        let place = match Vec::from_iter(files)[..] {
+            [] => String::new(),
+            [first, second, _, _, ..] => format!(", in {first}, {second} and others"),
+            ref few => format!(", in {}", few.join(", ")),
+        };
+        let mut joined = self.clone();
+        joined.0.message += &format!(" (and {} more like it{place})", others.len());
+        joined
     }
 
     /// The cause.

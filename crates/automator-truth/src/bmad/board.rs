@@ -213,7 +213,11 @@ impl Board {
         let epics: HashMap<String, &str> = epics.map(|id| (id.to_ascii_lowercase(), id)).collect();
         let known = |name: &str| epics.get(&name.to_ascii_lowercase()).copied();
         for row in &mut self.stories {
-            row.id = StoryId::leading(&row.key, |epic| known(epic).is_some()).map(|(id, _)| id);
+            let id_in = |key| StoryId::leading(key, |epic| known(epic).is_some()).map(|(id, _)| id);
+            // In `e-01-2-import`, the letter only says that an epic's number follows.
+            let after_letter = strip_word(&row.key, "e-").filter(|_| known("e").is_none());
+            let after_letter = after_letter.and_then(id_in).filter(|id| known(id.epic()).is_some());
+            row.id = after_letter.or_else(|| id_in(&row.key));
             let named = || row.key.rmatch_indices('-').find_map(|(at, _)| known(&row.key[..at]));
             row.epic = row.id.as_ref().map(StoryId::epic).or_else(named).map(str::to_owned);
         }

@@ -52,7 +52,7 @@ pub struct Complexity {
 pub struct ComplexityRules {
     thresholds: Thresholds,
     structure: Structure,
-    /// A user's patterns replace the built-in themes.
+    /// A user's patterns replace the built-in themes and points for size.
     patterns: Option<Vec<(Rule, Regex)>>,
 }
 
@@ -102,15 +102,7 @@ impl Default for Thresholds {
 
 impl Default for ComplexityRules {
     fn default() -> Self {
-        let structure = Structure {
-            ac_count_medium: 6,
-            ac_count_medium_score: 1,
-            ac_count_high: 10,
-            ac_count_high_score: 2,
-            dependency_score: 1,
-            large_story_word_threshold: 400,
-            large_story_score: 1,
-        };
+        let structure = Structure { dependency_score: 1, ..Structure::default() };
         Self { thresholds: Thresholds::default(), structure, patterns: None }
     }
 }
@@ -173,7 +165,8 @@ impl ComplexityRules {
         let text = words.join(" ");
         let mut hits: Vec<(String, i32)> = match &self.patterns {
             None => {
-                builtin::matches(&text).map(|(label, score)| (label.to_owned(), score)).collect()
+                let themes = builtin::matches(&text).map(|(label, score)| (label.to_owned(), score));
+                themes.chain(builtin::size(&text, criteria)).collect()
             }
             Some(patterns) => {
                 let matching = patterns.iter().filter(|(_, regex)| regex.is_match(&text));

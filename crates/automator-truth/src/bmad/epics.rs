@@ -86,6 +86,10 @@ impl Epics {
         for file in find_files(root, config) {
             match disk::read(root, &file) {
                 Ok(text) => {
+                    if text.as_str().trim().is_empty() {
+                        let empty = Diagnostic::new("this epics file is empty").in_file(&file);
+                        epics.warnings.push(empty.with_hint("restore it, or remove it"));
+                    }
                     epics.warnings.extend(disk::undecoded(&text, &file));
                     epics.add(&file, text.as_str(), &known);
                 }

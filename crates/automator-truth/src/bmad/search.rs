@@ -39,6 +39,7 @@ const NOTE_WORDS: [&str; 14] = [
     "test",
     "validation",
 ];
+const SPEC_PREFIX: &str = "spec-";
 const RESULT_PREFIXES: [&str; 2] = ["bmad-build-auto-result-", "bmad-dev-auto-result-"];
 
 /// Finds the files of a board's stories. Each call looks at the disk afresh and opens no file.
@@ -52,6 +53,8 @@ pub struct StorySearch {
     /// The key of each id's only live story.
     owners: HashMap<StoryId, Option<String>>,
     epics: HashSet<String>,
+    /// Files that have the number of a story, and are another's.
+    strangers: HashSet<Utf8PathBuf>,
 }
 
 impl StorySearch {
@@ -83,7 +86,11 @@ impl StorySearch {
         }
         let keys = board.stories().iter().map(|row| (row.key.to_lowercase(), row.key.clone()));
         let epics = board.epics().iter().filter_map(|row| row.epic.clone()).collect();
-        Self { folders, config: config.clone(), keys: keys.collect(), owners, epics }
+        Self { folders, config: config.clone(), keys: keys.collect(), owners, epics, strangers: HashSet::new() }
+    }
+
+    pub(super) fn leave_out(&mut self, strangers: impl Iterator<Item = Utf8PathBuf>) {
+        self.strangers.extend(strangers);
     }
 
     /// Where the create step writes a story's file.
@@ -103,7 +110,7 @@ impl StorySearch {
 
     /// The specs that the build skill wrote for this story, `-2` and later tries last.
     pub fn specs(&self, root: &Utf8Path, key: &str) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
-        self.build_files(root, &["spec-"], Some(key))
+        self.build_files(root, &[SPEC_PREFIX], Some(key))
     }
 
     /// The result files that the build skill wrote for this story before it had a spec.
@@ -126,6 +133,18 @@ impl StorySearch {
         Ok(all)
     }
 
+    /// Each story's specs, the latest first.
+    pub(super) fn all_specs(&self, root: &Utf8Path) -> Result<Claims<'_>, Diagnostic> {
+        let mut all = Claims::new();
+        for file in disk::list(root, &self.config.build.implementation)?.into_iter().rev() {
+            let stem = disk::lower_stem(&file).unwrap_or_default();
+            if let Some(key) = stem.strip_prefix(SPEC_PREFIX).and_then(|slug| self.owner(slug)) {
+                all.entry(key).or_default().push(file);
+            }
+        }
+        Ok(all)
+    }
+
     /// With `only`, other stories' files may be left out.
     fn story_files_in(
         &self,
@@ -139,7 +158,8 @@ impl StorySearch {
         };
         let mut claims = Claims::new();
         for file in self.markdown_below(root, folder, is_anothers)? {
-            let Some(stem) = disk::lower_stem(&file) else { continue };
+            let stem = disk::lower_stem(&file).filter(|_| !self.strangers.contains(&file));
+            let Some(stem) = stem else { continue };
             // Far from the artifacts, a number in a name is too weak a claim.
             let is_near = *folder == self.folders[0] || file.iter().any(|part| part == "stories");
             let by_id = || self.owner(&stem).filter(|_| is_near && !self.is_note(&stem));
@@ -202,7 +222,7 @@ impl StorySearch {
         files.retain(|file| {
             let stem = disk::lower_stem(file).unwrap_or_default();
             let slug = prefixes.iter().find_map(|prefix| stem.strip_prefix(prefix));
-            slug.is_some_and(|slug| self.owner(slug) == key)
+            slug.is_some_and(|slug| self.owner(slug) == key) && !self.strangers.contains(file)
         });
         Ok(files)
     }

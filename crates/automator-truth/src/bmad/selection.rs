@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use automator_text::Diagnostic;
 
+use super::project::joined;
 use super::id::epic_id;
 use super::limits::MAX_KEY_BYTES;
 use super::{Project, Status, Story, StoryId};
@@ -28,7 +29,7 @@ pub struct Selection {
 pub struct Selected<'a> {
     /// Those with work left, in board order.
     pub stories: Vec<&'a Story>,
-    /// The others, in board order: done, retired, or with an unknown status.
+    /// The others, in board order: done, retired, closed in their own file, or with an unknown status.
     pub left_out: Vec<&'a Story>,
     /// Why some are left out.
     pub warnings: Vec<Diagnostic>,
@@ -75,22 +76,31 @@ impl Project {
         } else if selection.terms.is_empty() && selection.epics.is_empty() {
             chosen.extend(0..self.stories().len());
         }
-        let (mut stories, mut left_out) = (Vec::new(), Vec::new());
+        let (mut stories, mut left_out, mut unexpected) = (Vec::new(), Vec::new(), Vec::new());
         for index in chosen {
             let story = &self.stories()[index];
-            if story.status.is_runnable() {
+            if story.status.is_runnable() && story.closed_in().is_none() {
                 // No step could be proven by this file, so each attempt would be paid for in vain.
                 story.unreadable.clone().map_or(Ok(()), Err)?;
                 stories.push(story);
                 continue;
             }
             left_out.push(story);
-            if story.status != Status::Done || named.contains(&index) {
-                let cause =
-                    format!("`{}` has the status `{}`, and is not run", story.key, story.written);
-                warnings.push(self.about_board(cause, "to run it, set a status such as `backlog`"));
+            if !matches!(story.status, Status::Done | Status::Retired) || named.contains(&index) {
+                unexpected.push(story);
             }
         }
+        warnings.extend(joined(&unexpected, |story| {
+            let cause = format!("`{}` has the status `{}`, and is not run", story.key, story.written);
+            let hint = "to run it, set a status such as `backlog`";
+            (!story.status.is_runnable()).then(|| self.about_board(cause, hint))
+        }));
+        warnings.extend(joined(&unexpected, |story| {
+            let (path, word) = story.closed_in().filter(|_| story.status.is_runnable())?;
+            let cause = format!("story {} is `{word}` here, and is not run", story.item);
+            let hint = "to run it, set `ready-for-dev` here; else correct the board";
+            Some(Diagnostic::new(cause).in_file(path).with_hint(hint))
+        }));
         Ok(Selected { stories, left_out, warnings })
     }
 

@@ -1,12 +1,12 @@
 //! A spec folder's `stories.yaml`, which takes the place of a board.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use automator_text::Diagnostic;
 use automator_text::yaml::{self, Value};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::disk;
+use super::{Config, disk};
 use super::limits::{self, MAX_KEY_BYTES, MAX_ROWS};
 
 const FIELDS: [&str; 6] =
@@ -57,6 +57,16 @@ impl SpecFolder {
         let warnings = warnings.into_iter().map(|warning| warning.in_file(&path));
         let warnings = warnings.chain(disk::undecoded(&text, &path)).collect();
         Ok(Self { folder, stories, warnings })
+    }
+
+    /// The project's spec folders that have a list of stories.
+    pub fn find_all(root: &Utf8Path, config: &Config) -> Vec<Utf8PathBuf> {
+        let Config { classic, build, .. } = config;
+        let parents = BTreeSet::from([&classic.output, &build.output, &classic.planning, &build.planning]);
+        // These places are guesses, so one that cannot be listed holds nothing.
+        let inside = |parent: &Utf8PathBuf| disk::list(root, &parent.join("specs")).unwrap_or_default();
+        let folders = parents.into_iter().flat_map(inside);
+        folders.filter(|folder| root.join(folder).join("stories.yaml").is_file()).collect()
     }
 
     /// The specs of any story that say that they are done.

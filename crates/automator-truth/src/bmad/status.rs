@@ -51,6 +51,26 @@ impl Status {
         }
     }
 
+    /// The status by which the build skill goes on from a spec with this one. `None` for a word
+    /// that it has no step for, with which people have closed the spec or put it aside.
+    pub fn of_spec(written: &str) -> Option<&'static str> {
+        match Self::from_prose(written) {
+            _ if written == "blocked" => Some("blocked"),
+            _ if written == "draft" => Some("draft"),
+            Self::Backlog => Some("draft"),
+            Self::Review => Some("in-review"),
+            status => status.word(),
+        }
+    }
+
+    /// Whether these words of a story's own file say that nobody is to work on it.
+    pub(super) fn closes(words: &str) -> bool {
+        const CLOSED: [&str; 8] =
+            ["abandoned", "closed", "descoped", "dropped", "obsolete", "withdrawn", "wont", "wontfix"];
+        let first = words.split([' ', '-', '_']).next().unwrap_or_default();
+        Self::from_prose(words) == Self::Retired || CLOSED.contains(&first)
+    }
+
     /// The word to write on a board. `Retired` and `Other` have none.
     pub fn word(self) -> Option<&'static str> {
         Self::STAGES.iter().find(|stage| stage.0 == self).map(|stage| stage.1)

@@ -7,6 +7,7 @@ mod epics;
 mod fuzz;
 mod limits;
 mod plan;
+mod records;
 mod story_files;
 
 use automator_truth::bmad::Project;

@@ -23,6 +23,14 @@ impl Sprint {
         Ok(())
     }
 
+    /// Sets an epic's row to `done`, unless it holds something else than one of BMAD's statuses.
+    pub(super) fn close_epic(&self, root: &Utf8Path, row: &Row) -> Result<()> {
+        if row.status.is_runnable() || row.written.is_empty() {
+            self.set_row(root, row, "done")?;
+        }
+        Ok(())
+    }
+
     /// Undoes what an attempt had no business doing. `copy` is the board from before it. In a
     /// lane every change is the agent's. Elsewhere one that a person could have meant stays.
     pub(super) fn guard_board(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use automator_core::{Outcome, Proof, Step};
-use automator_truth::bmad::{Checklist, Config, Spec};
+use automator_truth::bmad::{Checklist, Config, Spec, Status};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -51,7 +51,7 @@ pub(super) fn is_planned(spec: &str) -> bool {
 /// Whether code was written for a spec, so that finishing it may need no further change.
 pub(super) fn is_under_way(spec: &str) -> bool {
     let status = Spec::parse(spec).ok().and_then(|spec| spec.status);
-    matches!(status.as_deref(), Some("in-progress" | "in-review"))
+    matches!(status.as_deref().and_then(Status::of_spec), Some("in-progress" | "in-review"))
 }
 
 pub(super) fn read_text(root: &Utf8Path, path: &Utf8Path) -> Result<String> {
@@ -114,6 +114,10 @@ pub(super) struct Build<'a> {
     /// Changes at or under these paths are no work.
     pub paperwork: Vec<Utf8PathBuf>,
     pub needs_change: bool,
+    /// The text of its spec when it opened.
+    pub opened_with: Option<String>,
+    /// What the classic create skill wrote for it.
+    pub story_file: Option<&'a Utf8PathBuf>,
     pub spec_folder: Option<&'a Utf8Path>,
     pub invoke_with: Option<&'a str>,
     /// What the story's epic asks of it.
@@ -126,6 +130,7 @@ impl Build<'_> {
         self.clear_leftovers(site)?;
         if let Some(path) = &self.spec {
             blocks::lift(root, path)?;
+            self.prepare(site, path)?;
         }
         let arguments = match (&self.spec, self.spec_folder) {
             (Some(spec), _) => spec.to_string(),
@@ -137,6 +142,9 @@ impl Build<'_> {
             "invoke_with": self.invoke_with,
             "requirements": self.requirements,
             "reworded": self.checklist(root)?.reworded,
+            "reopened": self.is_reopened() && !matches!(purpose, Purpose::FollowUp(_)),
+            "older_work": !self.needs_change,
+            "earlier_file": self.story_file,
             "plan_only": purpose == Purpose::Plan,
             "follow_up": matches!(purpose, Purpose::FollowUp(_)),
             "answered": attempt.note.is_some(),
@@ -149,6 +157,25 @@ impl Build<'_> {
         let before = Before { spec: self.spec_text(root)?, results: self.result_times(root) };
         brief.before = serde_json::to_value(before)?;
         Ok(brief)
+    }
+
+    /// Whether the story has work left although its spec was done before its turn.
+    fn is_reopened(&self) -> bool {
+        self.needs_change && self.opened_with.as_deref().is_some_and(is_done)
+    }
+
+    /// The skill goes by the spec's status.
+    fn prepare(&self, site: &Site<'_>, path: &Utf8Path) -> Result<()> {
+        let root = site.tree.root();
+        let Ok(spec) = Spec::read(root, path) else { return Ok(()) };
+        if self.is_reopened() && self.spec_text(root)? == self.opened_with {
+            return Ok(Spec::set_status(root, path, "draft")?);
+        }
+        let Some(status) = spec.status.as_deref().and_then(Status::of_spec) else { return Ok(()) };
+        if spec.status.as_deref() != Some(status) {
+            Spec::set_status(root, path, status)?;
+        }
+        Ok(())
     }
 
     /// New work needs a clean tree, so what an early halt left goes: its result, and the epic's

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::sprint::{Notes, names};
-use super::{Sprint, claims};
+use super::{Pipeline, Sprint, claims};
 use crate::{Brief, End, Result, Site, Subject};
 
 /// What proves one step, and which statuses go with it.
@@ -93,7 +93,8 @@ impl Sprint {
     pub(super) fn set_story_file(&self, root: &Utf8Path, story: &Story, word: &str) -> Result<()> {
         let Some(path) = self.story_files(root, story)?.into_iter().next() else { return Ok(()) };
         if StoryFile::read(root, &path)?.status != Status::from_word(word) {
-            StoryFile::set_status(root, &path, word)?;
+            let in_spec = Status::of_spec(word).filter(|_| story.spec.as_ref() == Some(&path));
+            StoryFile::set_status(root, &path, in_spec.unwrap_or(word))?;
         }
         Ok(())
     }
@@ -252,7 +253,7 @@ impl Sprint {
 
     /// How many of the changed files are more than paperwork.
     fn count_work(&self, changed: &[Utf8PathBuf], own: &[Utf8PathBuf]) -> usize {
-        let paperwork = self.paperwork(own);
+        let paperwork = self.paperwork(Pipeline::Classic, own);
         changed.iter().filter(|path| !paperwork.iter().any(|place| path.starts_with(place))).count()
     }
 

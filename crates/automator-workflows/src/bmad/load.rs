@@ -1,5 +1,7 @@
 //! Loads the stories of a run, with their scores and their dependencies.
 
+mod pipelines;
+
 use std::thread;
 use std::time::Duration;
 
@@ -8,6 +10,7 @@ use automator_text::Diagnostic;
 use automator_truth::bmad::{self, ComplexityRules, Config, SpecFolder};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use self::pipelines::Choice;
 use super::dependencies::{Dependencies, dependency_file};
 use super::doctor::{RENDER_SCRIPT, rendering_trial};
 use super::kind::Stories;
@@ -17,8 +20,6 @@ use crate::{ProjectFiles, Prompts, Result, SharedFile, project_context};
 
 pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded> {
     let Loading { root, policy, .. } = *loading;
-    let pipeline = stories.pipeline.map_or_else(|| choose_pipeline(&stories, loading), Ok)?;
-    stories.pipeline = Some(pipeline);
     let rules_file = policy.complexity.rules_file.as_ref();
     let rules =
         rules_file.map(|path| ComplexityRules::read(root, path)).transpose()?.unwrap_or_default();
@@ -32,26 +33,28 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
     let settings = settings(root, policy, loading.prompts.clone());
     let context_file = settings.project_context.clone();
     let mut loaded = match &stories.spec_folder {
-        Some(folder) => load_specs(root, folder, &scope, settings, &rules)?,
+        Some(folder) => {
+            if stories.pipeline.is_none() {
+                stories.pipeline = Some(Choice::new(loading).for_spec_folder()?);
+            }
+            load_specs(root, folder, &scope, settings, &rules)?
+        }
         None => {
             let file = Dependencies::read(root, &dependency_file(loading.records))?;
-            patiently(|| {
-                load_sprint(root, pipeline, &scope, file.as_ref(), settings.clone(), &rules)
-            })?
+            let (choice, project) = (Choice::new(loading), patiently(|| Ok(bmad::Project::load(root)?))?);
+            let pipeline = *stories.pipeline.get_or_insert_with(|| choice.for_board(&project));
+            scope.on_other_pipeline = choice.others(&project, pipeline);
+            load_sprint(root, project, pipeline, &scope, file.as_ref(), settings, &rules)?
         }
     };
     loaded.files.planning.extend(context_file);
     loaded.settled = Some(serde_json::to_value(&stories)?);
     loaded.read_by_briefs.push(RENDER_SCRIPT.into());
-    match pipeline {
-        Pipeline::Classic => loaded.pipeline = Some("classic"),
-        Pipeline::Build => add_needs_of_build(root, &mut loaded),
-    }
+    loaded.pipeline = Some(if stories.pipeline == Some(Pipeline::Build) { "build" } else { "classic" });
     Ok(loaded)
 }
 
 fn add_needs_of_build(root: &Utf8Path, loaded: &mut Loaded) {
-    loaded.pipeline = Some("build");
     loaded.files.needs_clean_tree = true;
     if root.join(RENDER_SCRIPT).exists() {
         let missing = Diagnostic::new("BMAD's build skill needs `uv`, which is not on PATH")
@@ -61,32 +64,15 @@ fn add_needs_of_build(root: &Utf8Path, loaded: &mut Loaded) {
     }
 }
 
-/// The pipeline that policy names, or else the one whose skills are installed.
-fn choose_pipeline(stories: &Stories, loading: &Loading<'_>) -> Result<Pipeline> {
-    let has_skill = loading.has_skill;
-    match (loading.policy.workflow.pipeline, &stories.spec_folder) {
-        (automator_policy::Pipeline::Classic, Some(_)) => {
-            let problem = Diagnostic::new("a spec folder needs the build pipeline");
-            Err(problem.with_hint("leave out `--pipeline classic`").into())
-        }
-        (automator_policy::Pipeline::Classic, None) => Ok(Pipeline::Classic),
-        (automator_policy::Pipeline::Build, _) | (_, Some(_)) => Ok(Pipeline::Build),
-        _ if !(has_skill("create") && has_skill("dev")) && has_skill("build") => {
-            Ok(Pipeline::Build)
-        }
-        _ => Ok(Pipeline::Classic),
-    }
-}
-
 fn load_sprint(
     root: &Utf8Path,
+    project: bmad::Project,
     pipeline: Pipeline,
     scope: &Scope,
     dependencies: Option<&Dependencies>,
     settings: Settings,
     rules: &ComplexityRules,
 ) -> Result<Loaded> {
-    let project = bmad::Project::load(root)?;
     let score = |story: &bmad::Story| Scored {
         item: story.item.clone(),
         key: story.key.clone(),
@@ -96,8 +82,8 @@ fn load_sprint(
     };
     let (stories, mut scope) = (project.resolve_range(&scope.range)?, scope.clone());
     dependencies.map_or(Ok(()), |file| file.impose(&project, &stories, &mut scope.graph))?;
-    let scores = stories.into_iter().map(score).collect();
-    let (mut warnings, mut files) = (told(&project.warnings), ProjectFiles::default());
+    let scores = stories.iter().copied().map(score).collect();
+    let (mut warnings, mut files) = (told(&Diagnostic::joined(&project.warnings_about(&stories))), ProjectFiles::default());
     files.planning = folders(&project.config);
     files.planning.extend(project.epics.files.iter().cloned());
     let deferred = project.config.classic.implementation.join("deferred-work.md");
@@ -106,8 +92,13 @@ fn load_sprint(
         SharedFile { path: deferred, join: joins::appended },
     ];
     let sprint = Sprint::new(project, pipeline, &scope, settings)?;
-    warnings.extend(told(sprint.warnings()));
-    Ok(Loaded { scores, warnings, files, has_board: true, ..Loaded::new(sprint) })
+    warnings.extend(told(&Diagnostic::joined(sprint.warnings())));
+    let builds = sprint.builds();
+    let mut loaded = Loaded { scores, warnings, files, has_board: true, ..Loaded::new(sprint) };
+    if builds {
+        add_needs_of_build(root, &mut loaded);
+    }
+    Ok(loaded)
 }
 
 fn load_specs(
@@ -127,19 +118,17 @@ fn load_specs(
     };
     let scores =
         folder.stories.iter().filter(|story| scope.range.contains(&story.id)).map(score).collect();
-    let mut warnings = told(config.warnings.iter().chain(&folder.warnings));
+    let mut warnings = told(&Diagnostic::joined(config.warnings.iter().chain(&folder.warnings)));
     let spec = folder.folder.join("SPEC.md");
     if !root.join(&spec).exists() {
         warnings.push(format!("{spec} is missing, and the build skill starts no story without it; write it with BMAD's spec skill"));
     }
     let mut files = ProjectFiles::default();
     files.planning = folders(&config).into_iter().chain([folder.folder.clone()]).collect();
-    Ok(Loaded {
-        scores,
-        warnings,
-        files,
-        ..Loaded::new(SpecStories::new(config, folder, scope, settings))
-    })
+    let stories = SpecStories::new(config, folder, scope, settings);
+    let mut loaded = Loaded { scores, warnings, files, ..Loaded::new(stories) };
+    add_needs_of_build(root, &mut loaded);
+    Ok(loaded)
 }
 
 fn folders(config: &Config) -> Vec<Utf8PathBuf> {

@@ -43,7 +43,7 @@ impl Sprint {
             Message { subject: format!("docs(epic-{epic}): retrospective"), body: String::new() };
         let mut footprint = Footprint::new(Subject::new(epic, None), message);
         footprint.own = self.retrospective_files(root, epic)?;
-        footprint.paperwork = self.paperwork(&footprint.own);
+        footprint.paperwork = self.paperwork(self.pipeline, &footprint.own);
         footprint.caches = super::build::caches(&self.project.config, Some(epic));
         Ok(footprint)
     }
@@ -106,7 +106,7 @@ impl Sprint {
     pub(super) fn finish_retrospective(&self, root: &Utf8Path, epic: &str) -> Result<()> {
         let board = self.board(root)?;
         if let Some(row) = board.epic(epic).filter(|_| board.is_epic_complete(epic)) {
-            self.set_row(root, row, "done")?;
+            self.close_epic(root, row)?;
         }
         Ok(())
     }

@@ -32,6 +32,8 @@ pub struct Scope {
     pub finished: BTreeSet<String>,
     /// Those that another tool finished and did not commit.
     pub uncommitted: BTreeSet<String>,
+    /// The keys of those whose own files put them on the other pipeline than the run's.
+    pub on_other_pipeline: BTreeSet<String>,
     /// How they depend on each other.
     pub graph: GraphOptions,
 }

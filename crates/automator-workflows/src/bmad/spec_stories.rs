@@ -54,6 +54,8 @@ impl SpecStories {
             paperwork: vec![self.folder.folder.clone(), self.config.build.implementation.clone()],
             needs_change: !opened_with(site)?
                 .is_some_and(|(_, copy)| build::is_under_way(&copy.text())),
+            opened_with: opened_with(site)?.map(|(_, copy)| copy.text()),
+            story_file: None,
             spec_folder: Some(&self.folder.folder),
             invoke_with: story.and_then(|story| story.invoke_dev_with.as_deref()),
             requirements: None,

@@ -28,6 +28,7 @@ pub struct Sprint {
     /// The board keys of the run's stories.
     pub(super) keys: BTreeSet<String>,
     pub(super) pipeline: Pipeline,
+    on_other_pipeline: BTreeSet<String>,
     uncommitted: BTreeSet<String>,
     /// Each story of the board by its item name. One that has left the range may still be open.
     places: BTreeMap<String, usize>,
@@ -63,6 +64,7 @@ impl Sprint {
         let mut sprint = Self {
             keys: stories.iter().map(|story| story.key.clone()).collect(),
             uncommitted: scope.uncommitted.clone(),
+            on_other_pipeline: scope.on_other_pipeline.clone(),
             places: project
                 .stories()
                 .iter()
@@ -102,6 +104,19 @@ impl Sprint {
         &self.warnings
     }
 
+    pub(super) fn pipeline_of(&self, story: &Story) -> Pipeline {
+        match self.pipeline {
+            usual if !self.on_other_pipeline.contains(&story.key) => usual,
+            Pipeline::Classic => Pipeline::Build,
+            Pipeline::Build => Pipeline::Classic,
+        }
+    }
+
+    /// Whether the build skill may be called.
+    pub(super) fn builds(&self) -> bool {
+        self.pipeline == Pipeline::Build || !self.on_other_pipeline.is_disjoint(&self.keys)
+    }
+
     /// The epic whose retrospective an item is, if it is one.
     pub fn epic_of_retrospective(item: &ItemId) -> Option<&str> {
         item.as_str().strip_prefix("epic-")?.strip_suffix("-retrospective")
@@ -110,7 +125,11 @@ impl Sprint {
     fn add_story(&mut self, story: &Story, needs: &[String]) {
         let mut item = Item::new(story.item.as_str(), &story.title);
         item.after = needs.iter().map(|need| need.as_str().into()).collect();
-        let steps = self.steps(story, story.status, !story.files.is_empty(), false);
+        let has_file = match self.pipeline_of(story) {
+            Pipeline::Classic => !story.files.is_empty() || goes_on_from_spec(story),
+            Pipeline::Build => story.spec.is_some(),
+        };
+        let steps = self.steps(story, story.status, has_file, false);
         item.expected = steps.into_iter().flatten().map(|step| step.name).collect();
         self.items.push(item);
     }
@@ -132,7 +151,7 @@ impl Sprint {
         has_file: bool,
         is_built: bool,
     ) -> Option<Vec<Step>> {
-        Some(match (status, self.pipeline) {
+        Some(match (status, self.pipeline_of(story)) {
             (Status::Done, _) if self.uncommitted.contains(&story.item) => Vec::new(),
             _ if !status.is_runnable() => return None,
             (_, Pipeline::Classic) => self.classic_steps(story, status, has_file),
@@ -144,11 +163,11 @@ impl Sprint {
     }
 
     /// Where a change is no work: an item's own files, and the folder of BMAD's notes.
-    pub(super) fn paperwork(&self, own: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+    pub(super) fn paperwork(&self, pipeline: Pipeline, own: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
         let Config { classic, build, .. } = &self.project.config;
         let mut paths = own.to_vec();
         paths.push(self.project.board_file.clone());
-        match self.pipeline {
+        match pipeline {
             Pipeline::Build => paths.push(build.implementation.clone()),
             // A project may keep its stories among real documents, as in `docs`.
             Pipeline::Classic if classic.implementation.starts_with(&classic.output) => {
@@ -165,12 +184,9 @@ impl Sprint {
     /// Whether code was written for a story before its turn, so that it may need no further change.
     pub(super) fn was_begun(&self, site: &Site<'_>) -> bool {
         let Ok(notes) = Notes::deserialize(site.notes) else { return false };
-        let is_under_way = |(_, copy): (_, FileCopy)| {
-            let text = copy.text();
-            super::build::is_under_way(&text) || super::build::is_done(&text)
-        };
+        let is_built = matches!(self.part(site.item), Ok(Part::Story(story)) if self.pipeline_of(story) == Pipeline::Build);
         Status::from_word(&notes.status).has_reached(Status::InProgress)
-            || (self.pipeline == Pipeline::Build && notes.file.is_some_and(is_under_way))
+            || (is_built && notes.file.is_some_and(|(_, copy)| super::build::is_under_way(&copy.text())))
     }
 
     pub(super) fn part<'a>(&'a self, item: &'a Item) -> Result<Part<'a>> {
@@ -198,12 +214,13 @@ impl Sprint {
 
     /// The story's files: its story file, or its specs with the current one first.
     pub(super) fn story_files(&self, root: &Utf8Path, story: &Story) -> Result<Vec<Utf8PathBuf>> {
-        Ok(match self.pipeline {
-            Pipeline::Classic => self.project.search.story_files(root, &story.key)?,
-            Pipeline::Build => {
-                self.project.search.specs(root, &story.key)?.into_iter().rev().collect()
+        if self.pipeline_of(story) == Pipeline::Classic {
+            let files = self.project.search.story_files(root, &story.key)?;
+            if !files.is_empty() || !goes_on_from_spec(story) {
+                return Ok(files);
             }
-        })
+        }
+        Ok(self.project.search.specs(root, &story.key)?.into_iter().rev().collect())
     }
 
     pub(super) fn build<'a>(&'a self, site: &Site<'_>, story: &'a Story) -> Result<Build<'a>> {
@@ -216,7 +233,9 @@ impl Sprint {
             names: names(story),
             spec: self.story_files(root, story)?.into_iter().next(),
             results,
-            paperwork: self.paperwork(&[]),
+            paperwork: self.paperwork(Pipeline::Build, &[]),
+            opened_with: Notes::deserialize(site.notes).ok().and_then(|it| it.file).map(|(_, copy)| copy.text()),
+            story_file: story.files.first(),
             needs_change: !self.was_begun(site),
             spec_folder: None,
             invoke_with: None,
@@ -239,14 +258,14 @@ impl Sprint {
         let others = self.project.stories().iter().filter(move |story| {
             story.key != own && story.status.is_runnable() && self.keys.contains(&story.key)
         });
-        others.filter_map(|story| story.files.first())
+        others.filter_map(|story| story.files.first().or(story.spec.as_ref()))
     }
 
     /// Brings the board, the story file and the epic's row to one status.
     pub(super) fn settle(&self, site: &Site<'_>, story: &Story, word: &str) -> Result<()> {
         let root = site.tree.root();
         self.set_row(root, self.row(&*self.board(root)?, story)?, word)?;
-        if self.pipeline == Pipeline::Classic {
+        if self.pipeline_of(story) == Pipeline::Classic {
             self.set_story_file(root, story, word)?;
         }
         let board = self.board(root)?;
@@ -257,7 +276,7 @@ impl Sprint {
         };
         let was = Notes::deserialize(site.notes)?.epic_status;
         match was {
-            _ if board.is_epic_complete(epic) => self.set_row(root, row, "done"),
+            _ if board.is_epic_complete(epic) => self.close_epic(root, row),
             _ if word == "done" && row.status == Status::Backlog => {
                 self.set_row(root, row, "in-progress")
             }
@@ -265,6 +284,11 @@ impl Sprint {
             _ => Ok(()),
         }
     }
+}
+
+/// Without the build skill, the classic steps take a story's spec for its story file.
+fn goes_on_from_spec(story: &Story) -> bool {
+    story.status != Status::Backlog && story.has_planned_spec()
 }
 
 pub(super) fn names(story: &Story) -> Names<'_> {

@@ -75,11 +75,12 @@ impl Workflow for Sprint {
         }
         let text = notes.file.as_ref().map(|(_, copy)| copy.text()).unwrap_or_default();
         let text = text.trim();
-        let is_built = self.pipeline == Pipeline::Build && build::is_done(text);
+        let is_built = self.pipeline_of(story) == Pipeline::Build && build::is_done(text);
+        let is_reopened = is_built && !row.status.has_reached(Status::InProgress);
         // A file that another story's agent wrote on the side has had no create step of its own.
-        let is_stray = row.status == Status::Backlog && story.files.is_empty();
-        let steps =
-            self.steps(story, row.status, !text.is_empty() && !is_stray, is_built && !is_stray);
+        let is_stray = row.status == Status::Backlog && story.files.is_empty() && story.spec.is_none();
+        let has_file = !text.is_empty() && !is_stray && !is_reopened;
+        let steps = self.steps(story, row.status, has_file, is_built && !is_reopened);
         Ok(match steps {
             Some(steps) => {
                 let pause_after = self.settings.pause_after(&story.item, false);
@@ -97,7 +98,7 @@ impl Workflow for Sprint {
         let (Part::Story(story), root) = (self.part(site.item)?, site.tree.root()) else {
             return Ok(unproven.unwrap_or_default());
         };
-        if self.pipeline == Pipeline::Build {
+        if self.pipeline_of(story) == Pipeline::Build {
             let afresh = || build::steps(&self.settings, &story.item, false, false);
             let left = unproven.unwrap_or_else(afresh);
             // A story that was done before the run is only being committed.
@@ -119,12 +120,12 @@ impl Workflow for Sprint {
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
         // Nothing is spent on a board that cannot be read.
         let board = self.board(site.tree.root())?;
-        let mut brief = match (self.part(site.item)?, self.pipeline) {
-            (Part::Retrospective { epic }, _) => self.brief_retrospective(site, epic)?,
-            (Part::Story(story), Pipeline::Classic) => {
+        let mut brief = match self.part(site.item)? {
+            Part::Retrospective { epic } => self.brief_retrospective(site, epic)?,
+            Part::Story(story) if self.pipeline_of(story) == Pipeline::Classic => {
                 self.brief_classic(site, story, &board, attempt.step)?
             }
-            (Part::Story(story), Pipeline::Build) => {
+            Part::Story(story) => {
                 self.build(site, story)?.brief(site, attempt)?
             }
         };
@@ -155,14 +156,14 @@ impl Workflow for Sprint {
         let (root, mut of_step) = (site.tree.root(), end.clone());
         of_step.before = &end.before[STEP];
         let board = self.board(root)?;
-        match (self.part(site.item)?, self.pipeline) {
-            (Part::Retrospective { epic }, _) => {
+        match self.part(site.item)? {
+            Part::Retrospective { epic } => {
                 self.judge_retrospective(root, epic, &board, &of_step)
             }
-            (Part::Story(story), Pipeline::Classic) => {
+            Part::Story(story) if self.pipeline_of(story) == Pipeline::Classic => {
                 self.judge_classic(site, story, &board, attempt.step, &of_step)
             }
-            (Part::Story(story), Pipeline::Build) => {
+            Part::Story(story) => {
                 // The board is ours here, and moves only with the commit.
                 self.mark(site, Mark::Unproven)?;
                 self.build(site, story)?.judge(site, attempt, &of_step)
@@ -182,7 +183,7 @@ impl Workflow for Sprint {
             }
             (Part::Retrospective { .. }, _) => return Ok(()),
         };
-        match (mark, self.pipeline) {
+        match (mark, self.pipeline_of(story)) {
             (Mark::Done, _) => self.settle(site, story, "done"),
             (Mark::Unproven, Pipeline::Classic) => self.settle(site, story, "review"),
             (Mark::Unproven, Pipeline::Build) => {
@@ -206,7 +207,7 @@ fn story_footprint(sprint: &Sprint, site: &Site<'_>, story: &Story) -> Result<Fo
     let message = sprint.settings.message(Names { id: &story.item, ..names(story) });
     let mut footprint = Footprint::new(subject, message);
     footprint.needs_work = !sprint.was_begun(site);
-    (footprint.paperwork, footprint.own) = (sprint.paperwork(&own), own);
+    (footprint.paperwork, footprint.own) = (sprint.paperwork(sprint.pipeline_of(story), &own), own);
     footprint.caches = build::caches(config, story.epic.as_deref());
     let path = config.classic.implementation.join(TEST_SUMMARY);
     footprint.caches.push(Cache { path, sources: Vec::new() });
@@ -227,7 +228,7 @@ fn keep_boxes(
     names.extend(Notes::deserialize(site.notes).ok().and_then(|it| it.file).map(|(path, _)| path));
     names.push(sprint.project.search.new_story_file(&story.key));
     let is_settled = |earlier: &Earlier<'_>| {
-        sprint.pipeline == Pipeline::Classic || build::is_planned(&earlier.text())
+        sprint.pipeline_of(story) == Pipeline::Classic || build::is_planned(&earlier.text())
     };
     match Earlier::among(&names, before).filter(is_settled) {
         Some(earlier) => earlier.keep_boxes(root, files.first().map(AsRef::as_ref), end),

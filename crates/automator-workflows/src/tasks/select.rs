@@ -68,7 +68,7 @@ impl<'a> TaskFolders<'a> {
             range: selection.pending.iter().map(|task| task.id.to_string()).collect(),
             label: "tasks".to_owned(),
             title: if targets.is_empty() { "all".to_owned() } else { targets.join(", ") },
-            warnings: told(&selection.warnings),
+            warnings: told(&Diagnostic::joined(&selection.warnings)),
         })
     }
 

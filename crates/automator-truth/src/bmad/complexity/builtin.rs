@@ -1,4 +1,4 @@
-//! The built-in themes. They are lists of phrases and not regular expressions, so there is nothing
+//! The built-in points for size, and the themes. These are lists of phrases and not regular expressions, so there is nothing
 //! to compile at start-up. Letter case, punctuation and a plural `s` make no difference.
 
 use std::collections::HashMap;
@@ -143,4 +143,18 @@ pub(super) fn matches(text: &str) -> impl Iterator<Item = (&'static str, i32)> +
         }
     }
     THEMES.iter().zip(touched).filter(|(_, is)| *is).map(|(theme, _)| (theme.0, theme.1))
+}
+
+/// The points for a story's length and for its criteria. Half of the stories in public projects
+/// have 110 to 230 words, and most have three to six criteria.
+pub(super) fn size(text: &str, criteria: usize) -> impl Iterator<Item = (String, i32)> + use<> {
+    // Chinese and Japanese have no spaces, and about two characters to a word.
+    let unspaced = text.chars().filter(|c| ('\u{3040}'..='\u{9fff}').contains(c)).count();
+    let words = text.split_whitespace().count() + unspaced / 2;
+    let points = |count: usize, marks: &[usize]| marks.iter().filter(|it| count >= **it).map(|_| 1).sum();
+    let hits = [
+        (format!("{words} words"), points(words, &[75, 125, 175, 250, 350, 500])),
+        (format!("{criteria} acceptance criteria"), points(criteria, &[4, 6, 9])),
+    ];
+    hits.into_iter().filter(|(_, score)| *score != 0)
 }
