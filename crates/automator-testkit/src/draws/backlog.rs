@@ -145,7 +145,7 @@ pub(super) fn set_up(project: &TestProject, draws: &[Draw]) -> Vec<Item> {
             let list: Vec<_> = items.iter().map(|item| format!("- id: '{}'\n", item.id)).collect();
             project.write(format!("{SPEC_FOLDER}/SPEC.md"), "# Ledger\n");
             project.write(format!("{SPEC_FOLDER}/stories.yaml"), list.concat());
-            project.add_skills(BUILD_SKILLS);
+            project.add_skills(&["bmad-build-auto"]);
             project.set_spec_folder(SPEC_FOLDER);
         }
         Kind::Tasks => {

@@ -88,13 +88,9 @@ impl Config {
             configured.map(Utf8PathBuf::as_path).into_iter().chain(known.map(Utf8Path::new));
         let found = folders.map(|folder| folder.join(BOARD_NAME)).find(|it| root.join(it).exists());
         found.ok_or_else(|| {
-            let hint = match super::SpecFolder::find_all(root, self).last() {
-                Some(folder) => format!("it has spec folders; name one, as in `plan --spec-folder {folder}`"),
-                None => "run BMAD's sprint planning, or correct `implementation_artifacts`".to_owned(),
-            };
             Diagnostic::new("the project has no sprint board")
                 .in_file(classic.implementation.join(BOARD_NAME))
-                .with_hint(hint)
+                .with_hint("run BMAD's sprint planning, or correct `implementation_artifacts`")
         })
     }
 

@@ -1,7 +1,7 @@
 //! The spec, or bare result file, in which the unattended build skill reports.
 
-use automator_text::markdown::Document;
-use automator_text::yaml::Value;
+use automator_text::markdown::{Document, frontmatter};
+use automator_text::yaml::{self, Value};
 use automator_text::{Diagnostic, Text};
 use camino::Utf8Path;
 
@@ -140,6 +140,16 @@ impl Spec {
     pub fn is_done(&self) -> bool {
         let status = self.status.as_deref().or(self.result_status.as_deref());
         status == Some("done") && self.block.is_none()
+    }
+
+    /// Sets the commit since which a review takes all changes for this story's.
+    pub fn set_baseline(root: &Utf8Path, path: &Utf8Path, commit: &str) -> Result<(), Diagnostic> {
+        let meant = Self { baseline_revision: Some(commit.to_owned()), ..Self::read(root, path)? };
+        let change = |text: &mut Text| {
+            let header = frontmatter(text.as_str()).map_or(0..0, |found| found.yaml);
+            yaml::set_within(text, header, &["baseline_revision"], commit)
+        };
+        disk::edit(root, path, change, |text| Self::parse(text).is_ok_and(|spec| spec == meant))
     }
 
     /// Sets the frontmatter's status, as for a retry. The result sections get it too, so that

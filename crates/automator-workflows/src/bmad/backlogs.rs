@@ -1,9 +1,9 @@
 //! A board or a spec folder as the project's backlog.
 
-use automator_truth::bmad::Config;
-use camino::Utf8Path;
+use automator_truth::bmad::{Config, SpecFolder};
+use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{BoardStory, Selection, StoryList, diagnose};
+use super::{BoardStory, Selection, SpecStories, StoryList, diagnose};
 use crate::Result;
 use crate::kind::{BacklogList, BacklogRow, Backlogs, Chosen, Diagnosis, Fit, FoundBacklog};
 
@@ -28,13 +28,25 @@ impl Backlogs for StoryBacklogs {
         }
     }
 
-    /// A board needs no search, since it comes before any other backlog.
-    fn find(&self, _: &Utf8Path) -> Vec<FoundBacklog> {
-        Vec::new()
+    /// The spec folders. A board needs no search, since it comes before any other backlog.
+    fn find(&self, root: &Utf8Path) -> Vec<FoundBacklog> {
+        let Ok(config) = Config::load(root) else { return Vec::new() };
+        let is_finished = |folder: SpecFolder| {
+            let mut ids = folder.stories.iter().map(|story| &story.id);
+            ids.all(|id| matches!(SpecStories::has_work_left(root, &folder, id), Ok(false)))
+        };
+        let found = |path: Utf8PathBuf| {
+            let is_finished = SpecFolder::load(root, &path).is_ok_and(is_finished);
+            FoundBacklog::new(path, is_finished)
+        };
+        SpecFolder::find_all(root, &config).into_iter().map(found).collect()
     }
 
-    fn list(&self, root: &Utf8Path, _: &Selection) -> Result<BacklogList> {
-        let list = StoryList::read(root)?;
+    fn list(&self, root: &Utf8Path, selection: &Selection) -> Result<BacklogList> {
+        let list = match with_spec_folder(root, selection).spec_folder {
+            Some(folder) => StoryList::of_spec_folder(root, &folder)?,
+            None => StoryList::read(root)?,
+        };
         Ok(BacklogList {
             json: serde_json::to_value(&list)?,
             columns: &["story", "board", "file", "title"],

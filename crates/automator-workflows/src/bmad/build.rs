@@ -164,7 +164,7 @@ impl Build<'_> {
         self.needs_change && self.opened_with.as_deref().is_some_and(is_done)
     }
 
-    /// The skill goes by the spec's status.
+    /// The skill goes by the spec's status, and reviews or reverts all since the spec's baseline.
     fn prepare(&self, site: &Site<'_>, path: &Utf8Path) -> Result<()> {
         let root = site.tree.root();
         let Ok(spec) = Spec::read(root, path) else { return Ok(()) };
@@ -175,7 +175,16 @@ impl Build<'_> {
         if spec.status.as_deref() != Some(status) {
             Spec::set_status(root, path, status)?;
         }
-        Ok(())
+        // Work that is older than the turn lies before the turn's first commit. All other work has
+        // been moved on top of that one, past any story that has landed meanwhile.
+        let opening = self.opened_with.as_deref().and_then(|text| Spec::parse(text).ok());
+        let is_older = !self.needs_change
+            && opening.is_some_and(|it| it.baseline_revision == spec.baseline_revision);
+        let is_coded = Status::from_word(status).has_reached(Status::InProgress);
+        match site.tree.baseline_commit() {
+            Some(commit) if is_coded && !is_older => Ok(Spec::set_baseline(root, path, commit)?),
+            _ => Ok(()),
+        }
     }
 
     /// New work needs a clean tree, so what an early halt left goes: its result, and the epic's

@@ -44,6 +44,9 @@ pub struct StoryKind;
 pub(super) struct Stories {
     /// Unset in an adopted run until it is first resumed.
     pub pipeline: Option<Pipeline>,
+    /// The keys of the stories that take the other pipeline.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub on_other_pipeline: BTreeSet<String>,
     pub spec_folder: Option<Utf8PathBuf>,
     pub finished: BTreeSet<String>,
     pub uncommitted: BTreeSet<String>,

@@ -4,6 +4,7 @@ use automator_truth::bmad;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
+use super::spec_stories::spec_and_results;
 use crate::Result;
 use crate::kind::told;
 
@@ -49,6 +50,32 @@ pub struct BoardStory {
 }
 
 impl StoryList {
+    /// Reads a spec folder, whose list stands for the board. A story's status is that of its spec.
+    pub(super) fn of_spec_folder(root: &Utf8Path, folder: &Utf8Path) -> Result<Self> {
+        let (folder, mut stories) = (bmad::SpecFolder::load(root, folder)?, Vec::new());
+        for story in &folder.stories {
+            let (file, _) = spec_and_results(root, &folder, &story.id)?;
+            let spec = file.as_ref().map(|path| bmad::Spec::read(root, path)).transpose()?;
+            let file_status = spec.and_then(|spec| spec.status);
+            stories.push(BoardStory {
+                key: story.id.clone(),
+                id: Some(story.id.clone()),
+                epic: None,
+                title: story.title.clone(),
+                status: file_status.clone().unwrap_or_else(|| "backlog".to_owned()),
+                file,
+                file_status,
+            });
+        }
+        Ok(Self {
+            sprint_status_file: folder.folder.join("stories.yaml"),
+            epics_files: Vec::new(),
+            epic_story_ids: Vec::new(),
+            warnings: told(&folder.warnings),
+            stories,
+        })
+    }
+
     /// Reads the BMAD board.
     pub fn read(root: &Utf8Path) -> Result<Self> {
         let project = bmad::Project::load(root)?;

@@ -42,8 +42,13 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
         None => {
             let file = Dependencies::read(root, &dependency_file(loading.records))?;
             let (choice, project) = (Choice::new(loading), patiently(|| Ok(bmad::Project::load(root)?))?);
-            let pipeline = *stories.pipeline.get_or_insert_with(|| choice.for_board(&project));
-            scope.on_other_pipeline = choice.others(&project, pipeline);
+            // The run's own steps write the files that decide this, so it is decided once.
+            let pipeline = *stories.pipeline.get_or_insert_with(|| {
+                let usual = choice.for_board(&project);
+                stories.on_other_pipeline = choice.others(&project, usual);
+                usual
+            });
+            scope.on_other_pipeline.clone_from(&stories.on_other_pipeline);
             load_sprint(root, project, pipeline, &scope, file.as_ref(), settings, &rules)?
         }
     };

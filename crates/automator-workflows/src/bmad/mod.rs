@@ -9,6 +9,7 @@ mod claims;
 mod classic;
 mod dependencies;
 mod doctor;
+mod folder_retro;
 mod infer;
 pub(crate) mod joins;
 mod kind;

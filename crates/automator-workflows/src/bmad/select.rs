@@ -88,7 +88,7 @@ impl Selection {
                 .epic(&label)
                 .map_or_else(|| project.config.project_name.clone(), |epic| epic.title.clone()),
             label,
-            warnings: told(&selected.warnings),
+            warnings: told(&Diagnostic::joined(&selected.warnings)),
         })
     }
 
@@ -110,11 +110,16 @@ impl Selection {
         }
         let name = folder.folder.file_name().unwrap_or("spec").to_owned();
         let mut named = Named { label: name.clone(), title: name, ..Named::default() };
+        let mut closed = Vec::new();
         for id in ids.into_iter().filter(|id| terms.is_empty() || terms.contains(&id.as_str())) {
+            if let Some(warning) = SpecStories::closed(root, folder, id)? {
+                closed.push(warning);
+                continue;
+            }
             named.range.push(id.clone());
             named.done.extend(SpecStories::is_done(root, folder, id)?.then(|| id.clone()));
         }
-        Ok(named)
+        Ok(Named { warnings: told(&Diagnostic::joined(&closed)), ..named })
     }
 }
 

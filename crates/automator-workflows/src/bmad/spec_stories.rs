@@ -1,14 +1,15 @@
 //! The stories of a spec folder as a workflow. There is no board: each spec holds its own status.
 
 use automator_core::{Item, Outcome, Plan, Step};
-use automator_text::Text;
-use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder};
+use automator_text::{Diagnostic, Text};
+use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder, Status};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::build::{self, Build};
 use super::claims::{self, Earlier};
+use super::folder_retro::FolderRetrospective;
 use super::settings::Names;
 use super::{Scope, Settings};
 use crate::file_copy::FileCopy;
@@ -35,6 +36,29 @@ impl SpecStories {
     pub fn is_done(root: &Utf8Path, folder: &SpecFolder, id: &str) -> Result<bool> {
         let (spec, _) = spec_and_results(root, folder, id)?;
         Ok(spec.map(|path| Spec::read(root, &path)).transpose()?.is_some_and(|spec| spec.is_done()))
+    }
+
+    /// The warning about a story whose spec people have closed or put aside.
+    pub(super) fn closed(root: &Utf8Path, folder: &SpecFolder, id: &str) -> Result<Option<Diagnostic>> {
+        let Some(path) = spec_and_results(root, folder, id)?.0 else { return Ok(None) };
+        let word = Spec::read(root, &path)?.status.filter(|word| Status::of_spec(word).is_none());
+        Ok(word.map(|word| {
+            Diagnostic::new(format!("story {id} is `{word}` here, and is not run"))
+                .in_file(path)
+                .with_hint("to run it, set `draft` or `ready-for-dev`")
+        }))
+    }
+
+    pub(super) fn has_work_left(root: &Utf8Path, folder: &SpecFolder, id: &str) -> Result<bool> {
+        Ok(!Self::is_done(root, folder, id)? && Self::closed(root, folder, id)?.is_none())
+    }
+
+    fn retrospective(&self) -> FolderRetrospective<'_> {
+        FolderRetrospective { folder: &self.folder, config: &self.config, settings: &self.settings }
+    }
+
+    fn is_retrospective(&self, item: &Item) -> bool {
+        item.id == self.retrospective().id()
     }
 
     /// `None` for a story that people removed from the list before the run was resumed.
@@ -76,7 +100,7 @@ fn opened_with(site: &Site<'_>) -> Result<Option<(Utf8PathBuf, FileCopy)>> {
 }
 
 /// An early halt leaves a file that looks like a spec and is only a result.
-fn spec_and_results(
+pub(super) fn spec_and_results(
     root: &Utf8Path,
     folder: &SpecFolder,
     id: &str,
@@ -93,19 +117,30 @@ impl Workflow for SpecStories {
         let mut items: Vec<Item> = Vec::new();
         for id in &self.range {
             let mut item = Item::new(id.as_str(), self.story(id).map_or(id, |story| &story.title));
-            item.after = items.last().map(|last| last.id.clone()).into_iter().collect();
+            if let Some(last) = items.last() {
+                item.assume_after(last.id.clone());
+            }
             item.expected = vec!["build".into()];
             items.push(item);
+        }
+        if !items.is_empty() {
+            items.push(self.retrospective().item(items.iter().map(|item| item.id.clone()).collect()));
         }
         Ok(Plan::new(items)?)
     }
 
     fn open(&self, tree: &Utf8Path, item: &Item) -> Result<Opening> {
+        if self.is_retrospective(item) {
+            return self.retrospective().open(tree);
+        }
         let id = item.id.as_str();
         let read = |path: Utf8PathBuf| FileCopy::read(tree, &path).map(|copy| (path, copy));
         let spec = spec_and_results(tree, &self.folder, id)?.0.map(read).transpose()?;
         if spec.as_ref().is_some_and(|(_, copy)| build::is_done(&copy.text())) {
             return Ok(Opening::Done(None));
+        }
+        if let Some(closed) = Self::closed(tree, &self.folder, id)? {
+            return Ok(Opening::Skipped(closed.to_string()));
         }
         // People may have edited the list since the run began.
         let listed = SpecFolder::load(tree, &self.folder.folder)?;
@@ -126,6 +161,7 @@ impl Workflow for SpecStories {
     fn standings(&self, root: &Utf8Path, items: &[&Item]) -> Result<Vec<Standing>> {
         let standing = |item: &&Item| {
             Ok(match Self::is_done(root, &self.folder, item.id.as_str())? {
+                _ if self.is_retrospective(item) => Standing::new(State::Unknown, ""),
                 true => Standing::new(State::Closed, ""),
                 false => Standing::new(State::Open, ""),
             })
@@ -134,6 +170,9 @@ impl Workflow for SpecStories {
     }
 
     fn footprint(&self, site: &Site<'_>) -> Result<Footprint> {
+        if self.is_retrospective(site.item) {
+            return Ok(self.retrospective().footprint(site.tree.root()));
+        }
         let build = self.build(site)?;
         let subject = Subject::new(site.item.id.as_str(), build.spec);
         let mut footprint = Footprint::new(subject, self.settings.message(build.names));
@@ -145,15 +184,24 @@ impl Workflow for SpecStories {
     }
 
     fn steps_left(&self, site: &Site<'_>, unproven: Option<Vec<Step>>) -> Result<Vec<Step>> {
+        if self.is_retrospective(site.item) {
+            return Ok(unproven.unwrap_or_default());
+        }
         let afresh = || build::steps(&self.settings, site.item.id.as_str(), false, false);
         self.build(site)?.with_undone_step(site.tree.root(), unproven.unwrap_or_else(afresh))
     }
 
     fn brief(&self, site: &Site<'_>, attempt: &Assignment<'_>) -> Result<Brief> {
+        if self.is_retrospective(site.item) {
+            return self.retrospective().brief(site);
+        }
         self.build(site)?.brief(site, attempt)
     }
 
     fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
+        if self.is_retrospective(site.item) {
+            return Ok(());
+        }
         let root = site.tree.root();
         let mut own = self.folder.specs(root, site.item.id.as_str())?;
         // The attempt may have renamed or removed a spec, which only git still shows.
@@ -195,11 +243,15 @@ impl Workflow for SpecStories {
     }
 
     fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
+        if self.is_retrospective(site.item) {
+            return Ok(self.retrospective().judge(site.tree.root(), end));
+        }
         self.build(site)?.judge(site, attempt, end)
     }
 
     fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
         match mark {
+            _ if self.is_retrospective(site.item) => Ok(()),
             Mark::Done => self.set_status(site, "done"),
             Mark::Unproven => self.set_status(site, "in-review"),
             Mark::SetAside(_) => {

@@ -54,6 +54,7 @@ fn each_kind_of_block_gets_its_own_response() {
         project.run(RESUME).success();
         let found = project.read(project.dir().join("found.md"));
         assert!(found.contains(&format!("status: '{status}'")), "{condition}: {found}");
+        assert_eq!(found.contains("0123abc"), status == "draft", "{condition}: {found}");
         let retry = &project.launches()[launches];
         assert!(retry.prompt.lines().next().unwrap().ends_with(SPEC), "{}", retry.prompt);
         assert_eq!(retry.prompt.contains("Euros only."), asks);
@@ -171,17 +172,24 @@ fn a_spec_folder_has_checkpoints_of_its_own_and_no_board() {
     project.script([
         Rule::new("spec ready-for-dev").times(1),
         Rule::new(unresolved).item("2").times(1),
+        Rule::on("retro", r#"put "$FILE" Learnt"#),
     ]);
-    let run = run_with(&["--spec-folder", FOLDER]);
+    // The only spec folder of a project without a board need not be named.
+    let run = run_with(&[]);
     project.run(&run).exits(3).says("the plan of story 1 is ready");
     project.run(RESUME).exits(3).says("story 1 is done");
     project.run(RESUME).success();
-    assert_eq!(project.steps(), ["build 1", "build 1", "build 2", "build 2"]);
+    assert_eq!(project.steps(), ["build 1", "build 1", "build 2", "build 2", "retro spec-ledger"]);
+    assert!(project.git(["ls-files", FOLDER]).contains("RETROSPECTIVE.md"));
     let prompt = &project.launches()[3].prompt;
     assert!(prompt.contains(&format!("{FOLDER} 2")) && prompt.contains("Reuse the {{ reader }}."));
     assert_eq!((project.commits().len(), project.git_status()), (2, String::new()));
     assert!(!project.exists(format!("{FOLDER}/stories/2-unresolved.md")));
     project.run(run).success().says("Nothing to do");
+
+    project.write(format!("{FOLDER}/stories/2-work.md"), "---\nstatus: dropped\n---\n");
+    project.run(["plan", "--ai-command", "scripted"]).success().says("story 2 is `dropped` here");
+    assert_eq!(project.json(["stories"])["stories"][1]["status"], "dropped");
 }
 
 #[test]
@@ -189,7 +197,7 @@ fn an_agent_cannot_finish_another_story_of_a_spec_folder() {
     let project = project();
     project.write(format!("{FOLDER}/SPEC.md"), "# Ledger\n");
     project.write(format!("{FOLDER}/stories.yaml"), "- id: '1'\n- id: '2'\n");
-    project.add_skills(BUILD_SKILLS);
+    project.add_skills(&["bmad-build-auto"]);
     project.commit_all();
     project.set_spec_folder(FOLDER);
     let meddle = format!("work; SPEC={FOLDER}/stories/2-sum.md; spec done");
@@ -205,7 +213,7 @@ fn a_story_that_leaves_the_list_before_its_turn_is_skipped() {
         project.write(format!("{FOLDER}/SPEC.md"), "# Ledger\n");
         let first = format!("- {{id: '1', done_checkpoint: {is_paused}}}\n");
         project.write(&list, first + "- id: '2'\n- id: '3'\n");
-        project.add_skills(BUILD_SKILLS);
+        project.add_skills(&["bmad-build-auto"]);
         project.commit_all();
         project.set_spec_folder(FOLDER);
         project.script([Rule::new("gate working; work").times(1)]);
@@ -256,4 +264,27 @@ fn other_generations_of_bmad_are_named() {
         project.run(["doctor"]).exits(1).says(words);
         assert!(project.launches().is_empty());
     }
+}
+
+#[test]
+fn each_story_goes_on_from_its_own_file_and_a_reopened_one_is_planned_anew() {
+    let project = project();
+    project.bmad(["1-1-cart", "1-2-pay: review", "1-3-ship: review", "1-4-list", "1-5-drop"]);
+    project.add_skills(BUILD_SKILLS);
+    let artifacts = project.artifacts();
+    project.git(["rm", "-q", artifacts.join("1-3-ship.md").as_str()]);
+    for (key, status) in [("1-1-cart", "done"), ("1-3-ship", "done"), ("1-5-drop", "wont-do")] {
+        let spec = format!("---\nstatus: {status}\nbaseline_revision: 0123abc\n---\n");
+        project.write(artifacts.join(format!("spec-{key}.md")), spec);
+    }
+    project.commit_all();
+    project.script([Rule::on("build", r#"cp "$FILE" "$LAB/$ITEM.md" || :; work"#)]);
+    project.run(RUN).success().says("is planned anew").says("1.5 is `wont-do` here");
+    let steps = ["build 1-1-cart", "review 1-2-pay", "build 1-3-ship", "build 1-4-list"];
+    assert_eq!(project.steps(), steps);
+    let found = |key| project.read(project.dir().join(format!("{key}.md")));
+    assert!(found("1-1-cart").contains("status: draft"));
+    assert!(project.launches()[0].prompt.contains("has been reopened"));
+    assert!(found("1-3-ship").contains("status: done\nbaseline_revision: 0123abc"));
+    assert!(project.launches()[2].prompt.contains("revert nothing of another's"));
 }

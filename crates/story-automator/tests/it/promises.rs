@@ -33,7 +33,7 @@ const BUILD_ON_A_SPEC_FOLDER: Pipeline = Pipeline {
     set_up: |project| {
         project.write(format!("{SPEC_FOLDER}/SPEC.md"), "# Ledger\n");
         project.write(format!("{SPEC_FOLDER}/stories.yaml"), "- id: '1'\n- id: '2'\n");
-        project.add_skills(BUILD_SKILLS);
+        project.add_skills(&["bmad-build-auto"]);
         project.set_spec_folder(SPEC_FOLDER);
     },
     run: &["run", "--yes", "--spec-folder", SPEC_FOLDER],
