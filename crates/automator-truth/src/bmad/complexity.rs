@@ -165,7 +165,8 @@ impl ComplexityRules {
         let text = words.join(" ");
         let mut hits: Vec<(String, i32)> = match &self.patterns {
             None => {
-                let themes = builtin::matches(&text).map(|(label, score)| (label.to_owned(), score));
+                let themes =
+                    builtin::matches(&text).map(|(label, score)| (label.to_owned(), score));
                 themes.chain(builtin::size(&text, criteria)).collect()
             }
             Some(patterns) => {

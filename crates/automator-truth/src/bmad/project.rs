@@ -50,7 +50,8 @@ impl Project {
         let mut general_warnings = [&config.warnings, board.warnings(), &epics.warnings].concat();
         let expected = &config.classic.implementation;
         if board_file.parent() != Some(expected) {
-            let elsewhere = Diagnostic::new(format!("this board is used, since `{expected}` has none"));
+            let elsewhere =
+                Diagnostic::new(format!("this board is used, since `{expected}` has none"));
             let hint = "set `implementation_artifacts` to its folder";
             general_warnings.push(elsewhere.in_file(&board_file).with_hint(hint));
         }
@@ -66,8 +67,17 @@ impl Project {
         }
         search.leave_out(stories.iter().flat_map(|story| story.strangers.clone()));
         let (names, warnings) = (Names::of(&stories), general_warnings.clone());
-        let mut project =
-            Self { config, board_file, board, epics, search, warnings, general_warnings, stories, names };
+        let mut project = Self {
+            config,
+            board_file,
+            board,
+            epics,
+            search,
+            warnings,
+            general_warnings,
+            stories,
+            names,
+        };
         let doubts = project.doubts(&project.stories.iter().collect::<Vec<_>>());
         project.warnings.extend(doubts);
         Ok(project)
@@ -108,4 +118,3 @@ fn item_names(rows: &[Row]) -> Vec<String> {
     };
     rows.iter().map(name).collect()
 }
-

@@ -86,7 +86,14 @@ impl StorySearch {
         }
         let keys = board.stories().iter().map(|row| (row.key.to_lowercase(), row.key.clone()));
         let epics = board.epics().iter().filter_map(|row| row.epic.clone()).collect();
-        Self { folders, config: config.clone(), keys: keys.collect(), owners, epics, strangers: HashSet::new() }
+        Self {
+            folders,
+            config: config.clone(),
+            keys: keys.collect(),
+            owners,
+            epics,
+            strangers: HashSet::new(),
+        }
     }
 
     pub(super) fn leave_out(&mut self, strangers: impl Iterator<Item = Utf8PathBuf>) {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use automator_text::Diagnostic;
 
-use super::project::joined;
 use super::id::epic_id;
 use super::limits::MAX_KEY_BYTES;
+use super::project::joined;
 use super::{Project, Status, Story, StoryId};
 
 const HOW_TO_SELECT: &str = "give ids (1.2), keys or ranges (1.2-2.3) of stories on the board";
@@ -91,7 +91,8 @@ impl Project {
             }
         }
         warnings.extend(joined(&unexpected, |story| {
-            let cause = format!("`{}` has the status `{}`, and is not run", story.key, story.written);
+            let cause =
+                format!("`{}` has the status `{}`, and is not run", story.key, story.written);
             let hint = "to run it, set a status such as `backlog`";
             (!story.status.is_runnable()).then(|| self.about_board(cause, hint))
         }));

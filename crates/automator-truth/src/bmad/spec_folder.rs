@@ -6,8 +6,8 @@ use automator_text::Diagnostic;
 use automator_text::yaml::{self, Value};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Config, disk};
 use super::limits::{self, MAX_KEY_BYTES, MAX_ROWS};
+use super::{Config, disk};
 
 const FIELDS: [&str; 6] =
     ["id", "title", "description", "spec_checkpoint", "done_checkpoint", "invoke_dev_with"];
@@ -62,9 +62,11 @@ impl SpecFolder {
     /// The project's spec folders that have a list of stories.
     pub fn find_all(root: &Utf8Path, config: &Config) -> Vec<Utf8PathBuf> {
         let Config { classic, build, .. } = config;
-        let parents = BTreeSet::from([&classic.output, &build.output, &classic.planning, &build.planning]);
+        let parents =
+            BTreeSet::from([&classic.output, &build.output, &classic.planning, &build.planning]);
         // These places are guesses, so one that cannot be listed holds nothing.
-        let inside = |parent: &Utf8PathBuf| disk::list(root, &parent.join("specs")).unwrap_or_default();
+        let inside =
+            |parent: &Utf8PathBuf| disk::list(root, &parent.join("specs")).unwrap_or_default();
         let folders = parents.into_iter().flat_map(inside);
         folders.filter(|folder| root.join(folder).join("stories.yaml").is_file()).collect()
     }

@@ -65,8 +65,16 @@ impl Status {
 
     /// Whether these words of a story's own file say that nobody is to work on it.
     pub(super) fn closes(words: &str) -> bool {
-        const CLOSED: [&str; 8] =
-            ["abandoned", "closed", "descoped", "dropped", "obsolete", "withdrawn", "wont", "wontfix"];
+        const CLOSED: [&str; 8] = [
+            "abandoned",
+            "closed",
+            "descoped",
+            "dropped",
+            "obsolete",
+            "withdrawn",
+            "wont",
+            "wontfix",
+        ];
         let first = words.split([' ', '-', '_']).next().unwrap_or_default();
         Self::from_prose(words) == Self::Retired || CLOSED.contains(&first)
     }

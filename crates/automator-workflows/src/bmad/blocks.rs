@@ -19,7 +19,9 @@ pub(super) fn respond(root: &Utf8Path, path: &Utf8Path, attempt: u32) -> Option<
     reason.extend(below.filter(|line| !line.trim().is_empty()).map(|line| format!("\n{line}")));
     Some(match block.kind {
         // The skill has tripped over a file of its own, which is not the machine's fault.
-        BlockKind::Environment if block.condition.contains("-context.md") => Outcome::Unproven { reason },
+        BlockKind::Environment if block.condition.contains("-context.md") => {
+            Outcome::Unproven { reason }
+        }
         // The next story would meet the same.
         BlockKind::Environment => Outcome::Halted { reason },
         BlockKind::WorkFailed => Outcome::Unproven { reason },

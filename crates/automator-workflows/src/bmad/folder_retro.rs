@@ -39,7 +39,10 @@ impl FolderRetrospective<'_> {
         let folder = SpecFolder::load(root, &self.folder.folder)?;
         for story in &folder.stories {
             if SpecStories::has_work_left(root, &folder, &story.id)? {
-                return Ok(Opening::Skipped(format!("{} has stories that are not done", self.name())));
+                return Ok(Opening::Skipped(format!(
+                    "{} has stories that are not done",
+                    self.name()
+                )));
             }
         }
         let retro = Step::new("retro", Actor::Agent, Tries::Total(1), WhenSpent::Skip);
@@ -52,11 +55,14 @@ impl FolderRetrospective<'_> {
     }
 
     pub fn footprint(&self, root: &Utf8Path) -> Footprint {
-        let message =
-            Message { subject: format!("docs({}): retrospective", self.name()), body: String::new() };
+        let message = Message {
+            subject: format!("docs({}): retrospective", self.name()),
+            body: String::new(),
+        };
         let mut footprint = Footprint::new(Subject::new(self.name(), None), message);
         footprint.own.extend(Some(self.file()).filter(|file| root.join(file).exists()));
-        footprint.paperwork = vec![self.folder.folder.clone(), self.config.build.implementation.clone()];
+        footprint.paperwork =
+            vec![self.folder.folder.clone(), self.config.build.implementation.clone()];
         footprint.caches = build::caches(self.config, None);
         footprint
     }

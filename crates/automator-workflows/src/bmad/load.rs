@@ -41,7 +41,8 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
         }
         None => {
             let file = Dependencies::read(root, &dependency_file(loading.records))?;
-            let (choice, project) = (Choice::new(loading), patiently(|| Ok(bmad::Project::load(root)?))?);
+            let (choice, project) =
+                (Choice::new(loading), patiently(|| Ok(bmad::Project::load(root)?))?);
             // The run's own steps write the files that decide this, so it is decided once.
             let pipeline = *stories.pipeline.get_or_insert_with(|| {
                 let usual = choice.for_board(&project);
@@ -55,7 +56,8 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
     loaded.files.planning.extend(context_file);
     loaded.settled = Some(serde_json::to_value(&stories)?);
     loaded.read_by_briefs.push(RENDER_SCRIPT.into());
-    loaded.pipeline = Some(if stories.pipeline == Some(Pipeline::Build) { "build" } else { "classic" });
+    loaded.pipeline =
+        Some(if stories.pipeline == Some(Pipeline::Build) { "build" } else { "classic" });
     Ok(loaded)
 }
 
@@ -88,7 +90,8 @@ fn load_sprint(
     let (stories, mut scope) = (project.resolve_range(&scope.range)?, scope.clone());
     dependencies.map_or(Ok(()), |file| file.impose(&project, &stories, &mut scope.graph))?;
     let scores = stories.iter().copied().map(score).collect();
-    let (mut warnings, mut files) = (told(&Diagnostic::joined(&project.warnings_about(&stories))), ProjectFiles::default());
+    let (mut warnings, mut files) =
+        (told(&Diagnostic::joined(&project.warnings_about(&stories))), ProjectFiles::default());
     files.planning = folders(&project.config);
     files.planning.extend(project.epics.files.iter().cloned());
     let deferred = project.config.classic.implementation.join("deferred-work.md");

@@ -39,7 +39,11 @@ impl SpecStories {
     }
 
     /// The warning about a story whose spec people have closed or put aside.
-    pub(super) fn closed(root: &Utf8Path, folder: &SpecFolder, id: &str) -> Result<Option<Diagnostic>> {
+    pub(super) fn closed(
+        root: &Utf8Path,
+        folder: &SpecFolder,
+        id: &str,
+    ) -> Result<Option<Diagnostic>> {
         let Some(path) = spec_and_results(root, folder, id)?.0 else { return Ok(None) };
         let word = Spec::read(root, &path)?.status.filter(|word| Status::of_spec(word).is_none());
         Ok(word.map(|word| {
@@ -124,7 +128,9 @@ impl Workflow for SpecStories {
             items.push(item);
         }
         if !items.is_empty() {
-            items.push(self.retrospective().item(items.iter().map(|item| item.id.clone()).collect()));
+            items.push(
+                self.retrospective().item(items.iter().map(|item| item.id.clone()).collect()),
+            );
         }
         Ok(Plan::new(items)?)
     }

@@ -186,7 +186,8 @@ impl Sprint {
         let Ok(notes) = Notes::deserialize(site.notes) else { return false };
         let is_built = matches!(self.part(site.item), Ok(Part::Story(story)) if self.pipeline_of(story) == Pipeline::Build);
         Status::from_word(&notes.status).has_reached(Status::InProgress)
-            || (is_built && notes.file.is_some_and(|(_, copy)| super::build::is_under_way(&copy.text())))
+            || (is_built
+                && notes.file.is_some_and(|(_, copy)| super::build::is_under_way(&copy.text())))
     }
 
     pub(super) fn part<'a>(&'a self, item: &'a Item) -> Result<Part<'a>> {
@@ -234,7 +235,10 @@ impl Sprint {
             spec: self.story_files(root, story)?.into_iter().next(),
             results,
             paperwork: self.paperwork(Pipeline::Build, &[]),
-            opened_with: Notes::deserialize(site.notes).ok().and_then(|it| it.file).map(|(_, copy)| copy.text()),
+            opened_with: Notes::deserialize(site.notes)
+                .ok()
+                .and_then(|it| it.file)
+                .map(|(_, copy)| copy.text()),
             story_file: story.files.first(),
             needs_change: !self.was_begun(site),
             spec_folder: None,

@@ -78,7 +78,8 @@ impl Workflow for Sprint {
         let is_built = self.pipeline_of(story) == Pipeline::Build && build::is_done(text);
         let is_reopened = is_built && !row.status.has_reached(Status::InProgress);
         // A file that another story's agent wrote on the side has had no create step of its own.
-        let is_stray = row.status == Status::Backlog && story.files.is_empty() && story.spec.is_none();
+        let is_stray =
+            row.status == Status::Backlog && story.files.is_empty() && story.spec.is_none();
         let has_file = !text.is_empty() && !is_stray && !is_reopened;
         let steps = self.steps(story, row.status, has_file, is_built && !is_reopened);
         Ok(match steps {
@@ -125,9 +126,7 @@ impl Workflow for Sprint {
             Part::Story(story) if self.pipeline_of(story) == Pipeline::Classic => {
                 self.brief_classic(site, story, &board, attempt.step)?
             }
-            Part::Story(story) => {
-                self.build(site, story)?.brief(site, attempt)?
-            }
+            Part::Story(story) => self.build(site, story)?.brief(site, attempt)?,
         };
         brief.before = json!({ STEP: brief.before, CREATES: attempt.step.name == "create" });
         Ok(brief)
@@ -157,9 +156,7 @@ impl Workflow for Sprint {
         of_step.before = &end.before[STEP];
         let board = self.board(root)?;
         match self.part(site.item)? {
-            Part::Retrospective { epic } => {
-                self.judge_retrospective(root, epic, &board, &of_step)
-            }
+            Part::Retrospective { epic } => self.judge_retrospective(root, epic, &board, &of_step),
             Part::Story(story) if self.pipeline_of(story) == Pipeline::Classic => {
                 self.judge_classic(site, story, &board, attempt.step, &of_step)
             }

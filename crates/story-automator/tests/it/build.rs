@@ -75,10 +75,10 @@ fn a_halt_before_any_spec_leaves_a_clean_tree_for_the_next_try() {
         "put $ARTIFACTS/epic-1-context.md ''; put $ARTIFACTS/bmad-build-auto-result-0900.md '{}'",
         result("context compilation verification failed")
     );
-    project.script([Rule::on("build", halt).times(2)]);
+    project.script([Rule::on("build", halt).times(1)]);
     project.run(RUN).success();
-    assert_eq!(project.launches_of("build").len(), 3);
-    assert!(project.launches()[2].prompt.contains("context compilation"));
+    assert_eq!(project.launches_of("build").len(), 2);
+    assert!(project.launches()[1].prompt.contains("context compilation"));
     assert!(project.exists(old));
 }
 

@@ -151,7 +151,8 @@ pub(super) fn size(text: &str, criteria: usize) -> impl Iterator<Item = (String,
     // Chinese and Japanese have no spaces, and about two characters to a word.
     let unspaced = text.chars().filter(|c| ('\u{3040}'..='\u{9fff}').contains(c)).count();
     let words = text.split_whitespace().count() + unspaced / 2;
-    let points = |count: usize, marks: &[usize]| marks.iter().filter(|it| count >= **it).map(|_| 1).sum();
+    let points =
+        |count: usize, marks: &[usize]| marks.iter().filter(|it| count >= **it).map(|_| 1).sum();
     let hits = [
         (format!("{words} words"), points(words, &[75, 125, 175, 250, 350, 500])),
         (format!("{criteria} acceptance criteria"), points(criteria, &[4, 6, 9])),

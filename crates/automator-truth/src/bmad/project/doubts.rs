@@ -59,14 +59,16 @@ impl Project {
         let is_begun = matches!(story.status, Status::InProgress | Status::Review);
         (is_begun && story.files.is_empty() && story.spec.is_none()).then(|| {
             let Story { item, written, .. } = story;
-            let cause = format!("story {item} is at `{written}` with no file, so it is planned anew");
+            let cause =
+                format!("story {item} is at `{written}` with no file, so it is planned anew");
             self.about_board(cause, "put its file back, or set it to `done` if it is finished")
         })
     }
 
     fn without_id(&self, story: &Story) -> Option<Diagnostic> {
-        (story.id.is_none() && story.status.is_runnable())
-            .then(|| self.about_board(format!("`{}` has no story id", story.key), "it goes by its key"))
+        (story.id.is_none() && story.status.is_runnable()).then(|| {
+            self.about_board(format!("`{}` has no story id", story.key), "it goes by its key")
+        })
     }
 
     fn with_shared_id(&self, story: &Story) -> Option<Diagnostic> {
@@ -97,7 +99,9 @@ fn is_reopened(story: &Story) -> bool {
 fn reopened(story: &Story) -> Option<Diagnostic> {
     let (spec, Story { item, written, .. }) = (story.spec.as_ref()?, story);
     is_reopened(story).then(|| {
-        let cause = format!("story {item} is done here and `{written}` on the board, so it is planned anew");
+        let cause = format!(
+            "story {item} is done here and `{written}` on the board, so it is planned anew"
+        );
         Diagnostic::new(cause).in_file(spec).with_hint("if it is finished, set it to `done` there")
     })
 }

@@ -85,7 +85,8 @@ impl Story {
             warnings: Vec::new(),
         };
         story.files = story.without_strangers(root, claimants.files, Record::StoryFile);
-        story.spec = story.without_strangers(root, claimants.specs, Record::Spec).into_iter().next();
+        story.spec =
+            story.without_strangers(root, claimants.specs, Record::Spec).into_iter().next();
         let spec = story.spec.as_ref().and_then(|path| crate::bmad::Spec::read(root, path).ok());
         story.spec_status = spec.and_then(|spec| spec.status);
         if let Some(file) = story.read_file(root) {
@@ -109,7 +110,8 @@ impl Story {
     }
 
     fn record(&self) -> Option<Record> {
-        let (file, spec) = (meaning(self.file_status.as_deref()), meaning(self.spec_status.as_deref()));
+        let (file, spec) =
+            (meaning(self.file_status.as_deref()), meaning(self.spec_status.as_deref()));
         let leads = |one: Status, other: Status| one.has_reached(one) && !other.has_reached(one);
         match (self.files.is_empty(), self.spec.is_none()) {
             (true, true) => None,
@@ -136,7 +138,8 @@ impl Story {
     /// The file in which people have closed it, and their word for that.
     pub(in crate::bmad) fn closed_in(&self) -> Option<(&Utf8Path, &str)> {
         let spec = self.spec.as_deref().zip(self.spec_status.as_deref());
-        let spec = spec.filter(|(_, word)| self.files.is_empty() && Status::of_spec(word).is_none());
+        let spec =
+            spec.filter(|(_, word)| self.files.is_empty() && Status::of_spec(word).is_none());
         spec.or_else(|| self.own_status().filter(|(_, word)| Status::closes(word)))
     }
 
@@ -165,7 +168,8 @@ impl Story {
                 Record::Spec => is_done && !self.status.has_reached(Status::InProgress),
             };
             let title = file.title.unwrap_or_default();
-            (has_own || is_out_of_place) && are_unrelated(&[&stem(path), &title], &[&key, &self.title])
+            (has_own || is_out_of_place)
+                && are_unrelated(&[&stem(path), &title], &[&key, &self.title])
         };
         let (strangers, own): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_stranger);
         self.strangers.extend(strangers);
@@ -175,7 +179,8 @@ impl Story {
     /// A fault in what the file says is only a warning.
     fn read_file(&mut self, root: &Utf8Path) -> Option<StoryFile> {
         let path = self.files.first()?;
-        let text = disk::read(root, path).inspect_err(|it| self.unreadable = Some(it.clone())).ok()?;
+        let text =
+            disk::read(root, path).inspect_err(|it| self.unreadable = Some(it.clone())).ok()?;
         self.warnings.extend(disk::undecoded(&text, path));
         let file = StoryFile::parse(text.as_str());
         file.map_err(|problem| self.warnings.push(problem.in_file(path))).ok()

@@ -79,14 +79,17 @@ fn the_file_that_has_come_further_is_the_storys_record() {
         ("spec-1-2-b", "draft"),
         ("1-3-authentication-api", "ready-for-dev"),
     ];
-    let project = sample(&["1-1-a: review", "1-2-b: review", "1-3-auth", "1-4-d"], "", &files).load();
-    let records: Vec<_> = project.stories().iter().map(|it| (it.goes_by_spec(), it.goes_by_story_file())).collect();
+    let project =
+        sample(&["1-1-a: review", "1-2-b: review", "1-3-auth", "1-4-d"], "", &files).load();
+    let records: Vec<_> =
+        project.stories().iter().map(|it| (it.goes_by_spec(), it.goes_by_story_file())).collect();
     assert_eq!(records, [(true, false), (false, true), (false, true), (false, false)]);
 }
 
 #[test]
 fn a_story_never_takes_the_title_of_another() {
-    let rows = ["1-1-add-account", "1-1-set-up-monorepo", "1-2-export-totals", "epic-2", "e-2-1-pay"];
+    let rows =
+        ["1-1-add-account", "1-1-set-up-monorepo", "1-2-export-totals", "epic-2", "e-2-1-pay"];
     let epics = "### Story 1.1: Set up the monorepo\n### Story 1.2: Sign in\n### Story 2.1: Pay up";
     let sample = sample(&rows, epics, &[]);
     sample.write(&format!("{IMPL}/1-2-export-totals.md"), "# Story 1.2: Export the totals");
@@ -99,7 +102,8 @@ fn a_story_never_takes_the_title_of_another() {
 fn a_longer_story_with_more_criteria_scores_higher() {
     let level = |criteria: usize| {
         let criterion = format!("**Given** a cart {}\n", "and a further word ".repeat(10));
-        let epics = format!("### Story 1.1: Sum\nAcceptance Criteria:\n{}", criterion.repeat(criteria));
+        let epics =
+            format!("### Story 1.1: Sum\nAcceptance Criteria:\n{}", criterion.repeat(criteria));
         let project = sample(&["1-1-sum"], &epics, &[]).load();
         ComplexityRules::default().score_story(&project, &project.stories()[0]).level
     };

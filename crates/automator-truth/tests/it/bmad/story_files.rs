@@ -113,7 +113,7 @@ fn files_belong_to_exactly_one_story() {
     let project = sample.load();
     assert_eq!(project.stories()[1].files[0], format!("{IMPL}/1-10-b.md"));
     assert_eq!(project.stories()[1].file_status.as_deref(), Some("review"));
-    assert!(project.warnings[0].message().contains("1-10-other.md"));
+    assert!(project.warnings.iter().any(|it| it.message().contains("1-10-other.md")));
 }
 
 #[test]

@@ -43,7 +43,9 @@ impl Choice {
     pub fn for_board(&self, project: &Project) -> Pipeline {
         match self.asked {
             Some(asked) => asked,
-            None if self.has_build && (!self.has_classic || builds_by_specs(project)) => Pipeline::Build,
+            None if self.has_build && (!self.has_classic || builds_by_specs(project)) => {
+                Pipeline::Build
+            }
             None => Pipeline::Classic,
         }
     }
