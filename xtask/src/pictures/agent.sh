@@ -24,7 +24,7 @@ case "$STEP $name $ATTEMPT" in
 "review search 1") say "A search for nothing still lists every product." ;;
 "review cart "*)
     work
-    echo "- [ ] Empty a cart after 30 days (deferred: there is no scheduler yet)" >>"$FILE"
+    echo "- [ ] [AI-Review][Medium] Old carts are never emptied [src/cart.ts:41]" >>"$FILE"
     ;;
 dev*)
     tell "The story has three acceptance criteria. I start with a failing test for each."
@@ -38,6 +38,22 @@ dev*)
     case $name in orders | mail) gate "$name" ;; esac
     work
     seq $((cents + seed % 90)) >"src/$name.ts"
+    case $name in
+    list) say "SUMMARY: The shop lists its products, twenty to a page." ;;
+    search) say "SUMMARY: A search matches names and colours, in any letter case." ;;
+    cart)
+        echo "test('a total has its tax', () => expect(total(100)).toBe(120))" >tests/total.test.ts
+        say "SUMMARY: A shopper's cart is still there on the next visit."
+        say "ASSUMED: A cart holds at most 99 of one product."
+        ;;
+    address) say "SUMMARY: An address is checked against its postcode before checkout." ;;
+    orders) say "SUMMARY: Shoppers see their past orders, the latest first." ;;
+    mail)
+        say "SUMMARY: Each order is confirmed by mail."
+        say "FOR_A_PERSON: Add the mail service's record to the shop's domain."
+        ;;
+    track) say "SUMMARY: An order links to its parcel's page at the carrier." ;;
+    esac
     ;;
 *) work ;;
 esac

@@ -1,4 +1,5 @@
-//! A short night in an invented shop: three lanes, a failed review and a question.
+//! A short night in an invented shop: three lanes, a failed review, a question, an assumption, a
+//! finding and a changed test.
 
 use automator_testkit::{Bmad, Rule, TestProject, wait_for};
 
@@ -24,6 +25,8 @@ pub(super) fn play<T>(project: &TestProject, look: impl FnOnce() -> T) -> T {
     for (old, new) in [("Aisle 1", "Catalogue"), ("Aisle 2", "Checkout")] {
         project.replace("_bmad-output/planning-artifacts/epics.md", old, new);
     }
+    let old_test = "test('a total has its tax', () => expect(total(100)).toBe(119))\n";
+    project.write("tests/total.test.ts", old_test);
     project.commit_all();
     project.script([Rule::new(include_str!("agent.sh"))]);
     project.program("npm", "sleep 1");
