@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use automator_core::{Outcome, Proof, Step};
+use automator_core::{FindingKind, ItemFinding, Outcome, Proof, Step};
 use automator_truth::bmad::{Checklist, Config, Spec, Status};
+use automator_truth::findings;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -256,6 +257,7 @@ impl Build<'_> {
             Ok(spec) => spec,
             Err(problem) => return unproven(problem.to_string()),
         };
+        end.leave(self.findings(site, path)?);
         let status = spec.status.as_deref().unwrap_or("no status");
         if purpose == Purpose::Plan && status == "ready-for-dev" {
             return Ok(Outcome::Proven(Proof::new(format!("planned in {path}"))));
@@ -285,12 +287,22 @@ impl Build<'_> {
         if proof.next.is_empty() {
             proof.remarks.extend(claims::remarks(&checklist));
         }
-        // BMAD 6.10 keeps these findings apart from the spec.
-        let deferred = self.config.build.implementation.join("deferred-work.md");
-        if proof.next.is_empty() && site.tree.changed()?.contains(&deferred) {
-            proof.remarks.push(format!("deferred: see {deferred}"));
-        }
         Ok(Outcome::Proven(proof))
+    }
+
+    fn findings(&self, site: &Site<'_>, spec: &Utf8Path) -> Result<Vec<ItemFinding>> {
+        let root = site.tree.root();
+        let mut found = findings::in_story(&read_text(root, spec)?);
+        // BMAD 6.10 keeps the findings that it puts off apart from the spec.
+        let list = self.config.build.implementation.join("deferred-work.md");
+        let text = read_text(root, &list).unwrap_or_default();
+        let mut apart = findings::in_deferred_work(&text, spec.file_name().unwrap_or_default());
+        if apart.is_empty() && !text.is_empty() && site.tree.changed()?.contains(&list) {
+            apart.push(ItemFinding::new(FindingKind::Review, format!("see {list}")));
+        }
+        apart.retain(|finding| !found.contains(finding));
+        found.append(&mut apart);
+        Ok(found)
     }
 
     fn has_work(&self, site: &Site<'_>) -> Result<bool> {
@@ -306,8 +318,6 @@ impl Build<'_> {
             proof.next.push(step(self.settings, Purpose::FollowUp(held + 1)));
             return proof;
         }
-        proof.remarks =
-            spec.deferred.iter().map(|finding| format!("deferred: {finding}")).collect();
         if spec.followup_review_recommended {
             proof.remarks.push(
                 "the skill recommends a further review, beyond `workflow.followupReviews`"

@@ -102,11 +102,7 @@ pub(super) fn work_left(path: &Utf8Path, checklist: &Checklist) -> String {
     }
 }
 
-/// What the user should know about the boxes of a story that is done.
+/// The boxes of a story that is done which may have been dropped.
 pub(super) fn remarks(checklist: &Checklist) -> Vec<String> {
-    let open = checklist.open().map(|left| match left.kind {
-        BoxKind::ReviewFollowUp => format!("review follow-up: {}", left.label),
-        _ => format!("deferred: {}", left.label),
-    });
-    open.chain(checklist.reworded.iter().map(|label| reworded_remark(label))).collect()
+    checklist.reworded.iter().map(|label| reworded_remark(label)).collect()
 }

@@ -2,10 +2,12 @@
 
 use automator_core::{Outcome, Proof, Step, Tries, WhenSpent};
 use automator_truth::bmad::{Board, Row, Status, Story, StoryFile};
+use automator_truth::findings;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::build::read_text;
 use super::sprint::{Notes, names};
 use super::{Pipeline, Sprint, claims};
 use crate::{Brief, End, Result, Site, Subject};
@@ -186,6 +188,7 @@ impl Sprint {
                 return Ok(Outcome::Unproven { reason });
             }
         };
+        end.leave(findings::in_story(&read_text(root, records.path)?));
         let (verdict, proven) = ((rule.proof)(self, site, &records, end)?, rule.proven);
         Ok(match verdict {
             Ok(proof) => {
@@ -322,8 +325,11 @@ impl Sprint {
 type Verdict = std::result::Result<Proof, String>;
 
 fn created(records: &Records<'_>, end: &End<'_>) -> Verdict {
-    let is_finished = (end.clean && end.question.is_none())
-        || records.row.status.has_reached(Status::ReadyForDev);
+    // All later steps would build on the guess that the file holds in place of the answer.
+    if end.question.is_some() {
+        return Err(format!("{} has an open question", records.path));
+    }
+    let is_finished = end.clean || records.row.status.has_reached(Status::ReadyForDev);
     match is_finished {
         true => Ok(Proof::new(format!("wrote {}", records.path))),
         false => {

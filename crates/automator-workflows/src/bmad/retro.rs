@@ -2,11 +2,13 @@
 
 use automator_core::{Actor, Outcome, Proof, Step, Tries, WhenSpent};
 use automator_truth::bmad::{Board, Status, retrospective_files, retrospective_verdict};
+use automator_truth::findings;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Sprint;
+use super::build::read_text;
 use super::settings::Names;
 use crate::{Brief, End, Footprint, Message, Opening, Result, Site, Subject};
 
@@ -90,6 +92,7 @@ impl Sprint {
         let Some(path) = new.or(files.last()) else {
             return Ok(Outcome::Proven(Proof::new("`done` on the board")));
         };
+        end.leave(findings::in_retrospective(&read_text(root, path).unwrap_or_default()));
         let word = retrospective_verdict(root, path);
         let mut proof = Proof::new(format!("wrote {path}"));
         proof

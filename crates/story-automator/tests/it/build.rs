@@ -127,7 +127,7 @@ fn follow_up_reviews_are_bounded_and_what_is_left_is_shown() {
     let reject =
         r#"work; rewrite "$ARTIFACTS"/epic-1-retro-2030-01-01.md sed s/accepted/rejected/"#;
     project.script([Rule::on("build", RECOMMEND), Rule::on("retro", reject)]);
-    let output = project.run(RUN).success().says("deferred: Rounding is off");
+    let output = project.run(RUN).success().says("finding: Rounding is off");
     output.says("recommends a further review").says("verdict on epic 1: rejected");
     let builds = project.launches_of("build");
     let reviews: Vec<_> = builds.iter().map(|it| it.prompt.contains("one more review")).collect();

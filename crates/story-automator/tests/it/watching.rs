@@ -1,5 +1,7 @@
 //! `report`, `logs` and `attach`.
 
+mod heard;
+
 use automator_testkit::{Bmad, Rule, TestProject, wait_for};
 use serde_json::{Value, json};
 

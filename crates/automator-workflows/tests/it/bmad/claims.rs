@@ -146,7 +146,7 @@ fn honest_edits_pass_and_a_doubtful_one_is_named() {
         for (rest, remarks) in [
             ("- [x] Refund path, with tests", &[][..]),
             ("## Finished\n- [x] Refund path", &[]),
-            ("- [ ] Refund path (deferred: no key)", &["deferred: Refund path (deferred: no key)"]),
+            ("- [ ] Refund path (deferred: no key)", &[]),
             ("- [x] Give money back", &["reworded or dropped: Refund path"]),
         ] {
             let turn = Turn::new(file, true);
