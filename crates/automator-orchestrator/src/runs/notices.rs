@@ -1,7 +1,7 @@
 //! Tells the user's own channels of a question, a job for a person, a limit, a pause and the end.
 //! Each notice goes from its own thread, so no receiver can hold the run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -37,6 +37,8 @@ pub(super) struct Notices {
     is_limit: bool,
     /// The items whose jobs for a person have been told. Their files mostly repeat those.
     with_jobs: BTreeSet<ItemId>,
+    /// Jobs in an item's files wait for the end of the attempt, whose agent may name them too.
+    written_jobs: BTreeMap<ItemId, Record>,
     /// Paid use that is allowed may go on for every step of the night, and is told once.
     has_told_paid_use: bool,
     /// Nothing is sent on it: it closes when the last thread has dropped its sender.
@@ -55,12 +57,19 @@ impl Notices {
             control,
             is_limit: false,
             with_jobs: BTreeSet::new(),
+ written_jobs: BTreeMap::new(),
             has_told_paid_use: false,
             under_way: mpsc::channel(),
         }
     }
 
     pub fn consider(&mut self, record: &Record) {
+if let Event::AttemptEnded { item, .. } = &record.event
+ && let Some(written) = self.written_jobs.remove(item)
+ && self.with_jobs.insert(item.clone())
+{
+ self.tell(&written);
+}
         let is_news = match &record.event {
             Event::AttemptEnded { outcome: automator_core::Outcome::Faulted { fault }, .. } => {
                 self.is_limit = matches!(fault, automator_core::Fault::Timed { .. });
@@ -83,14 +92,19 @@ impl Notices {
                 said.question.is_some() || !said.for_a_person.is_empty()
             }
             Event::FindingsLeft { item, findings } => {
-                findings.iter().any(|finding| finding.kind == FindingKind::ForAPerson)
-                    && self.with_jobs.insert(item.clone())
+                if findings.iter().any(|finding| finding.kind == FindingKind::ForAPerson) {
+ self.written_jobs.insert(item.clone(), record.clone());
+}
+false
             }
             event => matches!(event, Event::ItemSetAside { .. } | Event::RunEnded { .. }),
         };
-        if !is_news {
-            return;
-        }
+        if is_news {
+ self.tell(record);
+ }
+}
+
+fn tell(&self, record: &Record) {
         let mut notice = event_json(record);
         (notice["project"], notice["state_file"]) =
             (self.root.file_name().into(), self.state_file.as_str().into());
