@@ -7,4 +7,5 @@ mod scenes;
 mod scripted;
 
 pub use sample::{create, plan};
+pub use scenes::ANSWER;
 pub use scripted::{play_if_asked, stand_in};

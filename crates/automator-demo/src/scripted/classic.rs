@@ -5,7 +5,8 @@ use automator_text::markdown::Document;
 use automator_text::{Text, one_line};
 use automator_truth::bmad::{Board, Config, Project, StoryFile};
 
-use super::{Player, failed};
+use super::{Player, Stage, failed};
+use crate::scenes::question;
 
 impl Player {
     pub(super) fn create(&self) -> Result<()> {
@@ -25,20 +26,27 @@ impl Player {
     }
 
     pub(super) fn develop(&self) -> Result<()> {
+        let is_open = self.stage == Stage::Demo && !self.call.prompt.contains("The user answered:");
+        if let Some(question) = question(&self.call.item).filter(|_| is_open) {
+            self.say(&format!("NEEDS_INPUT: {question}"));
+            return Ok(());
+        }
         self.implement()?;
         self.tick_boxes()?;
         self.move_to("review")
     }
 
     pub(super) fn review(&self) -> Result<()> {
-        let Some(finding) = self.perform()?.and_then(|scene| scene.finding) else {
-            self.tick_boxes()?;
-            return self.move_to("done");
-        };
+        let scene = self.perform()?;
+        self.tick_boxes()?;
+        let finding = scene.and_then(|scene| scene.finding);
         self.edit_story(|text| {
             let end = text.as_str().len();
-            text.replace(end..end, &format!("- [ ] {finding}\n"));
+            text.replace(end..end, &finding.map(|it| format!("- [ ] {it}\n")).unwrap_or_default());
         })?;
+        let Some(finding) = finding.filter(|_| scene.is_some_and(|it| it.blocks)) else {
+            return self.move_to("done");
+        };
         self.move_to("in-progress")?;
         self.say(&format!("Changes are needed: {finding}"));
         Ok(())
@@ -46,7 +54,8 @@ impl Player {
 
     pub(super) fn look_back(&self) -> Result<()> {
         let text = "---\nverdict: accepted\n---\n\n# Retrospective\n\n\
-                    The scripted agent wrote this. A real one says what the epic taught.\n";
+                    The scripted agent wrote this. A real one says what the epic taught.\n\n\
+                    ## Action Items\n\n- Try each report on a file with no expenses.\n";
         self.write(self.file()?, text)
     }
 

@@ -57,19 +57,19 @@ impl Notices {
             control,
             is_limit: false,
             with_jobs: BTreeSet::new(),
- written_jobs: BTreeMap::new(),
+            written_jobs: BTreeMap::new(),
             has_told_paid_use: false,
             under_way: mpsc::channel(),
         }
     }
 
     pub fn consider(&mut self, record: &Record) {
-if let Event::AttemptEnded { item, .. } = &record.event
- && let Some(written) = self.written_jobs.remove(item)
- && self.with_jobs.insert(item.clone())
-{
- self.tell(&written);
-}
+        if let Event::AttemptEnded { item, .. } = &record.event
+            && let Some(written) = self.written_jobs.remove(item)
+            && self.with_jobs.insert(item.clone())
+        {
+            self.tell(&written);
+        }
         let is_news = match &record.event {
             Event::AttemptEnded { outcome: automator_core::Outcome::Faulted { fault }, .. } => {
                 self.is_limit = matches!(fault, automator_core::Fault::Timed { .. });
@@ -93,18 +93,18 @@ if let Event::AttemptEnded { item, .. } = &record.event
             }
             Event::FindingsLeft { item, findings } => {
                 if findings.iter().any(|finding| finding.kind == FindingKind::ForAPerson) {
- self.written_jobs.insert(item.clone(), record.clone());
-}
-false
+                    self.written_jobs.insert(item.clone(), record.clone());
+                }
+                false
             }
             event => matches!(event, Event::ItemSetAside { .. } | Event::RunEnded { .. }),
         };
         if is_news {
- self.tell(record);
- }
-}
+            self.tell(record);
+        }
+    }
 
-fn tell(&self, record: &Record) {
+    fn tell(&self, record: &Record) {
         let mut notice = event_json(record);
         (notice["project"], notice["state_file"]) =
             (self.root.file_name().into(), self.state_file.as_str().into());

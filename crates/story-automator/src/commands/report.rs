@@ -36,15 +36,16 @@ impl Args {
                 app.output.say(automator_report::markdown(report, &zone).trim_end());
             }
             Some(file) => app.output.say(format!("The report is in {file}")),
-            None => {
-                for line in automator_report::terminal(report, &zone) {
-                    let parts: Vec<_> =
-                        line.iter().map(|(style, text)| (*style, &**text)).collect();
-                    app.output.styled(&parts);
-                }
-            }
+            None => show(app, report),
         });
         Ok(Exit::Done)
+    }
+}
+
+pub fn show(app: &App, report: &Report) {
+    for line in automator_report::terminal(report, &TimeZone::system()) {
+        let parts: Vec<_> = line.iter().map(|(style, text)| (*style, &**text)).collect();
+        app.output.styled(&parts);
     }
 }
 

@@ -58,7 +58,8 @@ fn a_question_after_create_waits_and_its_answer_reaches_later_stories_and_runs()
 
     project.run(run_with(&["1.3"])).exits(3);
     for item in ["1-2-pay", "1-3-ship"] {
-        let launches: Vec<_> = project.launches().into_iter().filter(|it| it.item == item).collect();
+        let launches: Vec<_> =
+            project.launches().into_iter().filter(|it| it.item == item).collect();
         let [only] = &launches[..] else { panic!("{item} had {} launches", launches.len()) };
         assert!(only.prompt.contains("Which currency?") && only.prompt.contains("Euros only."));
     }
