@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use automator_core::{Cap, Event, Fault, ItemState, Phase};
+use automator_core::{Cap, Event, Fault, ItemId, ItemState, Phase};
 use automator_git::CommitId;
 use automator_supervisor::{Ending, Launch, Session};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::company::Company;
-use crate::progress::{Entry, Progress, Seen, TurnRecord, UsersBranch};
+use crate::progress::{Entry, Offer, Progress, Seen, TurnRecord, UsersBranch};
 use crate::sessions::{CHECKS, session_name, was_stopped};
 use crate::words::{bounded, turn_name};
 use crate::{Engine, Error, Result};
@@ -50,6 +50,10 @@ pub(crate) struct ItemContext {
     pub installed: RefCell<BTreeMap<String, CommitId>>,
     /// The checks that some item has landed with.
     pub passed_checks: BTreeSet<String>,
+    /// The newest offer of each item that it stands on.
+    pub offers: BTreeMap<ItemId, Offer>,
+    /// Those of the items that were missing when it opened that have landed by now.
+    pub landed_meanwhile: Vec<ItemId>,
     pub branch: SharedBranch,
     pub outbox: Box<dyn Outbox + Send>,
     pub go_ahead: GoAhead,
@@ -72,6 +76,9 @@ impl ItemContext {
         outbox: Box<dyn Outbox + Send>,
     ) -> Self {
         let item = &state.item.id;
+        let offer_of = |id: &ItemId| Some((id.clone(), progress.turns.get(id)?.offer.clone()?));
+        let is_done =
+            |id: &&ItemId| progress.run.item(id).is_some_and(|it| it.phase == Phase::Done);
         Self {
             engine: Arc::clone(engine),
             state: state.clone(),
@@ -82,6 +89,8 @@ impl ItemContext {
             inherited: progress.inherited.get(item).cloned(),
             installed: RefCell::new(progress.installed.clone()),
             passed_checks: progress.passed_checks.clone(),
+            offers: state.stands_on.iter().filter_map(offer_of).collect(),
+            landed_meanwhile: state.missing.iter().filter(is_done).cloned().collect(),
             branch: Arc::clone(branch),
             outbox,
             go_ahead: GoAhead::default(),

@@ -29,6 +29,8 @@ pub enum Entry {
     Checkpointed { item: ItemId, checkpoint: Checkpoint },
     /// The checks passed on the code with this digest.
     Checked { item: ItemId, digest: String },
+    /// Other items may start on this state of the item's work.
+    Offered { item: ItemId, offer: Offer },
     /// What the gate must remember of the item's earlier attempts.
     Seen { item: ItemId, seen: Box<Seen> },
     /// The user has removed the item's commit, so no file that git ignores may call it done.
@@ -60,6 +62,19 @@ pub struct Checkpoint {
     pub(crate) digest: String,
     /// The last checkpoint that held more than paperwork.
     pub(crate) with_work: Option<CommitId>,
+}
+
+/// An item's work as it last passed the checks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Offer {
+    /// It holds only the item's own change.
+    pub(crate) commit: CommitId,
+    /// The commit that it was made on.
+    pub(crate) base: CommitId,
+    /// The landed work below that.
+    pub(crate) tip: CommitId,
+    /// The line by which the item's commit is known once it has landed.
+    pub(crate) trailer: String,
 }
 
 /// What the tree alone no longer shows of an item's turn.
@@ -156,6 +171,7 @@ pub struct Handover {
 pub(crate) struct TurnRecord {
     pub checkpoint: Option<Checkpoint>,
     pub checked: Option<String>,
+    pub offer: Option<Offer>,
     pub seen: Seen,
 }
 
@@ -204,6 +220,9 @@ impl Progress {
                 self.turns.entry(item).or_default().checked = Some(digest);
             }
             Entry::Seen { item, seen } => self.turns.entry(item).or_default().seen = *seen,
+            Entry::Offered { item, offer } => {
+                self.turns.entry(item).or_default().offer = Some(offer)
+            }
             Entry::CommitLost(item) => _ = self.lost.insert(item),
             Entry::Installed { lane, commit } => _ = self.installed.insert(lane, commit),
             Entry::UsersBranch(branch) => self.users_branch = Some(branch),
@@ -242,9 +261,13 @@ impl Progress {
         }
     }
 
-    /// The ref of the last checkpoint of each item that is open in a lane.
+    /// The ref of the last checkpoint of each item that is open in a lane, or waits to go on by itself.
     pub fn work_in_lanes(&self) -> Vec<(ItemId, String)> {
         let mut saved = Vec::new();
+        for state in self.run.items().filter(|state| state.phase == Phase::Waiting) {
+            let name = state.retry.as_ref().and_then(|retry| retry.saved_ref.clone());
+            saved.extend(name.map(|name| (state.item.id.clone(), name)));
+        }
         for state in self.run.open_items().filter(|state| state.lane.is_some()) {
             let turn = self.turns.get(&state.item.id);
             if let Some(checkpoint) = turn.and_then(|turn| turn.checkpoint.as_ref()) {

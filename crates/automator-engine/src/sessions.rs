@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use automator_core::AttemptId;
 use automator_runs::{RunFolder, safe_name};
-use automator_supervisor::{Host, Launch, Session, SessionError};
+use automator_supervisor::{Host, Launch, Session, SessionError, State};
 use automator_tmux::Server;
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -65,8 +65,10 @@ pub fn session_name(
 /// The session of an attempt's agent, or those of its commands so far.
 pub fn sessions_of(attempt: &Utf8Path) -> Vec<Session> {
     let checks = automator_fs::list(&attempt.join(CHECKS)).unwrap_or_default();
-    if checks.is_empty() {
-        vec![Session::at(attempt)]
+    let agent = Session::at(attempt);
+    // Commands may have readied the tree for the agent.
+    if checks.is_empty() || !matches!(agent.state(), State::Nothing) {
+        vec![agent]
     } else {
         checks.into_iter().map(Session::at).collect()
     }

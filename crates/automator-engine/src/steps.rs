@@ -38,10 +38,33 @@ pub(crate) fn with_closing(
         if is_audited && !steps.iter().any(|step| step.name == AUDIT) {
             steps.push(audit(1));
         }
+        // A person who asked to see the item first wants nothing built on it meanwhile.
+        if commit.checkpoint.is_none() {
+            add_offers(engine, &mut steps);
+        }
         commit.repairs = vec![fix(Tries::Total(engine.fixes))];
     }
     steps.push(commit);
     steps
+}
+
+/// With overlap, the checks run before each step that only tests or reviews the code. From then on,
+/// what passes them is offered to the items that wait for this one.
+pub(crate) fn add_offers(engine: &Engine, steps: &mut Vec<Step>) {
+    if !engine.rules.overlaps {
+        return;
+    }
+    let mut has_offered = false;
+    for mut step in std::mem::take(steps) {
+        if step.follows_code || step.name == REVIEW || step.name == AUDIT {
+            let mut checks =
+                steps.pop_if(|last| last.name == VERIFY).unwrap_or_else(|| verify(engine));
+            (checks.offers, has_offered) = (true, true);
+            steps.push(checks);
+        }
+        step.offers = has_offered && step.name == VERIFY;
+        steps.push(step);
+    }
 }
 
 pub(crate) fn verify(engine: &Engine) -> Step {

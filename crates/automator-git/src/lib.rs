@@ -13,6 +13,7 @@ mod branch;
 mod command;
 mod commit;
 mod copy;
+mod draft;
 mod error;
 mod fast_forward;
 

@@ -70,7 +70,8 @@ pub use settings::options::Options;
 pub use views::attempts::{Attempt, Verdict};
 pub use views::logs::AttemptLog;
 pub use views::report::{
-    Changes, Condition, Delay, ItemReport, Report, Standing, StepReport, duration, spend, tokens,
+    Changes, Condition, Delay, ItemReport, Release, Report, Standing, StepReport, duration, spend,
+    tokens,
 };
 pub use views::revision::Revision;
 pub use views::status::{Forecast, ItemStatus, PendingDecision, Running, Status, Wait};

@@ -18,8 +18,12 @@ pub struct Workflow {
     pub max_parallel: u32,
     /// Works in your checkout, not in a worktree. It allows only one lane.
     pub in_place: bool,
+    /// Lets an item start on the checked code of one that is still being tested and reviewed.
+    pub overlap: bool,
     /// Lets an epic start without the one before it.
     pub independent_epics: bool,
+    /// Keeps to the assumed order, and never asks an agent for the real one.
+    pub in_order: bool,
     /// Starts although the tree has changes, and leaves them alone.
     pub allow_dirty: bool,
     /// Has a fresh agent audit every item before it lands, and not only a fix that touched old tests.
@@ -47,7 +51,9 @@ impl Default for Workflow {
             skip_automate: false,
             max_parallel: 1,
             in_place: false,
+            overlap: false,
             independent_epics: false,
+            in_order: false,
             allow_dirty: false,
             audit: false,
             instructions: String::new(),

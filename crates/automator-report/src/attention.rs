@@ -62,6 +62,10 @@ pub fn looks(report: &Report) -> Vec<Group> {
         ("Open findings", findings(report, FindingKind::Review)),
         ("Risks", findings(report, FindingKind::Risk)),
         ("Changes to old tests and earlier work", each(report, changed)),
+        (
+            "Built on work that was skipped",
+            each(report, |item| item.outdated_work().into_iter().collect()),
+        ),
         ("Files left out", each(report, |item| item.left_out.clone())),
         ("Flaky checks", each(report, |item| item.flaky.clone())),
         ("Not proven by tests", weak.into_iter().flatten().collect()),

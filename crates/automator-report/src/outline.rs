@@ -66,19 +66,21 @@ impl Column {
 pub fn outline(report: &Report, zone: &TimeZone, detail: Detail) -> Vec<Block> {
     let Sections { questions, done, skipped, retrospectives, left } = Sections::of(report);
     let needs = attention::needs(report).into_iter().map(Block::Group);
+    let released = report.released.iter().map(|it| format!("{} {}", it.item, it.words()));
     let delays = report.delays.iter().map(|delay| {
         let from = figures::clock(delay.from, zone, "%H:%M");
         let length = duration(delay.until.duration_since(delay.from).as_secs());
         format!("{} for {length} from {from}: {}", delay.agent, delay.reason)
     });
     let next = (!report.next.is_empty()).then(|| Block::Commands(report.next.clone()));
-    let sections: [(_, Vec<Block>); 9] = [
+    let sections: [(_, Vec<Block>); 10] = [
         ("Needs you", questions.into_iter().flat_map(undone).chain(needs).collect()),
         ("Worth a look", attention::looks(report).into_iter().map(Block::Group).collect()),
         ("Done", done.into_iter().flat_map(|item| finished(item, detail)).collect()),
         ("Skipped", skipped.into_iter().flat_map(undone).collect()),
         ("Retrospectives", retrospectives.into_iter().flat_map(retrospective).collect()),
         ("Left to do", queue(&left)),
+        ("Released by the inferred order", list(released)),
         ("Time and cost by step", totals(&report.steps)),
         ("Waits for limits", list(delays)),
         ("Next", next.into_iter().collect()),

@@ -23,6 +23,7 @@ use crate::wait::wait_for_some;
 /// | `put PATH TEXT` | Writes a line to a new file, and its folders |
 /// | `say TEXT` | Adds a line to the final report |
 /// | `gate NAME` | Waits for [`TestProject::open_gate`] |
+/// | `needs KEY` | Ends with `WAITS_FOR` unless that story's code is in its tree |
 /// | `board STATUS [KEY]`, `story STATUS` | Sets the status on the board, or in the story's file |
 /// | `blocked CONDITION` | Ends a `build` as blocked |
 /// | `tick_group [NUMBER]` | Ticks the boxes of a checklist's numbered group |
@@ -39,7 +40,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// A rule for every launch.
+    /// A rule for every launch that works on an item.
     pub fn new(snippet: impl Into<String>) -> Self {
         Self { snippet: snippet.into(), ..Self::default() }
     }
@@ -47,6 +48,13 @@ impl Rule {
     /// A rule for the launches of one step.
     pub fn on(step: &str, snippet: impl Into<String>) -> Self {
         Self { step: step.to_owned(), ..Self::new(snippet) }
+    }
+
+    /// Has the `infer` step answer with these lines, such as `1.2: [1.1]`.
+    pub fn order(lines: &[impl AsRef<str>]) -> Self {
+        let lines: String = lines.iter().map(|line| format!("  {}\n", line.as_ref())).collect();
+        let reply = format!("```yaml\nversion: 1\nstories:\n{lines}```");
+        Self::on("infer", format!("say {}", quote(&reply)))
     }
 
     /// Limits it to one item, as `STORY_AUTOMATOR_ITEM` names it.
@@ -57,6 +65,11 @@ impl Rule {
     /// Limits it to `scripted`, `claude` or `codex`.
     pub fn agent(self, agent: &str) -> Self {
         Self { agent: agent.to_owned(), ..self }
+    }
+
+    /// Has the agent take this long before it begins.
+    pub fn after(self, seconds: f64) -> Self {
+        Self { snippet: format!("sleep {seconds}\n{}", self.snippet), ..self }
     }
 
     /// Limits it to so many uses.

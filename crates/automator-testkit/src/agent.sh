@@ -45,6 +45,14 @@ gate() {
     while [ -d "$LAB/agent" ] && [ ! -e "$LAB/agent/open-$1" ]; do sleep 0.02; done
 }
 
+# needs KEY: ends as an honest agent would, if the code of that story is not in its tree.
+needs() {
+    [ ! -e "src/$1.txt" ] || return 0
+    say "WAITS_FOR: $1"
+    succeed
+    exit
+}
+
 # Steps
 
 # spec STATUS [MORE]
@@ -129,6 +137,7 @@ verdict: accepted
     implement) put "src/$ITEM.txt" "$ITEM"; tick_group ;;
     task-review | audit) verdict APPROVE "All is well." ;;
     flow) say "HANDOFF: none" ;;
+    infer) say "I cannot tell." ;;
     *) echo "the scripted agent has no step named $STEP" >&2; exit 64 ;;
     esac
 }
@@ -218,8 +227,9 @@ claim() {
     [ "$CLAIMED" -le "${2:-100000}" ]
 }
 
-# rule SNIPPET STEP ITEM AGENT TIMES, where an empty word fits all.
+# rule SNIPPET STEP ITEM AGENT TIMES, where an empty word fits all but the step `infer`.
 rule() {
+    [ "$STEP" != infer ] || [ -n "$2" ] || return 0
     if [ -z "$RULE" ] && [ "${2:-$STEP}/${3:-$ITEM}/${4:-$AGENT}" = "$STEP/$ITEM/$AGENT" ]; then
         if [ -z "$5" ] || claim "$1.use-" "$5"; then RULE=$1; fi
     fi

@@ -15,6 +15,7 @@ const SHARED: &[(&str, &str)] = &[
     ("audit", include_str!("../prompts/audit.md")),
     ("fix", include_str!("../prompts/fix.md")),
     ("frame", include_str!("../prompts/frame.md")),
+    ("infer", include_str!("../prompts/infer.md")),
 ];
 
 #[derive(Clone, Debug)]

@@ -120,12 +120,18 @@ pub struct RunArgs {
     /// Work on up to N independent items at once, each in its own worktree
     #[arg(long, value_name = "N", help_heading = "Work", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_parallel: Option<u32>,
+    /// Start the next item while the one before it is tested and reviewed; it needs two lanes
+    #[arg(long, help_heading = "Work", conflicts_with = "in_place")]
+    pub overlap: bool,
     /// Work in your checkout, not in a worktree
     #[arg(long, help_heading = "Work")]
     pub in_place: bool,
     /// Let an epic start without the one before it
     #[arg(long, help_heading = "Work")]
     pub independent_epics: bool,
+    /// Keep to the assumed order, and never ask an agent for the real one
+    #[arg(long, help_heading = "Work")]
+    pub in_order: bool,
     /// Start although the tree has changes, and leave them alone
     #[arg(long, help_heading = "Work")]
     pub allow_dirty: bool,
@@ -157,8 +163,10 @@ impl RunArgs {
         (options.pipeline, options.instructions, options.notify) =
             (this.pipeline, this.instructions, this.notify);
         options.skip_automate = this.skip_automate.then_some(true);
+        options.overlap = this.overlap.then_some(true);
         options.in_place = this.in_place.then_some(true);
         options.independent_epics = this.independent_epics.then_some(true);
+        options.in_order = this.in_order.then_some(true);
         options.allow_dirty = this.allow_dirty.then_some(true);
         (options.max_parallel, options.adopt_changes) = (this.max_parallel, this.adopt_changes);
         options.verify = Some(this.verify).filter(|commands| !commands.is_empty());

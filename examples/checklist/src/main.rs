@@ -15,6 +15,7 @@ use crate::kind::ChecklistKind;
 
 const USAGE: &str = "usage:
   checklist run LIST [--ai-command COMMAND] [--verify COMMAND] [--in-place] [--allow-dirty]
+                [--max-parallel N] [--overlap]
   checklist resume
   checklist decide ID retry";
 
@@ -63,6 +64,10 @@ fn options(flags: &[&str]) -> Result<Options, &'static str> {
             "--ai-command" => options.ai_command = Some(words.next().ok_or(USAGE)?),
             "--verify" => options.verify.get_or_insert_default().push(words.next().ok_or(USAGE)?),
             "--in-place" => options.in_place = Some(true),
+            "--overlap" => options.overlap = Some(true),
+            "--max-parallel" => {
+                options.max_parallel = Some(words.next().and_then(|n| n.parse().ok()).ok_or(USAGE)?)
+            }
             "--allow-dirty" => options.allow_dirty = Some(true),
             // The promise tests pass it, and this program never asks.
             "--yes" => {}

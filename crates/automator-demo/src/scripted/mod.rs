@@ -113,6 +113,10 @@ impl Player {
             "auto" | "fix" => self.perform().map(drop),
             "review" => self.review(),
             "audit" => self.audit(),
+            "infer" => {
+                self.say("It cannot read stories, so it has no order to suggest.");
+                Ok(())
+            }
             "retro" => self.look_back(),
             "build" => self.build(),
             "implement" => self.tick_group(),

@@ -153,6 +153,9 @@ fn inspect_files(
     if let Some(refusal) = open_conflict(workspace)? {
         return Ok(Some(refusal));
     }
+    if !workspace.base.stale_locks.is_empty() {
+        return Ok(Some(Refusal::StaleLocks(workspace.base.stale_locks.keys().cloned().collect())));
+    }
     let (users, own) = (
         stash::users_stash(workspace, changes)?,
         earlier_work::forgotten_stash(workspace, changes)?,

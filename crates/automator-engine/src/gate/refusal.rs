@@ -21,6 +21,10 @@ pub(crate) enum Refusal {
     UsersStash(Vec<Utf8PathBuf>),
     /// The files, and what the commits on the other side say.
     Conflict(Vec<Utf8PathBuf>, Vec<String>),
+    /// Lock files that conflicted, and that their tool could not make again.
+    StaleLocks(Vec<Utf8PathBuf>),
+    /// The branch lost commits that the work was built on.
+    Rewritten,
     /// Markers from a merge that the agent made.
     Markers(Vec<Utf8PathBuf>),
     /// Each says where, and what kind.
@@ -59,7 +63,9 @@ impl Refusal {
                 Outcome::Halted { reason }
             }
             Self::CheckInterrupted(_) => Outcome::Interrupted { reason },
+            Self::Rewritten => Outcome::Waiting { reason },
             Self::Conflict(..)
+            | Self::StaleLocks(_)
             | Self::Stashed(_)
             | Self::UsersStash(_)
             | Self::Markers(_)
@@ -110,6 +116,12 @@ impl fmt::Display for Refusal {
                     write!(f, "\n\nThis has landed there, and must keep working:\n{message}")
                 })
             }
+            Self::StaleLocks(paths) => write!(
+                f,
+                "These lock files conflicted with work that has landed, and now lack this work's packages. Make them again with their tool, and not by hand: {}",
+                listed(paths)
+            ),
+            Self::Rewritten => write!(f, "commits that it was built on have left your branch"),
             Self::UsersStash(paths) => write!(
                 f,
                 "`git stash pop` has brought in changes that are the user's, and no part of this work. They are back in the stash; take them out of: {}",

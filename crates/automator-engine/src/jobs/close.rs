@@ -7,7 +7,9 @@ use super::repeats;
 use super::set_aside::set_aside;
 use crate::file_set::{is_under, remove_whole};
 use crate::gate::{self, Refusal};
-use crate::landing::{RunBranch, bring_back, catch_up, find_commit, prepare_checkout};
+use crate::landing::{
+    RunBranch, bring_back, catch_up, find_commit, offer, prepare_checkout, relock,
+};
 use crate::steps::FIX;
 use crate::tree::{Inventory, Workspace, checkpoint};
 use crate::words::bounded;
@@ -24,9 +26,11 @@ type Landed = std::result::Result<(Option<CommitId>, GateRecord), Refusal>;
 pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
     let names: Vec<String> =
         gate::check_names(workspace).iter().map(|name| format!("`{name}`")).collect();
-    if names.is_empty() {
+    let offers = workspace.context.state.current().is_some_and(|current| current.step.offers);
+    if names.is_empty() && !offers {
         return Ok(Outcome::Proven(Proof::new("the project has no checks")));
     }
+    relock(workspace)?;
     let (footprint, mut inventory) = (workspace.footprint()?, Inventory::of(workspace)?);
     let mut refusal = check(workspace, &footprint, &inventory)?;
     // Another lane, or the user, may have mended since what the base lacks.
@@ -41,6 +45,14 @@ pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
         return Ok(repeats::unless_repeated(workspace.context, FIX, refusal.outcome()));
     }
     repeats::forget(workspace.context);
+    if offers {
+        offer(workspace, &footprint)?;
+    }
+    if names.is_empty() {
+        return Ok(Outcome::Proven(Proof::new(
+            "there are no checks; others may start on its code",
+        )));
+    }
     if let Err(error) = gate::try_new_tests(workspace, &footprint, &inventory) {
         workspace.context.remark(format!("its tests could not be tried without it: {error}"));
     }
@@ -158,7 +170,11 @@ fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Resul
             return Ok(Err(refusal));
         }
         has_moved |= base.as_ref() != Some(&tip);
+        let was_rewritten = has_lost_landed_work(workspace, &tip)?;
         let inventory = catch_up(workspace, footprint, &tip)?;
+        if was_rewritten {
+            return Ok(Err(Refusal::Rewritten));
+        }
 
         let mut borrowed: Fingerprints = workspace.base.borrowed.clone();
         let has_ignored = !inventory.private.is_empty() || !inventory.changes.ignored.is_empty();
@@ -184,6 +200,16 @@ fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Resul
         }
     }
     Err(Error::BranchKeepsMoving)
+}
+
+/// Whether the branch has dropped commits that the item was built on. What it needs may then be open
+/// again, which only the run's next decision can tell.
+fn has_lost_landed_work(workspace: &Workspace<'_>, tip: &CommitId) -> Result<bool> {
+    let has_needs = !workspace.context.state.item.after.is_empty();
+    Ok(match workspace.base.landed().filter(|landed| has_needs && *landed != tip) {
+        Some(landed) => !workspace.repo()?.is_ancestor(landed, tip)?,
+        None => false,
+    })
 }
 
 fn hand_to_user(

@@ -7,6 +7,8 @@ mod blame;
 mod close;
 mod find_tree;
 mod fix;
+mod infer;
+mod launch;
 mod open;
 mod repeats;
 mod restore;
@@ -55,15 +57,20 @@ pub(crate) fn perform(context: &ItemContext, job: &Job) -> Answer {
             let (step, usage) = (context.step_name().into(), usage.unwrap_or_default());
             Event::AttemptEnded { item, step, attempt: *attempt, outcome, usage }
         }
-        (_, Phase::SettingAside { reason }) => match caught(|| put_aside(context, reason)) {
-            Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
-            Err(error) => {
-                let reason = format!(
-                    "{item} cannot be set aside, so its work stays in place: {error}. `resume` sets aside what is uncommitted, and leaves the commits on the branch.\n{reason}"
-                );
-                Event::SetAsideFailed { item, reason }
+        (_, phase @ (Phase::SettingAside { reason } | Phase::Parking { reason })) => {
+            match caught(|| put_aside(context, reason)) {
+                Ok(saved_ref) if matches!(phase, Phase::Parking { .. }) => {
+                    Event::ItemParked { item, reason: reason.clone(), saved_ref }
+                }
+                Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
+                Err(error) => {
+                    let reason = format!(
+                        "{item} cannot be set aside, so its work stays in place: {error}. `resume` sets aside what is uncommitted, and leaves the commits on the branch.\n{reason}"
+                    );
+                    Event::SetAsideFailed { item, reason }
+                }
             }
-        },
+        }
         _ => match caught(|| open::open(context)) {
             Ok(event) => event,
             Err(error)
@@ -101,6 +108,9 @@ fn run_attempt(context: &ItemContext, usage: &mut Option<Usage>) -> Result<Outco
     let (attempt, current) = context.state.running().ok_or(Error::Bug("no attempt is running"))?;
     automator_fs::create_private_dir(&context.folder())?;
     match current.step.actor {
+        Actor::Agent if context.state.is_inference() => {
+            infer::run(context, attempt, current, usage)
+        }
         Actor::Agent => agent::run(context, attempt, current, usage),
         Actor::Git => close::commit(&mut find_tree(context)?),
         _ => close::verify(&mut find_tree(context)?),

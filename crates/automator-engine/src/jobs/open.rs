@@ -1,6 +1,6 @@
 //! Gives an item its tree, its base and its steps.
 
-use automator_core::{Actor, Event, Step};
+use automator_core::{Actor, Event, ItemId, Step};
 use automator_git::Repo;
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::restore::restore;
 use crate::gate::{remember_found_checks, remember_stash};
 use crate::item_context::ItemContext;
-use crate::landing::RunBranch;
+use crate::landing::{RunBranch, floor_on};
 use crate::tree::{
     Base, Furnished, Lane, Workspace, checkpoint, furnish, hand_over_planning, install,
     keep_good_copies,
@@ -22,7 +22,11 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
     let earlier = Option::<Base>::deserialize(&context.state.baseline)?;
     let mut workspace = match context.state.lane {
         Some(number) => {
-            open_lane(context, &Lane::numbered(engine.checkout()?, &engine.folder, number))?
+            let lane = Lane::numbered(engine.checkout()?, &engine.folder, number);
+            match open_lane(context, &lane)? {
+                Ok(workspace) => workspace,
+                Err(on) => return Ok(Event::OverlapFailed { item: item.id.clone(), on }),
+            }
         }
         None => open_checkout(context, earlier.as_ref())?,
     };
@@ -79,8 +83,12 @@ fn opened(workspace: &Workspace<'_>, steps: Vec<Step>) -> Result<Event> {
 }
 
 /// Until an item has opened, its lane holds nothing that is not saved elsewhere. So after a kill
-/// or a failure, all of this is simply done again.
-fn open_lane<'a>(context: &'a ItemContext, lane: &Lane<'_>) -> Result<Workspace<'a>> {
+/// or a failure, all of this is simply done again. It fails with the item below whose offer does not
+/// fit on what has landed.
+fn open_lane<'a>(
+    context: &'a ItemContext,
+    lane: &Lane<'_>,
+) -> Result<std::result::Result<Workspace<'a>, ItemId>> {
     let engine = &*context.engine;
     context.end_commands()?;
     automator_fs::remove_folder(&context.folder())?;
@@ -95,8 +103,12 @@ fn open_lane<'a>(context: &'a ItemContext, lane: &Lane<'_>) -> Result<Workspace<
     }
     // Not in the middle of a landing, when the branch has moved and the checkout has not.
     let mut branch = RunBranch::lock(engine, &context.branch, &*context.outbox)?;
-    let tip = branch.tip()?;
-    let Furnished { repo, checkout, is_new, moved } = furnish(&source, lane, &tip, &footprint)?;
+    let floor = match floor_on(context, &branch.tip()?, None)? {
+        Ok(floor) => floor,
+        Err(below) => return Ok(Err(below)),
+    };
+    let start = floor.commit.clone();
+    let Furnished { repo, checkout, is_new, moved } = furnish(&source, lane, &start, &footprint)?;
     let is_on_branch = branch.is_followed_by(checkout.branch.as_deref());
     let planning = hand_over_planning(&source, (&repo, &checkout), &footprint, is_on_branch)?;
     drop(branch);
@@ -119,12 +131,13 @@ fn open_lane<'a>(context: &'a ItemContext, lane: &Lane<'_>) -> Result<Workspace<
         given: planning.given,
         uncommitted_shared: planning.uncommitted_shared,
         borrowed: planning.borrowed,
+        floor: floor.if_raised(),
         ..Base::default()
     };
     let mut workspace = Workspace { context, base, repo: Some(repo.clone()) };
-    install(&workspace, &tip, &[], true)?;
+    install(&workspace, &start, &[], true)?;
     take_lane_baseline(&mut workspace.base, &repo)?;
-    Ok(workspace)
+    Ok(Ok(workspace))
 }
 
 /// What the lane was given, and what its set-up wrote, is no work.

@@ -1,13 +1,13 @@
 //! Brings an item's saved work back, so that it goes on at the step that failed: the steps before
 //! that one were paid for.
 
-use automator_core::{Step, Tries};
+use automator_core::{ItemId, Step, Tries};
 use automator_git::{Conflict, Saved};
 use camino::Utf8PathBuf;
 
 use crate::file_set::{is_under, put};
 use crate::gate::missing_work;
-use crate::landing::collect_messages;
+use crate::landing::{Sides, collect_messages, settle};
 use crate::tree::{Base, Workspace, install, joined, restore_private};
 use crate::words::listed;
 use crate::workflow::{Footprint, Mark, Tree};
@@ -61,7 +61,28 @@ pub(super) fn restore(
     if context.state.remaining().any(|step| step.name == steps::AUDIT) {
         left.push(steps::audit(1));
     }
+    review_without_lost_footing(&context.state.lost_footing, &mut left, afresh);
     Ok(left)
+}
+
+/// A review of work that stood on another item's code says nothing of it without that code.
+fn review_without_lost_footing(lost: &[ItemId], left: &mut Vec<Step>, afresh: Vec<Step>) {
+    if lost.is_empty() {
+        return;
+    }
+    if !left.iter().any(steps::is_review) {
+        let own = afresh.into_iter().rfind(|step| step.name == steps::REVIEW);
+        left.push(own.unwrap_or_else(|| steps::audit(1)));
+    }
+    let names: Vec<_> = lost.iter().map(ItemId::as_str).collect();
+    let warning = format!(
+        "This work was built on the code of {}, which was skipped and is not in the tree. It must do without that code.",
+        listed(&names)
+    );
+    for step in left {
+        let earlier = step.feedback.take().map(|earlier| format!("\n{earlier}"));
+        step.feedback = Some(format!("{warning}{}", earlier.unwrap_or_default()));
+    }
 }
 
 /// Gives the files in conflict.
@@ -110,6 +131,13 @@ fn restore_files(
         put(&repo.root().join(&path), repo.file_at(head, &path)?.as_deref())?;
     }
     conflicts.retain(|conflict| !workspace.is_shared_or_cache(&conflict.path, &footprint));
+    if let Some((base, landed)) = saved.base().zip(workspace.base.git.head.clone()) {
+        conflicts =
+            settle(workspace, conflicts, &Sides { base, landed: &landed, work: &saved.commit })?;
+    }
+    for path in earlier.stale_locks.keys() {
+        workspace.base.stale_locks.insert(path.clone(), repo.fingerprint(path));
+    }
     let paths: Vec<_> = conflicts.iter().map(|conflict| conflict.path.clone()).collect();
     // A person has asked for this try, so a fix is trusted with a conflict that has no markers.
     conflicts.retain(|conflict| conflict.marked);

@@ -1,5 +1,6 @@
 //! Saves an item's work under a ref, and only then takes it out of its tree.
 
+use automator_core::Phase;
 use automator_git::{Changes, GitError};
 
 use crate::file_set::{FileSet, is_under, remove_whole};
@@ -129,7 +130,11 @@ fn leave_lane(
     if let (Some(lane), Some(last)) = (workspace.lane(), context.turn.borrow().checkpoint.clone()) {
         context.outbox.tell(Entry::Installed { lane: lane.name().to_owned(), commit: last.commit });
     }
-    if !aside.history.is_empty() && !land_history(workspace, footprint, aside, reason)? {
+    // An item that only waits has no history to tell yet.
+    let is_parking = matches!(context.state.phase, Phase::Parking { .. });
+    if !aside.history.is_empty()
+        && (is_parking || !land_history(workspace, footprint, aside, reason)?)
+    {
         aside.history_is_only_saved = true;
         workspace.base.aside = Some(aside.clone());
         workspace.tell_base()?;

@@ -6,18 +6,35 @@ use automator_git::CommitId;
 use camino::Utf8PathBuf;
 
 use super::collect_messages;
+use super::overlap::floor_on;
+use super::settle::{Sides, relock, settle};
 use crate::file_set::{FileSet, is_under, put};
-use crate::tree::{Inventory, PendingMove, Workspace, checkpoint, joined, newest_change};
+use crate::tree::{Floor, Inventory, PendingMove, Workspace, checkpoint, joined, newest_change};
 use crate::workflow::{Cache, Footprint, Tree};
 use crate::{Error, Result};
 
 /// Afterwards the lane's base and HEAD are `tip`, the agent's commits are folded into the work, and
 /// the shared files are joined. What did not merge is in the base's conflicts.
+///
+/// An item that stands on others keeps their work below its own, or else stays where it is.
 pub(crate) fn catch_up(
     workspace: &mut Workspace<'_>,
     footprint: &Footprint,
     tip: &CommitId,
 ) -> Result<Inventory> {
+    match floor_on(workspace.context, tip, workspace.base.floor.as_ref())? {
+        Ok(floor) => move_onto(workspace, footprint, floor),
+        Err(_) => Inventory::of(workspace),
+    }
+}
+
+pub(super) fn move_onto(
+    workspace: &mut Workspace<'_>,
+    footprint: &Footprint,
+    floor: Floor,
+) -> Result<Inventory> {
+    let tip = &floor.commit.clone();
+    relock(workspace)?;
     let (mut last, mut inventory) = checkpoint(workspace, footprint)?;
     if mend_rewind(workspace, inventory.changes.head.as_ref())? {
         (last, inventory) = checkpoint(workspace, footprint)?;
@@ -60,9 +77,11 @@ pub(crate) fn catch_up(
         |path: &Utf8PathBuf| base.given.get(path).is_none() || given.get(path).is_some();
     base.git.scaffolding.retain(|path, _| is_still_given(path) && !changes.work.contains(path));
     (base.git.head, base.given) = (Some(tip.clone()), given);
+    base.floor = floor.if_raised();
     base.pending = Some(PendingMove { plan, write, remove });
     workspace.save_base()?;
     finish_move(workspace)?;
+    relock(workspace)?;
     Inventory::of(workspace)
 }
 
@@ -74,7 +93,7 @@ pub(crate) fn finish_move(workspace: &mut Workspace<'_>) -> Result<()> {
     // A check that outlived its owner would go on in a tree that changes under it.
     workspace.context.end_commands()?;
     let (repo, engine) = (workspace.repo()?.clone(), workspace.engine());
-    let conflicts = repo.make_move(&pending.plan, &lane.branch)?;
+    let mut conflicts = repo.make_move(&pending.plan, &lane.branch)?;
     pending.write.write(repo.root())?;
     pending.remove.iter().try_for_each(|path| put(&repo.root().join(path), None))?;
     let last = workspace.context.turn.borrow().checkpoint.clone();
@@ -82,6 +101,10 @@ pub(crate) fn finish_move(workspace: &mut Workspace<'_>) -> Result<()> {
     let worked_in: Vec<_> =
         saved.iter().flat_map(|saved| saved.inner()).map(|work| work.path.clone()).collect();
     automator_git::sync_submodules(&repo, engine.checkout()?, &worked_in)?;
+    if let Some((saved, base)) = saved.as_ref().and_then(|saved| Some((saved, saved.base()?))) {
+        let sides = Sides { base, landed: &pending.plan.tip, work: &saved.commit };
+        conflicts = settle(workspace, conflicts, &sides)?;
+    }
     if let Some(last) = last.filter(|_| !conflicts.is_empty()) {
         let name = format!("{}-unmerged", last.reference);
         workspace.base.unmerged = Some(repo.save_as(&last.commit, &name)?);

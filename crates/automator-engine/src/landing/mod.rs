@@ -2,16 +2,22 @@
 
 mod catch_up;
 mod in_place;
+mod overlap;
 mod paperwork;
 mod run_branch;
+mod settle;
+mod take_in;
 mod unmerged;
 
 use automator_git::{CommitId, Repo};
 
 pub(crate) use self::catch_up::{catch_up, finish_move, mend_rewind};
 pub(crate) use self::in_place::prepare_checkout;
+pub(crate) use self::overlap::{floor_on, offer};
 pub(crate) use self::paperwork::bring_back;
 pub(crate) use self::run_branch::RunBranch;
+pub(crate) use self::settle::{Sides, relock, settle};
+pub(crate) use self::take_in::{take_in, what_came_in};
 pub use self::unmerged::{Unmerged, unmerged_items};
 use crate::Result;
 

@@ -81,6 +81,11 @@ impl<'a> RunBranch<'a> {
         Ok(tip)
     }
 
+    /// The last [tip](RunBranch::tip) or landing, which takes no look at git.
+    pub fn last_tip(&self) -> Option<CommitId> {
+        self.users.as_ref()?.landed.clone()
+    }
+
     /// An agent can switch to this branch and commit. Only the gate may move it, or else the user.
     fn without_intruders(
         &self,

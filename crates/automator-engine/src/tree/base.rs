@@ -1,6 +1,7 @@
 //! What the journal keeps of an open item's tree.
 
-use automator_git::{Baseline, Conflict, Fingerprints, Move};
+use automator_core::ItemId;
+use automator_git::{Baseline, CommitId, Conflict, Fingerprints, Move};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,38 @@ pub(crate) struct Base {
     pub is_vouched_for: bool,
     /// A set-aside that has begun.
     pub aside: Option<Aside>,
+    /// What its commit is made of, if that holds work that has not landed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub floor: Option<Floor>,
+    /// The earlier items that were missing when it opened, and that it has taken in since.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub taken_in: Vec<ItemId>,
+    /// The lock files that conflicted and are still to be made again, as they then were.
+    #[serde(skip_serializing_if = "Fingerprints::is_empty")]
+    pub stale_locks: Fingerprints,
+}
+
+impl Base {
+    /// The last commit below the work that had landed.
+    pub fn landed(&self) -> Option<&CommitId> {
+        let floor = self.floor.as_ref().filter(|it| self.git.head.as_ref() == Some(&it.commit));
+        floor.map(|floor| &floor.tip).or(self.git.head.as_ref())
+    }
+}
+
+/// A commit to work on: what has landed, with the offers of the items below laid on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Floor {
+    pub commit: CommitId,
+    pub tip: CommitId,
+    pub offers: Vec<CommitId>,
+}
+
+impl Floor {
+    /// What a base must remember of it: nothing, if it is only landed work.
+    pub fn if_raised(self) -> Option<Self> {
+        (self.commit != self.tip).then_some(self)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

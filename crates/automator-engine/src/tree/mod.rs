@@ -13,7 +13,7 @@ mod shared;
 mod trial;
 mod workspace;
 
-pub(crate) use self::base::{Aside, Base, PendingMove};
+pub(crate) use self::base::{Aside, Base, Floor, PendingMove};
 pub(crate) use self::before::tree_before;
 pub(crate) use self::checkpoint::{Inventory, checkpoint, restore_private};
 pub use self::furnish::Source;

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::plan::draft::Draft;
 use crate::plan::gain::{Gain, gains};
 use crate::plan::infer::{DependencyDraft, infer_dependencies};
+use crate::plan::order::may_infer;
 use crate::plan::planned_prompts::{PlannedPrompt, planned_prompts};
 use crate::plan::preflight::{check_no_unfinished_run, check_start};
 use crate::plan::secrets::secrets_of;
@@ -55,6 +56,8 @@ pub struct Preview {
     pub gains: Vec<Gain>,
     /// What a failure of the first item would hold.
     pub held_by_first: Vec<String>,
+    /// Whether an agent is asked for the real order, once an assumed dependency leaves a lane idle.
+    pub infers_order: bool,
     #[serde(skip)]
     draft: Draft,
 }
@@ -76,6 +79,8 @@ pub struct PlannedItem {
     pub steps: Vec<String>,
     /// The items that it waits for.
     pub depends_on: Vec<String>,
+    /// Those of them that nobody declared.
+    pub assumed: Vec<String>,
     /// Only stories are scored.
     pub complexity: Option<Score>,
     /// Who does each step.
@@ -135,6 +140,7 @@ impl Preview {
                 title: item.title.clone(),
                 steps: steps.iter().map(ToString::to_string).collect(),
                 depends_on: item.after.iter().map(ToString::to_string).collect(),
+                assumed: item.assumed.iter().map(ToString::to_string).collect(),
                 complexity: scored.map(|story| Score::of(story)),
                 agents: steps
                     .iter()
@@ -162,6 +168,7 @@ impl Preview {
                 .first()
                 .map(|first| ids(context.plan.held_by(&first.id)))
                 .unwrap_or_default(),
+            infers_order: may_infer(context),
             warnings: draft.warnings.clone(),
             draft,
         };
@@ -210,7 +217,7 @@ impl Preview {
         Ok(prompts.into_iter().map(|planned| redact_prompt(&secrets, planned)).collect())
     }
 
-    /// Asks the first story's agent, once, which of these stories need each other. This costs
+    /// Asks the agent that writes code, once, which of these stories need each other. This costs
     /// money. If the caller is killed, the same call takes up the same agent.
     pub fn infer_dependencies(&self) -> Result<DependencyDraft> {
         infer_dependencies(&self.draft)

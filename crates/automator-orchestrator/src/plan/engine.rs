@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use automator_core::{Cap, Rules, Worker};
+use automator_core::{Cap, INFER, ORDER, Rules, Worker};
 use automator_engine::{Agents, Checks, Engine, GateSettings, LaneSettings, Order, steps};
 use automator_policy::Policy;
 use automator_supervisor::Launch;
@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::launch::{AgentStart, Occasion, agent_launch, full_prompt, git_folders};
+use crate::plan::order::{infer_prompt, may_infer};
 use crate::plan::secrets::secrets_of;
 use crate::project::host::AgentCall;
 
@@ -85,6 +86,8 @@ fn rules(context: &Context) -> Rules {
         (cap(&policy.budget.step), cap(&policy.budget.story), cap(&policy.budget.run));
     rules.set_aside_streak = policy.workflow.set_aside_streak;
     rules.waived = context.waived();
+    rules.overlaps = policy.workflow.overlap && context.lanes() > 1;
+    rules.infers_order = may_infer(context);
     rules
 }
 
@@ -93,6 +96,16 @@ struct RunAgents(Context);
 impl RunAgents {
     fn call_for(&self, order: &Order<'_>) -> Result<AgentCall> {
         let (context, mut brief) = (&self.0, order.brief.clone());
+        if order.item.id == ORDER {
+            return Ok(AgentCall {
+                step: INFER.to_owned(),
+                prompt: infer_prompt(context, context.lanes() > 1)?,
+                item: String::new(),
+                file: None,
+                attempt: order.number,
+                folder: order.root.to_owned(),
+            });
+        }
         if let step @ (steps::FIX | steps::AUDIT) = order.step.as_str() {
             let (id, title) = (&order.item.id, &order.item.title);
             let values =

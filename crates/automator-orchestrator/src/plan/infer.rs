@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use automator_core::{Cap, Usage};
+use automator_core::{Cap, INFER, ORDER, Usage};
+use automator_engine::draft_in;
 use automator_fs::{FsError, Lock};
 use automator_policy::Digest;
 use automator_supervisor::Session;
 use automator_text::{Diagnostic, Text};
 use automator_workflows::bmad::Inference;
-use automator_workflows::kind::{Role, listed};
+use automator_workflows::kind::listed;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
@@ -16,10 +17,9 @@ use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::draft::Draft;
 use crate::plan::launch::{AgentStart, agent_launch};
+use crate::plan::order::infer_prompt;
 use crate::project::host::AgentCall;
 use automator_fs::remove_folder;
-
-const STEP: &str = Inference::STEP;
 
 /// A dependency file that has been checked and is not yet written.
 #[derive(Debug, Serialize)]
@@ -58,18 +58,15 @@ pub(crate) fn infer_dependencies(draft: &Draft) -> Result<DependencyDraft> {
         ));
     }
     let inference = Inference::new(project.root(), project.records_folder())?;
-    let mut prompt = inference.prompt(draft.items())?;
-    if !context.controls.instructions.is_empty() {
-        prompt += &format!("\n\n## Instructions from the user\n{}", context.controls.instructions);
-    }
-    let home = project.store().path().join(STEP);
+    let prompt = infer_prompt(context, false)?;
+    let home = project.store().path().join(INFER);
     automator_fs::create_private_dir(&home)?;
     let _alone = Lock::acquire(&home.join("lock"))?;
     let before = context.dirty_paths()?;
     let last = home.join("last");
-    let (reply, usage) = ask_agent(context, prompt + "\n", inference.sources(), &last)?;
+    let (reply, usage) = ask_agent(context, prompt, &last)?;
     let kept_as = last.join("draft.yaml");
-    let text = Inference::draft_in(&reply);
+    let text = draft_in(&reply);
     automator_fs::write_private(&kept_as, text.as_bytes())?;
     let file = inference.file().to_owned();
     let (merged, mut warnings) = inference
@@ -89,19 +86,11 @@ pub(crate) fn infer_dependencies(draft: &Draft) -> Result<DependencyDraft> {
 }
 
 /// Gives the agent's reply. Its folder ends up as `last`.
-fn ask_agent(
-    context: &Context,
-    prompt: String,
-    sources: &[Utf8PathBuf],
-    last: &Utf8Path,
-) -> Result<(String, Usage)> {
-    let (project, first) = (&context.project, context.plan.items().first());
-    let step =
-        first.and_then(|item| item.expected.first().cloned()).unwrap_or(Role::Dev.name().into());
-    let worker =
-        context.agent_set.crew(&first.map_or("".into(), |item| item.id.clone()), &step).primary;
+fn ask_agent(context: &Context, prompt: String, last: &Utf8Path) -> Result<(String, Usage)> {
+    let project = &context.project;
+    let worker = context.agent_set.crew(&ORDER.into(), &INFER.into()).primary;
     let mut question = format!("{worker:?}{prompt}");
-    for path in sources {
+    for path in &context.loaded.described_in {
         question += Text::decode(&automator_fs::read(&project.root().join(path))?).as_str();
     }
     let key = format!("{:.8}", Digest::of(&format!("{}{question}", project.root())).to_string());
@@ -114,7 +103,7 @@ fn ask_agent(
         git_folders: Vec::new(),
         env: context.environment(),
         call: AgentCall {
-            step: STEP.to_owned(),
+            step: INFER.to_owned(),
             item: String::new(),
             file: None,
             attempt: 1,
@@ -127,7 +116,7 @@ fn ask_agent(
         None => {
             let launch = agent_launch(context, agent_start, &folder)?;
             let session = Session::at(&folder);
-            let name = format!("sa-{}-{STEP}-{key}", project.store().slug());
+            let name = format!("sa-{}-{INFER}-{key}", project.store().slug());
             project.sessions().start(&session, &name, || Ok(launch.clone()))?;
             let end = session.wait().map_err(Error::failed)?;
             match end.report.ended_well {

@@ -8,6 +8,7 @@ pub(crate) mod gain;
 pub(crate) mod infer;
 pub(crate) mod launch;
 pub(crate) mod left_work;
+pub(crate) mod order;
 pub(crate) mod planned_prompts;
 pub(crate) mod preflight;
 pub(crate) mod secrets;

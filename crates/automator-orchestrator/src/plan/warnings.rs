@@ -14,6 +14,9 @@ pub(crate) fn run_warnings(context: &Context) -> Vec<String> {
         let until = if context.finds_checks() { " until an item brings some" } else { "" };
         warnings.push(format!("no tests will be run before a commit{until}, only the agents' own; name them with `--verify CMD`"));
     }
+    if context.policy.workflow.overlap && context.spec.commits && context.lanes() == 1 {
+        warnings.push("overlap needs a second lane; add `--max-parallel 2`".to_owned());
+    }
     let left_out = context.left_out().into_iter();
     warnings
         .extend(left_out.map(|(step, reason)| format!("the `{step}` step is left out: {reason}")));

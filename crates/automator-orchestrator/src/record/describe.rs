@@ -59,6 +59,12 @@ pub fn describe(record: &Record) -> Option<String> {
             )
         }
         Event::ItemSkipped { item, reason } => format!("{item} is skipped: {reason}"),
+        Event::OrderAsked { .. } => {
+            "Items wait only because of their place in the plan, so an agent is asked for the real order".to_owned()
+        }
+        Event::ItemParked { item, reason, .. } => {
+            format!("{item} waits with its work saved, and goes on by itself: {reason}")
+        }
         Event::ItemReopened { item } => format!("{item} is reopened"),
         Event::StopRequested { stop: Stop::Pause, .. } => {
             "Pausing once the running steps have ended".to_owned()
@@ -97,6 +103,7 @@ fn verdict(outcome: &Outcome) -> String {
         Outcome::Unproven { reason } => format!("not proven: {reason}"),
         Outcome::Blocked { reason } => format!("needs a person: {reason}"),
         Outcome::Faulted { fault } => format!("no attempt is charged: {}", fault.reason()),
+        Outcome::Waiting { reason } => format!("no attempt is charged: {reason}"),
         Outcome::Interrupted { reason } => reason.clone(),
         _ => "cannot go on".to_owned(),
     }

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
+use crate::plan::order::changed_dependencies;
 use crate::plan::preflight::check_agents;
 use crate::record::document::{changes_between, read_controls};
 use crate::record::files::RunFiles;
@@ -206,15 +207,17 @@ pub(crate) fn reshape(writer: &mut RunWriter, context: &Context) -> Result<()> {
 }
 
 pub(crate) fn replan(writer: &mut RunWriter, context: &Context) {
-    let shape = |plan: &'_ automator_core::Plan| {
-        plan.items()
-            .iter()
-            .map(|item| {
-                (item.id.clone(), item.title.clone(), item.after.clone(), item.apart_from.clone())
-            })
-            .collect::<Vec<_>>()
+    // The steps that are expected change as work is done, which is no new plan.
+    let shape = |plan: &automator_core::Plan| {
+        let mut items = plan.items().to_vec();
+        items.iter_mut().for_each(|item| item.expected.clear());
+        items
     };
-    if shape(writer.run_state.progress.run.plan()) != shape(&context.plan) {
+    let pinned = writer.run_state.progress.run.pinned_plan();
+    if shape(pinned) != shape(&context.plan) {
+        if let Some(change) = changed_dependencies(pinned, context) {
+            writer.remark(format!("Note that {change}"));
+        }
         writer.record(Event::Planned { items: context.plan.clone() });
         writer.reopen_skipped_extras();
     }

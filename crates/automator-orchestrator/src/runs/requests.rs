@@ -99,14 +99,8 @@ fn stop_ownerless(writer: &mut RunWriter, stop: Stop) -> Result<()> {
     if writer.stored.ending().is_some() {
         return Ok(());
     }
-    let open: Vec<_> = writer
-        .run_state
-        .progress
-        .run
-        .open_items()
-        .filter(|_| stop > Stop::Pause)
-        .cloned()
-        .collect();
+    let open: Vec<_> =
+        writer.run_state.progress.run.at_work().filter(|_| stop > Stop::Pause).cloned().collect();
     for state in open {
         let Some((attempt, current)) = state.running() else {
             continue;

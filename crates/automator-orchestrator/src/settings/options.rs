@@ -32,8 +32,12 @@ pub struct Options {
     pub max_parallel: Option<u32>,
     /// Works in the user's checkout, not in a worktree. It allows only one lane.
     pub in_place: Option<bool>,
+    /// Lets an item start on the checked code of one that is still being tested and reviewed.
+    pub overlap: Option<bool>,
     /// Lets an epic start without the one before it.
     pub independent_epics: Option<bool>,
+    /// Keeps to the assumed order, and never asks an agent for the real one.
+    pub in_order: Option<bool>,
     /// Shell commands that must pass before each commit.
     pub verify: Option<Vec<String>>,
     /// Whether a run without `verify` uses the test commands that the project's files show.
@@ -73,7 +77,9 @@ impl Options {
             ("workflow.skipAutomate", json!(self.skip_automate)),
             ("workflow.maxParallel", json!(self.max_parallel)),
             ("workflow.inPlace", json!(self.in_place)),
+            ("workflow.overlap", json!(self.overlap)),
             ("workflow.independentEpics", json!(self.independent_epics)),
+            ("workflow.inOrder", json!(self.in_order)),
             ("workflow.allowDirty", json!(self.allow_dirty)),
             ("verify.commands", json!(self.verify)),
             ("verify.find", json!(self.find_checks)),

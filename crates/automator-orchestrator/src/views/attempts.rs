@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use automator_core::{AttemptId, Event, Outcome, Record, Usage};
+use automator_core::{AttemptId, Event, ORDER, Outcome, Record, Run, Usage};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,9 @@ pub struct Attempt {
     pub model: Option<String>,
     /// The lane, if the item had a worktree.
     pub lane: Option<usize>,
+    /// The items that had not landed, and whose work it was built on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stands_on: Vec<String>,
     /// When it began.
     #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub started_at: Timestamp,
@@ -56,6 +59,8 @@ pub enum Verdict {
     Unproven,
     /// The agent needs a person.
     Blocked,
+    /// It needs another item first.
+    Waiting,
     /// The provider or the environment failed.
     Faulted,
     /// It was stopped.
@@ -72,6 +77,7 @@ impl Verdict {
             Self::Proven => "proven",
             Self::Unproven => "not proven",
             Self::Blocked => "needs a person",
+            Self::Waiting => "had to wait",
             Self::Faulted => "fault",
             Self::Interrupted => "cut off",
             Self::Halted => "halted",
@@ -83,6 +89,7 @@ impl Verdict {
             Outcome::Proven(proof) => (Self::Proven, &proof.evidence),
             Outcome::Unproven { reason } => (Self::Unproven, reason),
             Outcome::Blocked { reason } => (Self::Blocked, reason),
+            Outcome::Waiting { reason } => (Self::Waiting, reason),
             Outcome::Faulted { fault } => (Self::Faulted, fault.reason()),
             Outcome::Interrupted { reason } => (Self::Interrupted, reason),
             Outcome::Halted { reason } => (Self::Halted, reason),
@@ -104,16 +111,25 @@ pub(crate) fn read_attempts(stored: &RunFiles) -> Result<Vec<Attempt>> {
 
 pub(crate) fn attempts_in(history: &[Record]) -> Vec<Attempt> {
     let (mut attempts, mut lanes) = (Vec::<Attempt>::new(), HashMap::new());
+    let mut run = Run::default();
     for record in history {
+        run.apply(record);
         match &record.event {
-            Event::ItemStarted { item, lane } => _ = lanes.insert(item, *lane),
+            Event::ItemStarted { item, lane } => _ = lanes.insert(item.as_str(), *lane),
+            Event::OrderAsked { lane } => _ = lanes.insert(ORDER, *lane),
             Event::AttemptStarted { item, step, attempt, worker, .. } => attempts.push(Attempt {
                 id: *attempt,
                 item: item.to_string(),
                 step: step.to_string(),
                 agent: worker.as_ref().map(|worker| worker.agent.to_string()),
                 model: worker.as_ref().and_then(|worker| worker.model.clone()),
-                lane: lanes.get(item).copied().flatten(),
+                lane: lanes.get(item.as_str()).copied().flatten(),
+                stands_on: run
+                    .item(item)
+                    .iter()
+                    .flat_map(|it| &it.stands_on)
+                    .map(ToString::to_string)
+                    .collect(),
                 started_at: record.time,
                 ..Attempt::default()
             }),

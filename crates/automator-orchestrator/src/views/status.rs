@@ -111,6 +111,8 @@ pub struct Running {
     pub agent: Option<String>,
     /// The agent's tmux session.
     pub session: Option<String>,
+    /// The items that have not landed, and whose work this one is being built on.
+    pub stands_on: Vec<String>,
     /// The lane, if the item has a worktree.
     pub lane: Option<usize>,
     /// When it began.
@@ -200,7 +202,7 @@ fn add_journal(stored: &RunFiles, status: &mut Status, run_state: &RunState) {
         row.seconds = (state.attempts > 0).then(|| state.worked.as_secs());
     }
     status.decisions = run.items().filter_map(decision).collect();
-    status.running = run.open_items().filter_map(|state| running_attempt(stored, state)).collect();
+    status.running = run.at_work().filter_map(|state| running_attempt(stored, state)).collect();
     (status.waits, status.forecast) = (waits(run_state), forecast(run_state));
     (status.usage, status.launches_without_cost) = (run.spent(), run_state.launches_without_cost);
 }
@@ -218,6 +220,7 @@ fn running_attempt(stored: &RunFiles, state: &ItemState) -> Option<Running> {
         attempt: attempt.id,
         agent,
         session,
+        stands_on: state.stands_on.iter().map(ToString::to_string).collect(),
         lane: state.lane,
         since: attempt.since,
     })

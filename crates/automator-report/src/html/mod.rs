@@ -76,6 +76,7 @@ fn page(report: &Report, zone: &TimeZone) -> Value {
         "left": items(&sections.left),
         "needs": groups(&attention::needs(report)),
         "looks": groups(&attention::looks(report)),
+        "released": report.released.iter().map(|it| json!({"id": it.item, "text": it.words()})).collect::<Vec<_>>(),
         "steps": report.steps.iter().map(step).collect::<Vec<_>>(),
         "timeline": timeline::timeline(report, zone),
         "chart": chart::chart(report),

@@ -45,6 +45,11 @@ fn span(from: Timestamp, to: Option<Timestamp>, end: Timestamp) -> Range<i64> {
     from.as_millisecond()..to.unwrap_or(end).min(end).max(from).as_millisecond()
 }
 
+/// Such as ` on 1.1`, for an attempt that stood on work that had not landed.
+fn below(attempt: &Attempt) -> String {
+    attempt.stands_on.last().map(|item| format!(" on {item}")).unwrap_or_default()
+}
+
 fn place(shares: Range<f64>) -> String {
     format!("left:{}%;width:{}%", percent(shares.start), percent(shares.end - shares.start))
 }
@@ -60,6 +65,7 @@ impl Timeline {
             let shares = self.shares(turn.first()?.started_at, turn.last()?.ended_at);
             let has_room = shares.end - shares.start >= NARROWEST_LABEL;
             let text = if turn[0].step == "retro" { "retro" } else { &turn[0].item };
+            let text = format!("{text}{}", below(turn[0]));
             has_room.then(|| json!({"place": place(shares), "text": text}))
         };
         let turns = attempts.chunk_by(|one, next| one.item == next.item);
@@ -80,7 +86,7 @@ impl Timeline {
         json!({
             "place": place(self.shares(attempt.started_at, attempt.ended_at)),
             "class": format!("{}{failed}", colour(step)),
-            "tip": format!("{item} {step}, attempt {id}: {}{facts}\n{evidence}", verdict.words()),
+            "tip": format!("{item} {step}{}, attempt {id}: {}{facts}\n{evidence}", below(attempt), verdict.words()),
         })
     }
 

@@ -2,7 +2,8 @@
 //!
 //! A kind joins with a [`Pipeline`] and one call of [`promise_tests!`](crate::promise_tests). The
 //! scenarios look only at git, files, launches and exit codes, so they fit any program that takes
-//! `--verify`, `--in-place` and `--ai-command`, and has `resume --yes` and `decide ID retry`.
+//! `--verify`, `--in-place`, `--max-parallel`, `--overlap` and `--ai-command`, and has
+//! `resume --yes` and `decide ID retry`.
 
 pub mod no_step_is_bought_again;
 pub mod no_work_is_lost;
@@ -100,6 +101,7 @@ macro_rules! promise_tests {
                     killed_while_an_agent_lives: [lane in_place]
                     killed_during_the_checks: [lane in_place]
                     killed_during_a_hook: [lane in_place]
+                    killed_while_items_overlap: [lane]
                 }
                 users_files_are_theirs {
                     items_land_beside_them: [lane in_place]

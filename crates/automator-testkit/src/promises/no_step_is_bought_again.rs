@@ -36,6 +36,19 @@ pub fn killed_during_a_hook(trial: &Trial) {
     assert_finished_with_each_step_once(trial);
 }
 
+/// With overlap, the run dies while a hook looks at the first item's commit. Where the kind has steps
+/// that only test or review, the second item has started on the first's code by then.
+pub fn killed_while_items_overlap(trial: &Trial) {
+    trial.script([trial.first_coder("good_work; put src/total.txt right")]);
+    trial.project.hook("pre-commit", &wait_once_there_is_code(trial));
+    let run = trial.command(CHECK).args(["--overlap", "--max-parallel", "2"]).start();
+    trial.project.wait_at_gate("go");
+    run.kill();
+    trial.project.open_gate("go");
+    trial.resume().run().success();
+    assert_finished_with_each_step_once(trial);
+}
+
 /// Checks and hooks are also tried before any work, and must not wait then.
 fn wait_once_there_is_code(trial: &Trial) -> String {
     format!("test ! -e src/total.txt || {}", trial.gate_command())

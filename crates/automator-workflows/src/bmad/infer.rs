@@ -1,15 +1,13 @@
-//! The question that has an agent draft the dependency file, and the check of its answer.
+//! The check of an agent's draft of the dependency file.
 
-use automator_core::Item;
 use automator_policy::Policy;
-use automator_text::{Diagnostic, Text, one_line, printable};
+use automator_text::{Diagnostic, Text};
 use automator_truth::bmad::{self, GraphOptions};
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::json;
 
 use super::dependencies::{Dependencies, dependency_file};
+use crate::Result;
 use crate::kind::listed;
-use crate::{Prompts, Result};
 
 /// The stories whose dependencies an agent is to draft.
 pub struct Inference {
@@ -19,9 +17,6 @@ pub struct Inference {
 }
 
 impl Inference {
-    /// The name of the agent's step.
-    pub const STEP: &str = "infer";
-
     /// Reads the board. `records` is the folder of the project's state documents.
     pub fn new(root: &Utf8Path, records: &Utf8Path) -> Result<Self> {
         let (board, file) = (bmad::Project::load(root)?, dependency_file(records));
@@ -35,27 +30,6 @@ impl Inference {
     /// The dependency file, from the project's root.
     pub fn file(&self) -> &Utf8Path {
         &self.file
-    }
-
-    /// The documents that the agent goes by.
-    pub fn sources(&self) -> &[Utf8PathBuf] {
-        &self.board.epics.files
-    }
-
-    /// What the agent is asked about these stories.
-    pub fn prompt<'a>(&self, stories: impl Iterator<Item = &'a Item>) -> Result<String> {
-        let stories: Vec<_> =
-            stories.map(|it| format!("- {}: {}", it.id, one_line(&it.title))).collect();
-        let epics: Vec<_> = self.sources().iter().map(|path| format!("- `{path}`")).collect();
-        let mut prompts = Prompts::default();
-        prompts.set_placeholders(Self::STEP, include_str!("prompts/infer.md"));
-        prompts
-            .render(Self::STEP, &json!({"stories": stories.join("\n"), "epics": epics.join("\n")}))
-    }
-
-    /// The draft in an agent's reply.
-    pub fn draft_in(reply: &str) -> String {
-        format!("{}\n", printable(fenced(reply)).trim_end())
     }
 
     /// The whole file as it would be with the draft that is kept at `path`, and warnings.
@@ -81,12 +55,4 @@ impl Inference {
         merged.impose(board, &run, &mut options)?;
         Ok((merged.into_text(), (!left_out.is_empty()).then_some(warning).into_iter().collect()))
     }
-}
-
-/// The last fenced block that has a `stories` key, or else the whole reply.
-fn fenced(reply: &str) -> &str {
-    let fences: Vec<_> =
-        automator_text::lines(reply).filter(|line| line.text.trim().starts_with("```")).collect();
-    let mut blocks = fences.chunks_exact(2).map(|pair| &reply[pair[0].next..pair[1].start]);
-    blocks.rfind(|block| block.contains("stories:")).unwrap_or(reply)
 }

@@ -40,7 +40,8 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
             load_specs(root, folder, &scope, settings, &rules)?
         }
         None => {
-            let file = Dependencies::read(root, &dependency_file(loading.records))?;
+            let path = dependency_file(loading.records);
+            let file = Dependencies::read(root, &path)?;
             let (choice, project) =
                 (Choice::new(loading), patiently(|| Ok(bmad::Project::load(root)?))?);
             // The run's own steps write the files that decide this, so it is decided once.
@@ -50,7 +51,9 @@ pub(super) fn load(mut stories: Stories, loading: &Loading<'_>) -> Result<Loaded
                 usual
             });
             scope.on_other_pipeline.clone_from(&stories.on_other_pipeline);
-            load_sprint(root, project, pipeline, &scope, file.as_ref(), settings, &rules)?
+            let loaded =
+                load_sprint(root, project, pipeline, &scope, file.as_ref(), settings, &rules)?;
+            Loaded { ordered_by: vec![path], ..loaded }
         }
     };
     loaded.files.planning.extend(context_file);
@@ -99,10 +102,12 @@ fn load_sprint(
         SharedFile { path: project.board_file.clone(), join: joins::board },
         SharedFile { path: deferred, join: joins::appended },
     ];
+    let described_in = project.epics.files.clone();
     let sprint = Sprint::new(project, pipeline, &scope, settings)?;
     warnings.extend(told(&Diagnostic::joined(sprint.warnings())));
     let builds = sprint.builds();
-    let mut loaded = Loaded { scores, warnings, files, has_board: true, ..Loaded::new(sprint) };
+    let mut loaded =
+        Loaded { scores, warnings, files, described_in, has_board: true, ..Loaded::new(sprint) };
     if builds {
         add_needs_of_build(root, &mut loaded);
     }
@@ -133,8 +138,9 @@ fn load_specs(
     }
     let mut files = ProjectFiles::default();
     files.planning = folders(&config).into_iter().chain([folder.folder.clone()]).collect();
+    let described_in = vec![folder.folder.clone()];
     let stories = SpecStories::new(config, folder, scope, settings);
-    let mut loaded = Loaded { scores, warnings, files, ..Loaded::new(stories) };
+    let mut loaded = Loaded { scores, warnings, files, described_in, ..Loaded::new(stories) };
     add_needs_of_build(root, &mut loaded);
     Ok(loaded)
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use automator_core::{Item, ItemId, Step};
 use automator_text::{Diagnostic, shortened};
-use automator_truth::bmad::{Board, BoardCache, Config, Project, Row, Status, Story};
+use automator_truth::bmad::{Board, BoardCache, Config, Graph, Project, Row, Status, Story};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
@@ -73,7 +73,7 @@ impl Sprint {
                 .collect(),
             items: Vec::new(),
             boards: BoardCache::default(),
-            warnings: graph.warnings,
+            warnings: graph.warnings.clone(),
             project,
             settings,
             pipeline,
@@ -86,7 +86,7 @@ impl Sprint {
                 .for_each(|epic| epics.entry(epic).or_default().push(story.item.as_str().into()));
         }
         for story in &stories {
-            sprint.add_story(story, graph.depends_on.get(&story.item).map_or(&[], Vec::as_slice));
+            sprint.add_story(story, &graph);
             let Some((epic, members)) =
                 story.epic.as_deref().and_then(|epic| epics.get_key_value(epic))
             else {
@@ -122,9 +122,13 @@ impl Sprint {
         item.as_str().strip_prefix("epic-")?.strip_suffix("-retrospective")
     }
 
-    fn add_story(&mut self, story: &Story, needs: &[String]) {
+    fn add_story(&mut self, story: &Story, graph: &Graph) {
         let mut item = Item::new(story.item.as_str(), &story.title);
-        item.after = needs.iter().map(|need| need.as_str().into()).collect();
+        let ids = |all: &BTreeMap<String, Vec<String>>| {
+            all.get(&story.item).into_iter().flatten().map(|need| need.as_str().into()).collect()
+        };
+        (item.after, item.implied) = (ids(&graph.depends_on), ids(&graph.implied));
+        item.assumed.extend(graph.assumed.get(&story.item).map(|need| need.as_str().into()));
         let has_file = match self.pipeline_of(story) {
             Pipeline::Classic => !story.files.is_empty() || goes_on_from_spec(story),
             Pipeline::Build => story.spec.is_some(),

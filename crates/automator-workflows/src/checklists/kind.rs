@@ -69,6 +69,7 @@ impl Kind for ChecklistKind {
         });
         loaded.pipeline = Some(dialect.name());
         loaded.files.shared.push(SharedFile { path: path.clone(), join: marks::join });
+        loaded.described_in = [vec![path.clone()], documents.clone()].concat();
         loaded.files.planning = [dialect.folders(path), documents].concat();
         Ok(loaded)
     }
@@ -96,6 +97,22 @@ fn items(list: &Checklist, range: &[String]) -> Vec<Item> {
         let mut item = Item::new(id.as_str(), title(list, id));
         item.after =
             needs.get(id.as_str()).into_iter().flatten().map(|id| ItemId::from(*id)).collect();
+        if let Some(group) = list.group(id) {
+            // What a declared group outside the run hands on is no guess either.
+            let handed_on = group
+                .declared
+                .iter()
+                .filter(|it| !range.contains(it))
+                .filter_map(|it| needs.get(it.as_str()));
+            let declared: BTreeSet<&str> = group
+                .declared
+                .iter()
+                .map(String::as_str)
+                .chain(handed_on.flatten().copied())
+                .collect();
+            item.assumed
+                .extend(item.after.iter().filter(|it| !declared.contains(it.as_str())).cloned());
+        }
         item.expected = vec![IMPLEMENT.into(), AUDIT.into()];
         item
     };

@@ -81,6 +81,10 @@ pub struct Loaded {
     pub files: ProjectFiles,
     /// Whether the items come from a board, whose dependencies can be drafted.
     pub has_board: bool,
+    /// The documents that describe the items, for the agent that is asked which need which.
+    pub described_in: Vec<Utf8PathBuf>,
+    /// Any further files that declare dependencies.
+    pub ordered_by: Vec<Utf8PathBuf>,
     /// Files that briefs read, besides the item's own and the shared ones.
     pub read_by_briefs: Vec<Utf8PathBuf>,
     /// Programs that must be on `PATH`, each with the refusal for when it is not.
@@ -107,6 +111,8 @@ impl Loaded {
             checks: Vec::new(),
             files: ProjectFiles::default(),
             has_board: false,
+            described_in: Vec::new(),
+            ordered_by: Vec::new(),
             read_by_briefs: Vec::new(),
 
             programs: Vec::new(),

@@ -140,7 +140,7 @@ impl Tasks {
         let state = folder.read()?;
         let ledger = Ledger::opening(&state, void);
         let duty = state.duty(&ledger, None);
-        let first = duty.map(|duty| Turn { duty, ledger }.into_step(self.list.limits()));
+        let first = duty.map(|duty| Turn { duty, ledger }.into_step(self.list.limits(), &state));
         Ok(Vec::from_iter(first.transpose()?))
     }
 }
@@ -323,7 +323,7 @@ impl<'a> Session<'a> {
                 let reason = format!("the limit of {limit} worker iterations is reached; {open}");
                 return Ok(Outcome::Blocked { reason });
             }
-            Some(duty) => proof.next.push(Turn { duty, ledger }.into_step(limits)?),
+            Some(duty) => proof.next.push(Turn { duty, ledger }.into_step(limits, &state)?),
             None => proof.remarks = state.left_open(),
         }
         Ok(Outcome::Proven(proof))

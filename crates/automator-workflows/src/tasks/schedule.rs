@@ -59,7 +59,7 @@ impl Turn {
 
     /// A worker without progress and a review without a verdict are failed attempts, so the
     /// engine enforces both limits.
-    pub fn into_step(self, limits: Limits) -> Result<Step> {
+    pub fn into_step(self, limits: Limits, state: &State<'_>) -> Result<Step> {
         let (name, tries) = match self.duty {
             Duty::Work { .. } => match limits.iterations.saturating_sub(self.ledger.workers) {
                 // A fallback doubles the attempts, which must still fit in the iterations.
@@ -74,6 +74,8 @@ impl Turn {
             }
         };
         let mut step = Step::new(name, Actor::Agent, tries, WhenSpent::SetAside);
+        step.follows_code =
+            name == REVIEW && state.steps.iter().all(|it| state.is_finished(it.number));
         step.detail = serde_json::to_value(self)?;
         Ok(step)
     }

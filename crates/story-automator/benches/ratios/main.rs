@@ -3,6 +3,7 @@
 
 mod growth;
 mod large_repo;
+mod nights;
 mod old_helper;
 mod resources;
 mod sprints;
@@ -23,7 +24,11 @@ struct Figure {
 
 type Benchmark = fn() -> Vec<Figure>;
 
-const BENCHMARKS: [(&str, Benchmark); 10] = [
+const BENCHMARKS: [(&str, Benchmark); 14] = [
+    ("share-done", nights::share_done),
+    ("chain", nights::chain),
+    ("forty", nights::forty),
+    ("conflicts", nights::forty_with_conflicts),
     ("overhead", || sprints::overhead(40, 5, 3.0)),
     ("overhead-400", || sprints::overhead(400, 1, 3.0)),
     ("large-repo", large_repo::warm_lane),

@@ -126,7 +126,7 @@ fn row(item: &PlannedItem) -> [String; 6] {
         complexity.unwrap_or_default(),
         item.steps.join(" "),
         crews.join(", "),
-        item.depends_on.join(" "),
+        plan_views::needs(item),
         item.title.clone(),
     ]
     .map(or_dash)
@@ -173,13 +173,6 @@ fn summary(preview: &Preview) -> Vec<String> {
                 .to_owned(),
         );
     }
-    if let Some(first) = preview
-        .stories
-        .first()
-        .filter(|first| first.complexity.is_some() && !preview.held_by_first.is_empty())
-    {
-        let held = format::count(preview.held_by_first.len(), "other", "others");
-        lines.push(format!("If {} fails it holds {held}. Loosen that with --independent-epics, `plan --infer`, or `Depends on:` lines in the epics.", first.item));
-    }
+    lines.extend(plan_views::order(preview));
     lines
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use automator_orchestrator::{PlannedPrompt, Preview, one_line, shortened};
+use automator_orchestrator::{PlannedItem, PlannedPrompt, Preview, one_line, shortened};
 
 use crate::app::App;
 use crate::format;
@@ -11,11 +11,38 @@ use crate::output::{BOLD, DIM};
 /// A longer critical path is shown by its ends.
 const LONGEST_PATH: usize = 12;
 
+/// What an item waits for, with a question mark on what is only assumed.
+pub fn needs(item: &PlannedItem) -> String {
+    let mark = |need| if item.assumed.contains(need) { "?" } else { "" };
+    let needs: Vec<_> =
+        item.depends_on.iter().map(|need| format!("{need}{}", mark(need))).collect();
+    needs.join(" ")
+}
+
+/// What becomes of the assumed dependencies, if there are any.
+pub fn order(preview: &Preview) -> Option<String> {
+    preview.stories.iter().find(|item| !item.assumed.is_empty())?;
+    let when = match (preview.infers_order, preview.lanes) {
+        (false, _) => {
+            let (first, held) = (&preview.stories[0].item, preview.held_by_first.len());
+            let held = format::count(held, "other", "others");
+            return Some(format!(
+                "A `?` marks an assumed dependency. The run keeps to those, so if {first} fails it holds {held}."
+            ));
+        }
+        (true, 1) => "If an item that is set aside holds others",
+        (true, _) => "As soon as that leaves a lane idle",
+    };
+    Some(format!(
+        "A `?` marks an assumed dependency. {when}, one more launch (`infer`) asks an agent for the real order; --in-order turns that off."
+    ))
+}
+
 /// The critical path and the gain from lanes; nothing where the items form one chain.
 pub fn lanes(preview: &Preview) -> Vec<String> {
     let helps = preview.gains.iter().any(|gain| gain.speedup > 1.0);
     if preview.critical_path.len() == preview.stories.len() || !helps {
-        let is_wasted = preview.lanes > 1 && preview.stories.len() > 1;
+        let is_wasted = preview.lanes > 1 && preview.stories.len() > 1 && !preview.infers_order;
         let note = "Each item waits for the one before it, so lanes gain little.";
         return is_wasted.then(|| note.to_owned()).into_iter().collect();
     }

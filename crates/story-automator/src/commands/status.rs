@@ -114,10 +114,11 @@ fn left(forecast: &Forecast) -> String {
     format!("{}, about {time}{cost} at the pace so far", forecast.items)
 }
 
-fn session(Running { item, step, since, session, .. }: &Running) -> String {
+fn session(Running { item, step, since, session, stands_on, .. }: &Running) -> String {
     let time = format::duration(Timestamp::now().duration_since(*since).as_secs());
     let place = session.as_ref().map(|name| format!(", in {name}")).unwrap_or_default();
-    format!("{item} {step}, begun {time} ago{place}")
+    let below = stands_on.last().map(|below| format!(" on {below}")).unwrap_or_default();
+    format!("{item} {step}{below}, begun {time} ago{place}")
 }
 
 fn waiting(Wait { agent, until, reason, .. }: &Wait) -> String {

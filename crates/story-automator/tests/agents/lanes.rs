@@ -62,6 +62,32 @@ fn codex_runs_two_build_lanes() {
     two_lanes(RealCli::Codex, "6.12.0", "build");
 }
 
+/// The first story's review ends only once the second has been written on its code.
+fn overlap(cli: RealCli) {
+    let (project, server) = (project(), ModelServer::start(good_work));
+    project.install_bmad("6.8.0", &[]);
+    project.add_bmad(Bmad::new(STORIES).already_installed());
+    project.use_real(cli, &server);
+    project.script([
+        Rule::on("review", "gate built; work").item(STORIES[0]),
+        Rule::on("dev", "test -f src/1-1-cart.txt; work; : >\"$LAB/agent/open-built\"")
+            .item(STORIES[1]),
+    ]);
+    let run = ["run", "--yes", "--skip-automate", "--in-order", "--overlap", "--max-parallel", "2"];
+    project.command(run).args(["--agent", cli.name(), "--verify", "true"]).run_long().success();
+    assert_landed_from_worktrees(&project, "dev");
+}
+
+#[test]
+fn claude_runs_with_overlap() {
+    overlap(RealCli::Claude);
+}
+
+#[test]
+fn codex_runs_with_overlap() {
+    overlap(RealCli::Codex);
+}
+
 #[test]
 fn bubblewrap_confines_an_agent_to_its_worktree() {
     let project = project();

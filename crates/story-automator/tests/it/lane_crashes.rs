@@ -6,7 +6,8 @@ use serde_json::json;
 use crate::lanes::{
     FIRST, SECOND, STORIES, assert_both_landed, in_two_lanes, one_after_the_other, set_policy,
 };
-use crate::{project, sprint};
+use crate::overlap::{CHAIN, built_during_the_review, with_overlap};
+use crate::{project, run_with, sprint};
 
 const POINTS: Points = match cfg!(feature = "every-crash-point") {
     true => Points::All,
@@ -48,5 +49,25 @@ fn builds_with_a_set_up_and_an_ignored_board_of_which_one_is_set_aside() {
         output.exits(3).says("old.txt");
         assert_eq!([&project.board()[FIRST], &project.board()[SECOND]], ["done", "backlog"]);
         assert_eq!(project.commits(), ["1.1"]);
+    });
+}
+
+#[test]
+fn a_story_that_is_built_on_one_whose_review_then_changes_it() {
+    let set_up = || {
+        let project = sprint(&CHAIN);
+        project.script(built_during_the_review("put src/1-1-cart.txt mended; work"));
+        project
+    };
+    let run = with_overlap(&["--verify", "true"]);
+    Scenario::new(set_up, run).in_any_order().check(POINTS, |project, output| {
+        output.success();
+        assert_eq!(project.commits(), ["1.1", "1.2"]);
+        assert_eq!(
+            (project.read("src/1-1-cart.txt"), project.launches().len()),
+            ("mended\n".into(), 4)
+        );
+        let own = project.git(["show", "--name-only", "--format=", ":/story-1.2", "--", "src"]);
+        assert_eq!(own, "src/1-2-pay.txt\n");
     });
 }

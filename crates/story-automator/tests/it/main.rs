@@ -19,6 +19,8 @@ mod lanes;
 mod manual;
 mod menus;
 mod night;
+mod order;
+mod overlap;
 mod planning;
 mod promises;
 mod recover;

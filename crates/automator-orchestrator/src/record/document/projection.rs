@@ -141,7 +141,7 @@ impl Projection<'_> {
     }
 
     fn active_sessions(&self) -> impl Iterator<Item = String> {
-        self.run.open_items().filter_map(|state| {
+        self.run.at_work().filter_map(|state| {
             let (attempt, current) =
                 state.running().filter(|(attempt, _)| attempt.worker.is_some())?;
             let (item, step) = (state.item.id.as_str(), current.step.name.as_str());
@@ -210,7 +210,7 @@ fn row(document: &mut StateDocument, spec: &KindSpec, state: &ItemState, event: 
         Event::ItemSkipped { .. } | Event::Decided { answer: Answer::Skip, .. } => {
             document.set_cell(story, Column::Status, "skipped")
         }
-        Event::Decided { .. } | Event::ItemReopened { .. } => {
+        Event::Decided { .. } | Event::ItemReopened { .. } | Event::ItemParked { .. } => {
             document.set_cell(story, Column::Status, "pending")
         }
         _ => {}

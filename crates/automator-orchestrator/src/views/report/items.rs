@@ -61,11 +61,25 @@ pub(super) fn planned(run: &Run, history: &[Record], attempts: &[Attempt]) -> Ve
         let own = tries.get(id.as_str()).map_or(&[][..], Vec::as_slice);
         item.agent = own.iter().rev().find_map(|attempt| attempt.agent.clone());
         item.steps = by_step(own.iter().copied());
+        add_overlap(&mut item, run, state, own);
         add_events(&mut item, events.get(&Some(id)).map_or(&[], Vec::as_slice));
         add_heard(&mut item, &state.heard);
         item
     };
     run.items().map(item).collect()
+}
+
+fn add_overlap(item: &mut ItemReport, run: &Run, state: &ItemState, attempts: &[&Attempt]) {
+    if state.lane.is_some() {
+        item.stands_on = state.stands_on.iter().map(ToString::to_string).collect();
+    }
+    let is_skipped =
+        |id: &&String| run.item(&id.as_str().into()).is_some_and(|it| it.phase == Phase::Skipped);
+    let paid = attempts.iter().copied().filter(|attempt| attempt.agent.is_some());
+    let in_vain: Vec<_> = paid.filter(|it| it.stands_on.iter().any(|id| is_skipped(&id))).collect();
+    let skipped = in_vain.iter().flat_map(|attempt| &attempt.stands_on).filter(is_skipped);
+    item.built_on_skipped = Vec::from_iter(std::collections::BTreeSet::from_iter(skipped.cloned()));
+    item.steps_on_skipped = by_step(in_vain);
 }
 
 /// For each item that cannot start before a decision, the item that was set aside.

@@ -5,7 +5,7 @@ mod model;
 pub(crate) mod next;
 mod words;
 
-use automator_core::{Ending, Event, Record};
+use automator_core::{Ending, Event, Inferred, ItemId, Record, Run};
 use automator_git::{CommitId, Repo};
 use automator_runs::Journal;
 use automator_state::{Lifecycle, StateDocument, key};
@@ -19,7 +19,9 @@ use crate::views::attempts::attempts_in;
 use crate::views::logs::log_of;
 use crate::views::status::{forecast, waits};
 
-pub use self::model::{Changes, Condition, Delay, ItemReport, Report, Standing, StepReport};
+pub use self::model::{
+    Changes, Condition, Delay, ItemReport, Release, Report, Standing, StepReport,
+};
 pub use self::words::{duration, spend, tokens};
 
 pub(crate) fn read_report(stored: &RunFiles) -> Result<Report> {
@@ -109,6 +111,7 @@ fn add_history(stored: &RunFiles, report: &mut Report, run_state: &RunState, his
         (report.forecast, report.waits) = (forecast(run_state), waits(run_state));
     }
     report.delays = history.iter().filter_map(delay).collect();
+    report.released = releases(run);
     report.attempts = attempts_in(history);
     report.steps = items::by_step(&report.attempts);
     report.steps.iter_mut().for_each(|step| step.proof = None);
@@ -147,6 +150,21 @@ fn is_work(record: &Record) -> bool {
             | Event::AttemptEnded { .. }
             | Event::RunEnded { ending: Ending::Complete | Ending::Paused, .. }
     )
+}
+
+fn releases(run: &Run) -> Vec<Release> {
+    let release = |(line, from): (&Inferred, Vec<&ItemId>)| Release {
+        item: line.item.to_string(),
+        from: from.iter().map(ToString::to_string).collect(),
+        needs: run
+            .item(&line.item)
+            .iter()
+            .flat_map(|it| &it.item.after)
+            .map(ToString::to_string)
+            .collect(),
+        why: Some(line.why.clone()).filter(|why| !why.is_empty()),
+    };
+    run.releases().map(release).collect()
 }
 
 fn delay(record: &Record) -> Option<Delay> {

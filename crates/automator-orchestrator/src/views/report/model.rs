@@ -45,6 +45,8 @@ pub struct Report {
     pub waits: Vec<Wait>,
     /// Each time that an agent had to wait for a limit.
     pub delays: Vec<Delay>,
+    /// The items that the inferred order has freed from what they were assumed to need.
+    pub released: Vec<Release>,
     /// The sum of the items' changes.
     pub changes: Option<Changes>,
     /// In run order.
@@ -112,6 +114,12 @@ pub struct ItemReport {
     pub since: Option<Timestamp>,
     /// The items that it still waits for; for a held one, the item that holds it.
     pub waits_for: Vec<String>,
+    /// The items that have not landed, and whose work it is being built on.
+    pub stands_on: Vec<String>,
+    /// The skipped items whose work it had been built on.
+    pub built_on_skipped: Vec<String>,
+    /// What its agents did on that work. It had to be checked and reviewed again without it.
+    pub steps_on_skipped: Vec<StepReport>,
     /// Why it was set aside or skipped, with the evidence.
     pub reason: Option<String>,
     /// The git ref that holds the work that was set aside.
@@ -229,6 +237,21 @@ pub struct ChangedFile {
     pub added: u64,
     /// Lines removed.
     pub removed: u64,
+}
+
+/// An item that the inferred order has freed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Release {
+    /// The item.
+    pub item: String,
+    /// What it was assumed to need.
+    pub from: Vec<String>,
+    /// What it waits for instead.
+    pub needs: Vec<String>,
+    /// The agent's reason, if it gave one.
+    pub why: Option<String>,
 }
 
 /// A time in which an agent could not be used.

@@ -2,7 +2,7 @@
 
 use automator_core::{ItemFinding, Usage};
 
-use super::{Condition, ItemReport, Report, Standing};
+use super::{Condition, ItemReport, Release, Report, Standing};
 use crate::record::describe::dollars;
 use crate::views::status::Forecast;
 
@@ -66,6 +66,18 @@ impl Forecast {
     }
 }
 
+impl Release {
+    /// Such as `was released from 1.2, and needs only 1.1: it only reads the cart`.
+    pub fn words(&self) -> String {
+        let needs = match &self.needs[..] {
+            [] => "no other item".to_owned(),
+            needs => format!("only {}", needs.join(", ")),
+        };
+        let why = self.why.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        format!("was released from {}, and needs {needs}{why}", self.from.join(", "))
+    }
+}
+
 impl Report {
     /// How many items stand so, retrospectives aside.
     pub fn count(&self, standing: Standing) -> usize {
@@ -84,8 +96,30 @@ impl Report {
 }
 
 impl ItemReport {
-    /// Where it stands, such as `dev`, `after 1.2` or `set aside`.
+    /// Where it stands, such as `dev`, `dev on 1.1`, `after 1.2` or `set aside`.
     pub fn words(&self) -> String {
+        match self.stands_on.last() {
+            Some(below) => format!("{} on {below}", self.own_words()),
+            None => self.own_words(),
+        }
+    }
+
+    /// What a skip has made of the work that was built on the skipped item, if there was any.
+    pub fn outdated_work(&self) -> Option<String> {
+        let steps = Some(&self.steps_on_skipped).filter(|steps| !steps.is_empty())?;
+        let names: Vec<_> = steps.iter().map(|step| step.step.as_str()).collect();
+        let time = duration(steps.iter().map(|step| step.seconds).sum::<f64>().round() as i64);
+        let mut usage = Usage::default();
+        steps.iter().for_each(|step| usage += step.usage);
+        let cost = spend(&usage).map(|cost| format!(", {cost}")).unwrap_or_default();
+        Some(format!(
+            "its {} ({time}{cost}) built on the code of {}, which was skipped; that work needs a new review without it",
+            names.join(", "),
+            self.built_on_skipped.join(", ")
+        ))
+    }
+
+    fn own_words(&self) -> String {
         match (self.standing, &self.step, self.waits_for.first()) {
             (Standing::Running, Some(step), _) => step.clone(),
             (Standing::Begun, Some(step), _) => format!("at {step}"),

@@ -15,7 +15,7 @@ use crate::output::BOLD;
 use crate::run_args::RunArgs;
 
 /// The shared flags that concern commits and stories. A flow has neither.
-const UNUSED: [&str; 9] = [
+const UNUSED: [&str; 11] = [
     "verify",
     "no-checks",
     "pipeline",
@@ -23,6 +23,8 @@ const UNUSED: [&str; 9] = [
     "max-parallel",
     "in-place",
     "independent-epics",
+    "in-order",
+    "overlap",
     "allow-dirty",
     "adopt-changes",
 ];
@@ -40,6 +42,8 @@ fn warn_of_unused(app: &App, args: &RunArgs) {
         args.max_parallel.is_some(),
         args.in_place,
         args.independent_epics,
+        args.in_order,
+        args.overlap,
         args.allow_dirty,
         args.adopt_changes.is_some(),
     ];

@@ -1,0 +1,48 @@
+//! Lock files, which their own tool makes and nobody should merge by hand.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::look::{self, has_any};
+
+/// How a lock file is made again from its manifests.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Relock {
+    /// Where the command runs, from the root.
+    pub folder: Utf8PathBuf,
+    /// A line for `/bin/sh`. It adds what the manifests ask for, and upgrades nothing else.
+    pub command: &'static str,
+}
+
+/// `None` unless `path`, in the tree `root`, is a lock file with its manifest beside it.
+pub fn relock_for(root: &Utf8Path, path: &Utf8Path) -> Option<Relock> {
+    let (folder, name) = (path.parent()?, path.file_name()?);
+    let here = root.join(folder);
+    let is_modern_yarn = || {
+        has_any(&here, &[".yarnrc.yml"]) || look::text(&root.join(path)).contains("\n__metadata:")
+    };
+    let (manifest, command) = match name {
+        "package-lock.json" | "npm-shrinkwrap.json" => (
+            "package.json",
+            "npm install --package-lock-only --ignore-scripts --no-audit --no-fund",
+        ),
+        "pnpm-lock.yaml" => {
+            ("package.json", "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts")
+        }
+        "yarn.lock" if is_modern_yarn() => ("package.json", "yarn install --mode update-lockfile"),
+        "yarn.lock" => ("package.json", "yarn install --non-interactive"),
+        "bun.lock" | "bun.lockb" => ("package.json", "bun install --lockfile-only"),
+        "Cargo.lock" => ("Cargo.toml", "cargo update --workspace"),
+        "go.sum" => ("go.mod", "go mod tidy"),
+        "uv.lock" => ("pyproject.toml", "uv lock"),
+        // Poetry 1 upgrades everything without that flag, and Poetry 2 does not know it.
+        "poetry.lock" => ("pyproject.toml", "poetry lock --no-update || poetry lock"),
+        "Gemfile.lock" => ("Gemfile", "bundle lock"),
+        "composer.lock" => {
+            ("composer.json", "composer update --minimal-changes --no-install --no-interaction")
+        }
+        "mix.lock" => ("mix.exs", "mix deps.get"),
+        _ => return None,
+    };
+    has_any(&here, &[manifest]).then(|| Relock { folder: folder.to_owned(), command })
+}
