@@ -1,13 +1,16 @@
 //! Tells an error that only this item has from one that would stop any item.
 
+use automator_core::Item;
 use automator_git::GitError;
+use camino::Utf8Path;
+use jiff::Timestamp;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::find_tree;
-use crate::file_set::is_under;
 use crate::item_context::ItemContext;
 use crate::tree::{Base, Workspace, checkpoint, tree_before};
-use crate::workflow::{Footprint, WorkflowError};
+use crate::workflow::{Footprint, Site, WorkflowError};
 use crate::{Error, Result};
 
 /// Whether the error is about one of the item's own files, or its saved work.
@@ -19,8 +22,24 @@ pub(super) fn is_in_its_files(context: &ItemContext, error: &Error) -> bool {
     };
     // Work that commits nothing has nothing to go on with meanwhile.
     let Some(path) = path.filter(|_| context.engine.repo.is_some()) else { return false };
-    let footprint = Workspace::in_checkout(context, Base::default()).footprint();
-    footprint.is_ok_and(|footprint| is_under(path, &footprint.own))
+    let (engine, checkout) = (&context.engine, Workspace::in_checkout(context, Base::default()));
+    let footprint_of = |item: &Item| {
+        engine.workflow.footprint(&Site::new(&checkout, item, &Value::Null, Timestamp::now()))
+    };
+    // The error may name the file in a lane.
+    let is_at = |place: &Utf8Path| {
+        let place = place.strip_prefix(&engine.root).unwrap_or(place);
+        path.ancestors().any(|folder| folder.ends_with(place))
+    };
+    match footprint_of(&context.state.item) {
+        Ok(footprint) => footprint.own.iter().any(|place| is_at(place)),
+        // It takes that very file to say which are its own, and other items do without it.
+        Err(WorkflowError::Input(problem)) if problem.path().is_some_and(is_at) => {
+            let works = |item: &Item| !item.extra && footprint_of(item).is_ok();
+            engine.workflow.plan().is_ok_and(|plan| plan.items().iter().any(works))
+        }
+        Err(_) => false,
+    }
 }
 
 /// Whether an attempt's error is the item's own.

@@ -1,8 +1,8 @@
 //! One story's trouble is its own, and no agent is paid for what it cannot mend.
 
-use automator_testkit::{Rule, TestProject, wait_for};
+use automator_testkit::{Rule, Task, TestProject, wait_for};
 
-use crate::{RUN, run_with, sprint};
+use crate::{RUN, project, run_with, sprint};
 
 const BOTH_TREES: [&[&str]; 2] = [&[], &["--in-place"]];
 
@@ -69,6 +69,17 @@ fn a_lane_that_git_cannot_read_costs_only_its_story() {
     project.script([Rule::on("dev", wreck).item("1-1-cart")]);
     project.run(run_with(&["--independent-epics"])).exits(3).says("is kept whole as");
     assert_eq!(project.commits(), ["2.1"]);
+}
+
+#[test]
+fn a_task_whose_file_is_damaged_before_its_turn_costs_only_itself() {
+    let project = project();
+    let [_, damaged, last] = ["AB-1", "AB-2", "AB-3"].map(|id| project.add_task(Task::new(id).steps(1)));
+    let by_hand = format!("cd '{}'; printf 'a\\rb' >{damaged}/PROMPT.md; git commit -qam Edit", project.root());
+    project.script([Rule::on("task", format!("work; {by_hand}")).times(1)]);
+    let run = project.run("task run --yes --ai-command scripted tasks".split(' '));
+    run.exits(3).says("AB-2 waits for a decision").says("carriage return");
+    assert!(project.exists(format!("{last}/.DONE")) && project.launches().len() == 2);
 }
 
 #[test]
