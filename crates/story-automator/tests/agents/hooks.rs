@@ -16,7 +16,10 @@ fn add_stories(project: &TestProject) {
 #[track_caller]
 fn finish_without_a_fix(project: &TestProject, flags: &[&str]) {
     let printed = project.command(RUN).args(flags).run_long().success().text();
-    assert!(project.launches_of("fix").is_empty() && !printed.contains("hook refused"), "{printed}");
+    assert!(
+        project.launches_of("fix").is_empty() && !printed.contains("hook refused"),
+        "{printed}"
+    );
     assert_eq!(project.commits(), ["1.1", "1.2"]);
     assert_eq!(project.git_status(), "");
 }

@@ -87,8 +87,8 @@ fn run_refuses_a_login_that_is_needed_and_warns_of_the_rest() {
     project.script([automator_testkit::Rule::on("fix", ": >\"$LAB/mended\"")]);
     let output = project.command(run).args(["codex", "--fallback", "claude"]).run().success();
     output.says("claude is not logged in").says("remove-stop-hook").says("fails before any work");
-    // In the lane, in the checkout for comparison, and before and after the fix.
-    assert_eq!(project.read("../verified"), "ran\n".repeat(4));
+    // In the lane, in the checkout for comparison, twice before the fix, and after it.
+    assert_eq!(project.read("../verified"), "ran\n".repeat(5));
 }
 
 #[test]

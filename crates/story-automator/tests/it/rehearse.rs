@@ -39,7 +39,7 @@ fn a_rehearsal_uses_the_real_hooks_and_checks_and_no_real_agent() {
     rehearse(&project, &[]).exits(1).says("the scope is unknown").says("not reached: 2.1");
     let checkup = rehearse(&project, &["--json", "--verify", "echo red; false"]).exits(1).json();
     assert_eq!(checkup["result"], "FAIL");
-    assert!(checkup.to_string().contains("1.1 would be set aside"), "{checkup}");
+    assert!(checkup.to_string().contains("same way without this work"), "{checkup}");
 
     project.write("notes.txt", "mine");
     rehearse(&project, &[]).exits(2).says("uncommitted changes: notes.txt");

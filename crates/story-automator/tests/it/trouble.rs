@@ -74,8 +74,12 @@ fn a_lane_that_git_cannot_read_costs_only_its_story() {
 #[test]
 fn a_task_whose_file_is_damaged_before_its_turn_costs_only_itself() {
     let project = project();
-    let [_, damaged, last] = ["AB-1", "AB-2", "AB-3"].map(|id| project.add_task(Task::new(id).steps(1)));
-    let by_hand = format!("cd '{}'; printf 'a\\rb' >{damaged}/PROMPT.md; git commit -qam Edit", project.root());
+    let [_, damaged, last] =
+        ["AB-1", "AB-2", "AB-3"].map(|id| project.add_task(Task::new(id).steps(1)));
+    let by_hand = format!(
+        "cd '{}'; printf 'a\\rb' >{damaged}/PROMPT.md; git commit -qam Edit",
+        project.root()
+    );
     project.script([Rule::on("task", format!("work; {by_hand}")).times(1)]);
     let run = project.run("task run --yes --ai-command scripted tasks".split(' '));
     run.exits(3).says("AB-2 waits for a decision").says("carriage return");
