@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agent, Dialect};
+use crate::{Agent, Dialect, Provisions, Workplace};
 
 /// Variables by which an agent marks its children. A prefix rule would also drop settings.
 pub const PARENT_MARKERS: &[&str] = &[
@@ -37,6 +37,7 @@ pub const PARENT_MARKERS: &[&str] = &[
 const CLAUDE_TOOLS: &str = "Bash,Agent,Task,Skill,WebFetch,WebSearch";
 const GEMINI_TOOLS: [&str; 4] =
     ["run_shell_command", "activate_skill", "web_fetch", "google_web_search"];
+pub(crate) const GEMINI_POLICY: &str = "gemini-policy.toml";
 /// Gemini expands the `~`, and minds no missing folder.
 const GEMINI_USERS_RULES: &str = "~/.gemini/policies";
 
@@ -95,6 +96,10 @@ pub struct CommandLine {
     pub files: BTreeMap<Utf8PathBuf, String>,
     /// What the program will print.
     pub dialect: Dialect,
+    /// What must be on disk while it runs.
+    pub provisions: Provisions,
+    /// The CLI itself, for a question about its records, unless something else starts it.
+    pub own_program: Option<String>,
 }
 
 impl CommandLine {
@@ -151,15 +156,11 @@ impl CommandLine {
                 }
             }
             Dialect::Gemini => {
-                // The lowest priority, so that the user's own rules win.
-                let rule = |tool| {
-                    format!("[[rule]]\ntoolName = \"{tool}\"\ndecision = \"allow\"\npriority = 0\n")
-                };
-                let policy = options.folder.join("gemini-policy.toml");
+                let policy = options.folder.join(GEMINI_POLICY);
                 // The flag replaces the user's folder of rules, unless that is named too.
                 self.add(["--policy", GEMINI_USERS_RULES, "--policy", policy.as_str()]);
                 self.add(["--approval-mode", "auto_edit"]);
-                self.files.insert(policy, GEMINI_TOOLS.map(rule).join("\n"));
+                self.files.insert(policy, GEMINI_TOOLS.map(gemini_rule).join("\n"));
             }
             Dialect::OpenCode | Dialect::Plain => {}
         }
@@ -173,14 +174,29 @@ impl CommandLine {
         }
     }
 
-    fn set(&mut self, name: &str, value: &str) {
+    pub(crate) fn set(&mut self, name: &str, value: &str) {
         self.env.insert(name.to_owned(), value.to_owned());
     }
 }
 
+/// Allows a tool at the lowest priority, so that the user's own rules win.
+pub(crate) fn gemini_rule(tool: &str) -> String {
+    let syntax = "allowRedirection = true\nallowCommandSubstitution = true";
+    format!("[[rule]]\ntoolName = \"{tool}\"\ndecision = \"allow\"\npriority = 0\n{syntax}\n")
+}
+
 impl Agent {
-    /// The command that runs one step, in a new conversation.
+    /// The command that runs one step, in a new conversation, with nothing open but its folder.
     pub fn command_line(&self, options: &Options) -> CommandLine {
+        self.assemble(options, None)
+    }
+
+    /// The same, with all that an ordinary story needs in that place. It reads the CLI's settings.
+    pub fn command_line_at(&self, place: &Workplace<'_>, options: &Options) -> CommandLine {
+        self.assemble(options, Some(place))
+    }
+
+    fn assemble(&self, options: &Options, place: Option<&Workplace<'_>>) -> CommandLine {
         let mut line = self.bare_command();
         if let Some(args) = &self.profile.args {
             line.args.clone_from(args);
@@ -189,6 +205,10 @@ impl Agent {
             match options.permissions {
                 Permissions::Default => line.add_default_permissions(options),
                 Permissions::Full => line.add_full_permissions(),
+            }
+            if let Some(place) = place {
+                line.fit_to(place, options);
+                line.own_program = (!place.is_behind_launcher).then(|| line.program.clone());
             }
         }
         if let Some(model) = options.model.as_deref().filter(|model| !model.is_empty()) {

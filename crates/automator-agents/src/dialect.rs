@@ -66,7 +66,8 @@ impl Dialect {
     pub fn usage_reporting(self) -> UsageReporting {
         let (cost, tokens) = match self {
             Self::Claude | Self::OpenCode => (Reported::During, Reported::During),
-            Self::Codex | Self::Gemini => (Reported::Never, Reported::After),
+            Self::Codex => (Reported::Never, Reported::During),
+            Self::Gemini => (Reported::Never, Reported::After),
             Self::Plain => (Reported::Never, Reported::Never),
         };
         UsageReporting { cost, tokens }

@@ -3,22 +3,26 @@
 //! An [`Agent`] says what to run, and a [`Reader`] turns what it prints into a [`Report`].
 //! Nothing here starts a process or decides what happens next.
 
+mod access;
 mod agent;
 mod closing;
 mod command;
 mod dialect;
 mod payer;
 mod probe;
+mod records;
 mod report;
 mod settings;
 mod stream;
 mod words;
 
+pub use access::{Provisions, SUBAGENT_WORKTREES, Shortfall, Workplace};
 pub use agent::{Agent, Profile};
 pub use command::{CommandLine, Options, PARENT_MARKERS, Permissions};
 pub use dialect::{Dialect, Reported, UsageReporting};
 pub use payer::Payer;
 pub use probe::{Login, read_version};
+pub use records::{Recorded, Records};
 pub use report::{Exit, Report};
 pub use stream::{Channel, Reader, Update};
 pub use words::CommandError;

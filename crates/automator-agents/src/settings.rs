@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
+use toml_edit::DocumentMut;
 
 const CODEX_SYSTEM_SETTINGS: [&str; 2] =
     ["/etc/codex/config.toml", "/etc/codex/managed_config.toml"];
@@ -19,9 +20,27 @@ pub(crate) fn folder(
 }
 
 /// A file that is missing or unreadable says nothing.
-pub(crate) fn text_of(file: &Utf8Path) -> String {
+fn text_of(file: &Utf8Path) -> String {
     let bytes = automator_fs::read(file).unwrap_or_default();
     automator_text::Text::decode(&bytes).as_str().to_owned()
+}
+
+pub(crate) fn json_of(file: &Utf8Path) -> Value {
+    serde_json::from_str(&text_of(file)).unwrap_or_default()
+}
+
+pub(crate) fn toml_of(file: &Utf8Path) -> DocumentMut {
+    let text = text_of(file);
+    automator_text::check_toml_size(&text).ok().and_then(|()| text.parse().ok()).unwrap_or_default()
+}
+
+/// The names of the MCP servers in JSON settings.
+pub(crate) fn mcp_servers(settings: &Value) -> impl Iterator<Item = &str> {
+    settings["mcpServers"]
+        .as_object()
+        .into_iter()
+        .flat_map(|servers| servers.keys())
+        .map(String::as_str)
 }
 
 /// Any line that chooses another provider counts, whichever profile it is in.
@@ -37,5 +56,5 @@ pub(crate) fn codex_has_own_provider(env: &BTreeMap<String, String>) -> bool {
 
 pub(crate) fn gemini_settings(env: &BTreeMap<String, String>) -> Value {
     let file = folder(env, "GEMINI_CLI_HOME", "").map(|home| home.join(".gemini/settings.json"));
-    file.and_then(|file| serde_json::from_str(&text_of(&file)).ok()).unwrap_or_default()
+    file.map(|file| json_of(&file)).unwrap_or_default()
 }

@@ -244,7 +244,16 @@ impl Repo {
             ("REVERT_HEAD", Operation::Revert),
             ("BISECT_LOG", Operation::Bisect),
         ];
-        signs.into_iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|sign| sign.1)
+        // Where refs are kept in a reftable, two of the signs are refs and no files.
+        let has_reftable = self.git_dir.join("reftable").exists();
+        let is_there = |(name, operation): &(&str, Operation)| match operation {
+            Operation::CherryPick | Operation::Revert if has_reftable => {
+                let found = self.git(&["rev-parse", "--quiet", "--verify", name]).ask();
+                found.is_ok_and(|commit| commit.is_some())
+            }
+            _ => self.git_dir.join(name).exists(),
+        };
+        signs.into_iter().find(is_there).map(|sign| sign.1)
     }
 
     /// Whether git ignores this path, which need not exist. A tracked file is not ignored.

@@ -70,12 +70,16 @@ impl Writer<'_> {
 
     /// The entries of an index that `names` stand for, with any bytes that are not UTF-8.
     fn exact_names(&self, index: &str, names: &Names) -> Result<Vec<Vec<u8>>> {
+        self.entries(index, |entry| names.contains(entry))
+    }
+
+    fn entries(&self, index: &str, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Vec<u8>>> {
         let listing = self.repo.git(&["ls-files", "-z"]).env(INDEX, index).output()?;
         if listing.code != Some(0) {
             return Err(listing.failure());
         }
         let entries = listing.stdout.split(|byte| *byte == 0).filter(|entry| !entry.is_empty());
-        let wanted = entries.filter(|entry| names.contains(&*String::from_utf8_lossy(entry)));
+        let wanted = entries.filter(|entry| is_wanted(&String::from_utf8_lossy(entry)));
         Ok(wanted.map(<[u8]>::to_vec).collect())
     }
 
@@ -101,14 +105,29 @@ impl Writer<'_> {
             return Ok(());
         }
         let index = self.load(tree)?;
-        let exact = self.exact_names(&index, names)?;
+        let mut exact = self.exact_names(&index, names)?;
         let kept: Names = exact.iter().map(|name| String::from_utf8_lossy(name).into()).collect();
         self.refuse_overwriting(&self.in_the_way(&kept, names))?;
+        let twins = self.twins(&index, &(names - &kept))?;
         for name in names.difference(&kept) {
             self.remove_file(name)?;
         }
+        exact.extend(twins.into_iter().filter(|twin| !self.repo.holds_file(twin)).map(Vec::from));
         let write = ["checkout-index", "--force", "-z", "--stdin"];
         self.git_fed(&write, exact)?.env(INDEX, &index).run().map(drop)
+    }
+
+    /// The files of an index that differ from one of `names` only in case. On a disk that ignores
+    /// case each pair is one file, so taking out a rename would remove the old name with the new.
+    fn twins(&self, index: &str, names: &Names) -> Result<Vec<String>> {
+        if names.is_empty() || !self.repo.top.join(".GIT").exists() {
+            return Ok(Vec::new());
+        }
+        let folded: Names = names.iter().map(|name| name.to_lowercase()).collect();
+        let is_twin =
+            |entry: &str| folded.contains(&entry.to_lowercase()) && self.repo.holds_file(entry);
+        let twins = self.entries(index, is_twin)?.into_iter();
+        Ok(twins.filter_map(|twin| String::from_utf8(twin).ok()).collect())
     }
 
     /// Other files that git would delete to turn a folder into a file, or a file into a folder.

@@ -14,7 +14,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 
-use automator_agents::Dialect;
+use automator_agents::{Dialect, Provisions};
 use automator_fs::{FsError, Lock};
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
@@ -49,6 +49,9 @@ pub(crate) struct Started {
     pub dialect: Dialect,
     /// The agent's `TZ`.
     pub zone: Option<String>,
+    /// For whoever has to clean up if the supervisor is killed.
+    #[serde(default)]
+    pub provisions: Provisions,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use automator_agents::{CommandLine, Dialect};
+use automator_agents::{CommandLine, Dialect, Provisions};
 use automator_core::Cap;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,12 @@ pub struct Launch {
     pub prompt: String,
     /// Private files to write before it starts.
     pub files: BTreeMap<Utf8PathBuf, String>,
+    /// What must be on disk while it runs.
+    #[serde(default)]
+    pub provisions: Provisions,
+    /// The agent's CLI itself, if it can be asked about its records.
+    #[serde(default)]
+    pub own_program: Option<String>,
     /// How to read its output.
     pub dialect: Dialect,
     /// How long it may go without progress.
@@ -81,6 +87,8 @@ impl Launch {
             cwd: cwd.into(),
             prompt: String::new(),
             files: BTreeMap::new(),
+            provisions: Provisions::default(),
+            own_program: None,
             dialect: Dialect::Plain,
             idle_timeout: None,
             total_timeout,
@@ -101,7 +109,8 @@ impl Launch {
         let mut env = command.environment(env);
         // OpenCode works wherever this points, and not in its own folder.
         env.insert("PWD".to_owned(), plain.cwd.to_string());
-        Self { env, args: command.args, files: command.files, dialect: command.dialect, ..plain }
+        let CommandLine { args, files, dialect, provisions, own_program, .. } = command;
+        Self { env, args, files, dialect, provisions, own_program, ..plain }
     }
 
     /// A command for `/bin/sh`. Exit codes 126 and 127 are reported as the environment's fault.

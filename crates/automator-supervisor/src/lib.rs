@@ -12,6 +12,7 @@ mod log;
 mod lost;
 mod outcome;
 mod process;
+mod provisions;
 mod session;
 mod supervisor;
 

@@ -7,10 +7,14 @@ use jiff::Timestamp;
 use crate::folder::{Family, Folder, Started};
 use crate::log::{Cursor, Log, READABLE, STDERR, STDOUT};
 use crate::process::{TERM_GRACE, sweep};
+use crate::provisions::take_back;
 use crate::{Ending, Outcome, SessionError};
 
 pub(crate) fn end_processes(folder: &Folder) -> Result<(), SessionError> {
     sweep(&folder.read::<Family>()?.unwrap_or_default().members, TERM_GRACE);
+    if let Some(started) = folder.read::<Started>()? {
+        take_back(&started.provisions);
+    }
     Ok(())
 }
 

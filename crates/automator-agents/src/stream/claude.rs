@@ -6,7 +6,7 @@ use automator_core::{Fault, Usage};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::facts::{Facts, brief, call, sum, tokens};
+use super::facts::{Facts, PAID_USE, brief, call, sum, tokens};
 use super::{fault, list, text};
 
 /// Subagents interleave their messages, but never this many.
@@ -27,12 +27,21 @@ const LASTING_ERRORS: [&str; 7] = [
 pub(super) struct Memory {
     /// Each block of a message repeats the message's usage.
     counted: VecDeque<(String, Usage)>,
+    /// The calls that have no result yet, a subagent's too.
+    open_calls: VecDeque<OpenCall>,
     /// The `error` of the last assistant event.
     error: String,
     limited: bool,
     /// The limit is that of one model, as `seven_day_opus` is.
     is_one_models: bool,
     resets_at: Option<Timestamp>,
+}
+
+#[derive(Debug)]
+struct OpenCall {
+    id: String,
+    words: String,
+    is_command: bool,
 }
 
 impl Memory {
@@ -48,7 +57,19 @@ impl Memory {
             }
             ("rate_limit_event", _) => self.limit(facts, &event["rate_limit_info"]),
             ("assistant", _) => self.assistant(facts, event),
-            ("user", _) => tool_results(facts, &event["message"]["content"]),
+            ("user", _) => self.tool_results(facts, &event["message"]["content"]),
+            ("system", "permission_denied") => {
+                let id = brief(text(&event["tool_use_id"]));
+                if let Some(call) = self.open_calls.iter().find(|call| call.id == id) {
+                    facts.denied(call.words.clone());
+                }
+            }
+            // It beats for a subagent that has stalled too. A command has a time limit of its own.
+            ("tool_progress", _) if event["heartbeat"] == true => {
+                if self.open_calls.iter().any(|call| call.is_command) {
+                    facts.stirred();
+                }
+            }
             ("result", _) => self.result(facts, event),
             _ => facts.stirred(),
         }
@@ -60,9 +81,8 @@ impl Memory {
         let kind = text(&info["rateLimitType"]);
         self.is_one_models = ["five_hour_", "seven_day_"].iter().any(|it| kind.starts_with(it));
         if info["isUsingOverage"] == true && facts.paid_past.is_none() {
-            let reason = "the subscription's usage limit is reached, and further use is billed";
-            facts.warned(reason);
-            facts.paid_past = Some(self.as_fault(reason.to_owned()));
+            facts.warned(PAID_USE);
+            facts.paid_past = Some(self.as_fault(PAID_USE.to_owned()));
         }
     }
 
@@ -91,8 +111,29 @@ impl Memory {
             match text(&block["type"]) {
                 "text" if event["parent_tool_use_id"].is_null() => facts.said(text(&block["text"])),
                 "text" => facts.show(text(&block["text"])),
-                "tool_use" => facts.called(text(&block["name"]), &block["input"]),
+                "tool_use" => self.tool_use(facts, block),
                 _ => {}
+            }
+        }
+    }
+
+    fn tool_use(&mut self, facts: &mut Facts, block: &Value) {
+        let (tool, input) = (text(&block["name"]), &block["input"]);
+        facts.called(tool, input);
+        let (id, words) = (brief(text(&block["id"])), call(tool, input));
+        self.open_calls.push_front(OpenCall { id, words, is_command: tool == "Bash" });
+        self.open_calls.truncate(REMEMBERED_MESSAGES);
+    }
+
+    fn tool_results(&mut self, facts: &mut Facts, content: &Value) {
+        // An interruption is a `user` event too, and must not hide the retries before it.
+        for block in list(content).iter().filter(|block| block["type"] == "tool_result") {
+            facts.worked();
+            let id = brief(text(&block["tool_use_id"]));
+            self.open_calls.retain(|call| call.id != id);
+            if block["is_error"] == true {
+                let content = &block["content"];
+                facts.warned(content.as_str().unwrap_or_else(|| text(&content[0]["text"])));
             }
         }
     }
@@ -160,17 +201,6 @@ impl Memory {
             }
             _ => fault::of_request(words, status)
                 .or_else(|| status.is_none().then_some(Fault::Passing { reason })),
-        }
-    }
-}
-
-fn tool_results(facts: &mut Facts, content: &Value) {
-    // An interruption is a `user` event too, and must not hide the retries before it.
-    for block in list(content).iter().filter(|block| block["type"] == "tool_result") {
-        facts.worked();
-        if block["is_error"] == true {
-            let content = &block["content"];
-            facts.warned(content.as_str().unwrap_or_else(|| text(&content[0]["text"])));
         }
     }
 }

@@ -5,6 +5,9 @@ use serde_json::Value;
 use super::facts::{Facts, call, tokens_with_cache};
 use super::{fault, list, text};
 
+/// How a write that the sandbox refused reads, on Linux and on macOS. It has no event of its own.
+const SANDBOX_REFUSALS: [&str; 2] = ["read-only file system", "operation not permitted"];
+
 pub(super) fn read(facts: &mut Facts, event: &Value) {
     let item = &event["item"];
     match text(&event["type"]) {
@@ -51,6 +54,10 @@ fn completed(facts: &mut Facts, item: &Value) {
     match (text(&item["type"]), text(&item["status"])) {
         (kind, "declined") => facts.denied(call(kind, item)),
         ("agent_message", _) => facts.said(text(&item["text"])),
+        ("command_execution", "failed") if met_the_sandbox(item) => facts.denied(call("run", item)),
+        ("mcp_tool_call", "failed") if text(&item["error"]["message"]).contains("approval") => {
+            facts.denied(call(text(&item["server"]), &item["tool"]));
+        }
         ("command_execution", "failed") => {
             let last_line = text(&item["aggregated_output"]).trim_end().lines().next_back();
             facts.warned(&format!("exit {} {}", item["exit_code"], last_line.unwrap_or_default()));
@@ -63,4 +70,9 @@ fn completed(facts: &mut Facts, item: &Value) {
         }
         _ => {}
     }
+}
+
+fn met_the_sandbox(command: &Value) -> bool {
+    let output = text(&command["aggregated_output"]).to_lowercase();
+    SANDBOX_REFUSALS.iter().any(|words| output.contains(words))
 }

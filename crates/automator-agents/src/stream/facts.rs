@@ -7,6 +7,8 @@ use serde_json::Value;
 use super::buffer::Tail;
 
 const MAX_DENIALS: usize = 20;
+pub(crate) const PAID_USE: &str =
+    "the subscription's usage limit is reached, and further use is billed";
 
 #[derive(Debug)]
 pub(super) enum Verdict {
@@ -31,7 +33,9 @@ pub(super) struct Facts {
     pub paid_past: Option<Fault>,
     /// Why the CLI is retrying, until the model answers again.
     pub retrying: Option<String>,
-    answered: bool,
+    /// Those whose usage the stream has left out.
+    pub finished_subagents: usize,
+    pub answered: bool,
 }
 
 impl Facts {
@@ -75,6 +79,10 @@ impl Facts {
     }
 
     pub fn denied(&mut self, call: String) {
+        // A CLI may tell of a denial when it happens, and again at its end.
+        if self.denials.contains(&call) {
+            return;
+        }
         self.warned(&format!("denied: {call}"));
         if self.denials.len() < MAX_DENIALS {
             self.denials.push(call);
@@ -133,19 +141,19 @@ pub(super) fn brief(words: &str) -> String {
     shortened(&one_line(&shortened(words, 4000)), 500)
 }
 
-pub(super) fn tokens(input: Option<u64>, cached: Option<u64>, output: Option<u64>) -> Usage {
+pub(crate) fn tokens(input: Option<u64>, cached: Option<u64>, output: Option<u64>) -> Usage {
     let mut usage = Usage::default();
     (usage.input_tokens, usage.cached_tokens, usage.output_tokens) = (input, cached, output);
     usage
 }
 
 /// The sum of those counts that are given.
-pub(super) fn sum(counts: [&Value; 2]) -> Option<u64> {
+pub(crate) fn sum(counts: [&Value; 2]) -> Option<u64> {
     counts.into_iter().filter_map(Value::as_u64).reduce(u64::saturating_add)
 }
 
 /// Usage from a CLI whose input count includes the cached tokens.
-pub(super) fn tokens_with_cache(input: &Value, cached: &Value, output: &Value) -> Usage {
+pub(crate) fn tokens_with_cache(input: &Value, cached: &Value, output: &Value) -> Usage {
     let fresh = input.as_u64().map(|all| all.saturating_sub(cached.as_u64().unwrap_or(0)));
     tokens(fresh, cached.as_u64(), output.as_u64())
 }

@@ -1,12 +1,18 @@
 //! Gemini CLI's `stream-json`.
 
+use std::collections::VecDeque;
+
 use automator_core::Fault;
 use serde_json::Value;
 
-use super::facts::{Facts, brief, tokens_with_cache};
+use super::facts::{Facts, brief, call, tokens_with_cache};
 use super::{fault, text};
 
 const LONGEST_LINE: usize = 4096;
+/// Its file tools report a refusal as a bad argument, in these words.
+const REFUSALS: [&str; 2] = ["Path not in workspace", "is ignored by configured ignore patterns"];
+/// It calls several tools at once, but never this many.
+const REMEMBERED_CALLS: usize = 64;
 
 /// What earlier events said that a later one needs.
 #[derive(Debug, Default)]
@@ -14,6 +20,8 @@ pub(super) struct Memory {
     message: Message,
     /// After an empty or blocked answer, the result itself gives no reason.
     last_error: String,
+    /// The latest calls by their ids, since a denial does not say what was denied.
+    calls: VecDeque<(String, String)>,
 }
 
 /// The model's message, which comes in pieces.
@@ -34,9 +42,16 @@ impl Memory {
             "init" => facts.began(text(&event["session_id"])),
             "tool_use" => {
                 facts.worked();
-                facts.called(text(&event["tool_name"]), &event["parameters"]);
+                let (tool, input) = (text(&event["tool_name"]), &event["parameters"]);
+                facts.called(tool, input);
+                self.calls.push_front((brief(text(&event["tool_id"])), call(tool, input)));
+                self.calls.truncate(REMEMBERED_CALLS);
             }
-            "tool_result" => tool_result(facts, &event["error"]),
+            "tool_result" => {
+                let id = brief(text(&event["tool_id"]));
+                let call = self.calls.iter().find(|(known, _)| *known == id);
+                tool_result(facts, &event["error"], call.map(|(_, words)| words.as_str()));
+            }
             "error" => {
                 self.last_error = brief(text(&event["message"]));
                 facts.warned(&self.last_error);
@@ -62,12 +77,15 @@ impl Message {
     }
 }
 
-fn tool_result(facts: &mut Facts, error: &Value) {
+fn tool_result(facts: &mut Facts, error: &Value, call: Option<&str>) {
     facts.worked();
-    match text(&error["type"]) {
-        "" => {}
-        "policy_violation" | "tool_not_registered" => facts.denied(brief(text(&error["message"]))),
-        _ => facts.warned(text(&error["message"])),
+    let (kind, words) = (text(&error["type"]), text(&error["message"]));
+    if matches!(kind, "policy_violation" | "tool_not_registered")
+        || REFUSALS.iter().any(|refusal| words.contains(refusal))
+    {
+        facts.denied(brief(call.unwrap_or(words)));
+    } else if !kind.is_empty() {
+        facts.warned(words);
     }
 }
 

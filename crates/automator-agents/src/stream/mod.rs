@@ -5,7 +5,7 @@
 mod buffer;
 mod claude;
 mod codex;
-mod facts;
+pub(crate) mod facts;
 mod fault;
 mod gemini;
 mod opencode;
@@ -19,7 +19,7 @@ use serde_json::Value;
 
 use self::buffer::{Lines, Tail};
 use self::facts::{Facts, Verdict};
-use crate::{Dialect, Exit, Report, closing};
+use crate::{Dialect, Exit, Recorded, Report, closing};
 
 /// One of a process's two outputs. There will never be a third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,7 @@ pub struct Reader {
     stderr: Tail,
     printed: bool,
     facts: Facts,
+    recorded: Recorded,
     claude: claude::Memory,
     gemini: gemini::Memory,
 }
@@ -101,9 +102,43 @@ impl Reader {
         self.facts.verdict.is_some() && !self.facts.expects_more
     }
 
-    /// What has been consumed so far.
+    /// What has been consumed so far, by subagents too.
     pub fn usage(&self) -> Usage {
-        self.facts.usage
+        let (told, recorded) = (self.facts.usage, self.recorded.own);
+        let mut usage = if recorded.tokens() > told.tokens() { recorded } else { told };
+        usage += self.recorded.subagents;
+        usage
+    }
+
+    /// The CLI's id for the conversation, once it has told it.
+    pub fn conversation(&self) -> Option<&str> {
+        self.facts.conversation.as_deref()
+    }
+
+    /// How many subagents have ended whose usage only the CLI's records can tell.
+    pub fn finished_subagents(&self) -> usize {
+        self.facts.finished_subagents
+    }
+
+    /// Whether the CLI is waiting to try a request again.
+    pub fn is_retrying(&self) -> bool {
+        self.facts.retrying.is_some()
+    }
+
+    /// Takes in what the CLI's [records](crate::Records) say, and tells whether that has changed.
+    pub fn take_recorded(&mut self, recorded: Recorded) -> bool {
+        if recorded == self.recorded {
+            return false;
+        }
+        self.facts.answered = true;
+        self.facts.paid_past = self.facts.paid_past.take().or_else(|| recorded.paid_past.clone());
+        self.recorded = recorded;
+        true
+    }
+
+    /// Whether the CLI's records have said anything.
+    pub fn has_records(&self) -> bool {
+        self.recorded != Recorded::default()
     }
 
     /// Whether the agent has begun to be billed beyond its subscription.
@@ -131,7 +166,7 @@ impl Reader {
             question: closing::read(&text, is_transcript).question,
             text,
             is_transcript,
-            usage: self.facts.usage,
+            usage: self.usage(),
             fault,
             error: match self.facts.verdict {
                 Some(Verdict::Failure { words, .. }) => Some(words),

@@ -28,6 +28,7 @@ pub(super) fn read(facts: &mut Facts, event: &Value) {
 
 fn tool(facts: &mut Facts, name: &str, state: &Value) {
     facts.called(name, &state["input"]);
+    facts.finished_subagents += usize::from(name == "task");
     match text(&state["error"]) {
         "" => {}
         words

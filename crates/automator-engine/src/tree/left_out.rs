@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use automator_agents::SUBAGENT_WORKTREES;
 use automator_git::{Baseline, Repo};
 use automator_secrets::{Secrets, is_key_file};
 use automator_toolchain::{Role, is_env_file, is_test_file, is_test_output, role_of};
@@ -53,6 +54,7 @@ fn is_rebuilt(repo: &Repo, place: &Utf8Path) -> bool {
     let is_packages =
         || repo.from_top(place).is_some_and(|path| role_of(repo.top(), &path) == Role::Packages);
     is_test_output(repo.root(), place)
+        || place.ends_with(SUBAGENT_WORKTREES)
         || (on_disk.is_dir() && is_packages() && !is_in_vendor(place))
 }
 

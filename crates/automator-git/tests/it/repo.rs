@@ -23,6 +23,16 @@ fn answers_questions_about_a_project_in_a_subfolder() {
 }
 
 #[test]
+fn a_revert_is_seen_however_refs_are_kept() {
+    let scratch = Scratch::with("touch a");
+    // Git before 2.46 has only files.
+    scratch.sh("git refs migrate --ref-format=reftable || test -f .git/refs/heads/main");
+    assert_eq!(scratch.repo.operation_in_progress(), None);
+    scratch.sh("git revert --no-commit HEAD");
+    assert_eq!(scratch.repo.operation_in_progress(), Some(Operation::Revert));
+}
+
+#[test]
 fn a_missing_git_is_an_error() {
     let scratch = Scratch::empty("");
     let opened = Repo::open(scratch.repo.root(), &Settings::new([("PATH", scratch.dir.as_str())]));

@@ -15,6 +15,7 @@ use crate::plan::context::Context;
 use crate::plan::preflight::not_installed;
 use crate::project::dir::ProjectDir;
 use crate::settings::agent_set::AgentSet;
+use crate::settings::workplace::shortfalls;
 
 /// Sets of agents that can stand in for each other at some step.
 pub(super) type Crews = BTreeSet<BTreeSet<AgentName>>;
@@ -43,7 +44,11 @@ pub(crate) fn diagnose_agents(
         Ok(agent) => {
             let payer =
                 who_pays(project, policy, agent).map(|words| Diagnosis::pass("payer", words));
-            [diagnose_agent(project, policy, agent)].into_iter().chain(payer).collect()
+            [diagnose_agent(project, policy, agent)]
+                .into_iter()
+                .chain(payer)
+                .chain(shortfalls(project, policy, agent))
+                .collect()
         }
         Err(error) => vec![failed_check("agent", &error)],
     };

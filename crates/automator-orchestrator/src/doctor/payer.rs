@@ -19,16 +19,14 @@ pub(crate) fn who_pays(project: &ProjectDir, policy: &Policy, agent: &Agent) -> 
         Some(Payer::ApiKey { variable: None }) => format!("{name} is paid for by an API key"),
         Some(Payer::Subscription { plan }) => {
             let plan = plan.map(|plan| format!(" ({plan})")).unwrap_or_default();
-            let beyond = match (dialect, policy.agents.allow_paid_use) {
-                (Dialect::Claude, false) => {
-                    "so its dollars are notional; paid use beyond it counts as a limit"
-                }
-                (Dialect::Claude, true) => {
-                    "so its dollars are notional; the policy allows paid use beyond it"
-                }
-                _ => "and does not tell when it spends bought credits beyond it",
+            let notional =
+                if dialect == Dialect::Claude { ", so its dollars are notional" } else { "" };
+            let beyond = match dialect {
+                Dialect::Gemini => "its own settings decide whether it spends credits beyond that",
+                _ if policy.agents.allow_paid_use => "the policy allows paid use beyond that",
+                _ => "paid use beyond that counts as a limit",
             };
-            format!("{name} is paid for by a subscription{plan}, {beyond}")
+            format!("{name} is paid for by a subscription{plan}{notional}; {beyond}")
         }
         Some(_) => format!("{name} is paid for through the provider that it is set up with"),
         None => format!("{name} does not say which account pays for it"),

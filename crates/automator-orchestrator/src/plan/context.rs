@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use automator_agents::Permissions;
+use automator_agents::{Permissions, SUBAGENT_WORKTREES};
 use automator_core::{AgentName, Plan, StepName, Worker};
 use automator_engine::{Progress, steps};
 use automator_fs::Lock;
@@ -23,6 +23,7 @@ use crate::record::work::Work;
 use crate::settings::agent_set::AgentSet;
 use crate::settings::checks::{PlannedCheck, checks_of};
 use crate::settings::controls::Controls;
+use crate::settings::workplace::permissions_of;
 
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -254,7 +255,7 @@ impl Context {
     pub fn dirty_paths(&self) -> Result<Vec<Utf8PathBuf>> {
         let mut paths =
             self.repo.as_ref().map(Repo::changed_paths).transpose()?.unwrap_or_default();
-        paths.retain(|path| !self.records.holds(path));
+        paths.retain(|path| !self.records.holds(path) && !path.starts_with(SUBAGENT_WORKTREES));
         Ok(paths)
     }
 
@@ -264,10 +265,7 @@ impl Context {
     }
 
     pub fn permissions(&self) -> Permissions {
-        match self.policy.agents.permissions {
-            automator_policy::Permissions::Full => Permissions::Full,
-            _ => Permissions::Default,
-        }
+        permissions_of(&self.policy)
     }
 
     pub fn lock_tree(&self) -> Result<Option<Lock>> {

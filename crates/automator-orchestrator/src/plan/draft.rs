@@ -24,6 +24,7 @@ use crate::settings::checks::checks_to_pin;
 use crate::settings::controls::Controls;
 use crate::settings::layers::Stack;
 use crate::settings::options::Options;
+use crate::settings::workplace::shortfalls;
 
 /// Work that has been chosen, of any kind.
 pub(crate) struct Proposal {
@@ -108,6 +109,15 @@ impl Draft {
         }));
         warnings.extend(run_warnings(&context));
         warnings.extend(unseen_by_lanes(&context)?);
+        for name in context.working_agents() {
+            let Ok(agent) = context.agent_set.agent(&name) else { continue };
+            let found = shortfalls(&context.project, &context.policy, agent);
+            warnings.extend(
+                found
+                    .into_iter()
+                    .map(|it| format!("{}; {}", it.message, it.fix.unwrap_or_default())),
+            );
+        }
         if options.adopt_changes.is_none() && context.spec.commits {
             warnings.extend(offer_left_work(&context)?);
         }

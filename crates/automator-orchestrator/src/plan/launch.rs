@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::plan::context::Context;
 use crate::project::host::AgentCall;
 use crate::record::document::earlier_answers;
+use crate::settings::workplace::workplace;
 
 /// It stands outside the templates, since those of a stored run or a user may not have it.
 const IN_A_LANE: &str = "You work in a git worktree of your own. Stay in it, and do not use `git stash`: the user's checkout shares that stack.";
@@ -51,7 +52,14 @@ pub(crate) fn agent_launch(
     options.model.clone_from(&worker.model);
     options.permissions = context.permissions();
     (options.max_cost_usd, options.git_folders) = (allowance.cost_usd, git_folders);
-    let command = command_line(context, agent, &options, &call);
+    if context.repo.is_none() {
+        // Where the run commits nothing, the agent's steps may make branches and commits.
+        let repo = Repo::open(&call.folder, &context.project.git()).ok().flatten();
+        options.git_folders.extend(repo.iter().flat_map(folders_of));
+    }
+    let mut place = workplace(&context.project, &context.policy, &env);
+    place.tree = &call.folder;
+    let command = launched(context, agent.command_line_at(&place, &options), &options, &call);
     let step = context.spec.role(&call.step);
     let total = step.map_or(context.policy.timeouts.step, |step| context.policy.timeout(step));
     let mut launch = Launch::agent(command, &env, &call.folder, total.duration());
@@ -123,13 +131,13 @@ fn skill_opening(
     Ok(agent.dialect().skill_opening(&skill.name, &skill.entry, &call.arguments))
 }
 
-fn command_line(
+/// Adds the step's variables, and the launcher.
+fn launched(
     context: &Context,
-    agent: &Agent,
+    mut command: CommandLine,
     options: &Options,
     call: &AgentCall,
 ) -> CommandLine {
-    let mut command = agent.command_line(options);
     let variables = [
         ("CHILD", "true".to_owned()),
         ("STEP", call.step.clone()),
@@ -166,9 +174,11 @@ fn reachable(context: &Context, program: &str, tree: &Utf8Path) -> String {
 }
 
 pub(crate) fn git_folders(repo: Option<&Repo>, brief: &Brief) -> Vec<Utf8PathBuf> {
-    let repo = repo.filter(|_| brief.commits).into_iter();
-    let mut folders: Vec<_> =
-        repo.flat_map(|repo| [repo.common_dir().to_owned(), repo.git_dir().to_owned()]).collect();
+    repo.filter(|_| brief.commits).map(folders_of).unwrap_or_default()
+}
+
+fn folders_of(repo: &Repo) -> Vec<Utf8PathBuf> {
+    let mut folders = vec![repo.common_dir().to_owned(), repo.git_dir().to_owned()];
     folders.dedup();
     folders
 }

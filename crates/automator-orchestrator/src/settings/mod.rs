@@ -7,3 +7,4 @@ pub(crate) mod init;
 pub(crate) mod layers;
 pub(crate) mod options;
 pub(crate) mod presets;
+pub(crate) mod workplace;

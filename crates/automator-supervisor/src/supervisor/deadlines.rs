@@ -27,6 +27,19 @@ impl Deadlines {
         self.finished_at = has_final_result.then(|| self.finished_at.unwrap_or(now));
     }
 
+    /// Life that only a look has found, at the time `at`.
+    pub fn found_life(&mut self, at: Duration) {
+        self.progressed_at = self.progressed_at.max(at);
+    }
+
+    pub fn silence(&self, now: Duration) -> Duration {
+        now.saturating_sub(self.progressed_at)
+    }
+
+    pub fn is_idle(&self, now: Duration) -> bool {
+        matches!(self.next(), (at, Ending::IdleTimeout) if now >= at)
+    }
+
     /// The next deadline, and what reaching it means.
     pub fn next(&self) -> (Duration, Ending) {
         let idle = self.idle.map_or(Duration::MAX, |idle| self.progressed_at.saturating_add(idle));

@@ -4,6 +4,7 @@ mod deadlines;
 mod output;
 mod signals;
 mod spawn;
+mod unseen;
 mod watch;
 
 use std::io;
@@ -20,6 +21,7 @@ use self::watch::Watch;
 use crate::bell::Bell;
 use crate::folder::{Folder, Request, Started};
 use crate::process::Process;
+use crate::provisions::{provide, take_back};
 use crate::{Ending, Launch, Outcome, SessionError, State};
 
 /// Runs the session that is requested in `folder` to its end. If there is none, or another
@@ -42,6 +44,7 @@ pub fn supervise(folder: &Utf8Path) -> Result<(), SessionError> {
     let Some((_lock, request, started)) = claim(&folder)? else { return Ok(()) };
     Bell::ring(&folder);
     let outcome = run(&folder, &request.launch, &started, signals, standby);
+    take_back(&started.provisions);
     Ok(folder.write(&outcome)?)
 }
 
@@ -58,6 +61,7 @@ fn claim(folder: &Folder) -> Result<Option<(Lock, Request, Started)>, SessionErr
         at: Timestamp::now(),
         dialect: request.launch.dialect,
         zone: request.launch.env.get("TZ").cloned(),
+        provisions: request.launch.provisions.clone(),
     };
     folder.write(&started)?;
     folder.remove::<Request>()?;
@@ -71,7 +75,7 @@ fn run(
     signals: Signals,
     standby: io::Result<Standby>,
 ) -> Outcome {
-    let agent = spawn::start(standby, folder, launch);
+    let agent = provide(&launch.provisions).and_then(|()| spawn::start(standby, folder, launch));
     let mut output = Output::new(folder, launch);
     let agent = match agent {
         Ok(agent) => agent,

@@ -14,6 +14,7 @@ use super::deadlines::Deadlines;
 use super::output::Output;
 use super::signals::Signals;
 use super::spawn::Agent;
+use super::unseen::Unseen;
 use crate::folder::{Family, Folder, Started};
 use crate::process::{Process, TERM_GRACE, family_of, sweep};
 use crate::{Ending, Launch};
@@ -36,6 +37,7 @@ pub(super) struct Watch<'a> {
     status: Option<WaitStatus>,
     began: Instant,
     deadlines: Deadlines,
+    unseen: Unseen<'a>,
     cap: Cap,
     allows_paid_use: bool,
     next_census: Duration,
@@ -44,7 +46,7 @@ pub(super) struct Watch<'a> {
 impl<'a> Watch<'a> {
     pub fn new(
         folder: &'a Folder,
-        launch: &Launch,
+        launch: &'a Launch,
         agent: Agent,
         signals: Signals,
         output: &'a mut Output,
@@ -60,6 +62,7 @@ impl<'a> Watch<'a> {
             status: None,
             began: Instant::now(),
             deadlines: Deadlines::new(launch),
+            unseen: Unseen::new(launch),
             cap: launch.cap,
             allows_paid_use: launch.allows_paid_use,
             next_census: FIRST_CENSUS,
@@ -81,6 +84,7 @@ impl<'a> Watch<'a> {
                 break;
             }
         }
+        self.unseen.look_last(&mut self.output.reader, self.began.elapsed());
         ending
     }
 
@@ -92,7 +96,9 @@ impl<'a> Watch<'a> {
             // A shutdown signals the agent along with us, and that is no failure of its own.
             return demand.filter(|_| own != Ending::Exited(0)).or(Some(own));
         }
-        let (reader, now) = (&self.output.reader, self.began.elapsed());
+        let now = self.began.elapsed();
+        self.look_for_unseen_work(now);
+        let reader = &self.output.reader;
         if !reader.has_final_result()
             && let Some(reason) = self.cap.reached_by(&reader.usage())
         {
@@ -107,6 +113,19 @@ impl<'a> Watch<'a> {
         }
         let (deadline, ending) = self.deadlines.next();
         demand.or((now >= deadline).then_some(ending))
+    }
+
+    fn look_for_unseen_work(&mut self, now: Duration) {
+        let (reader, deadlines) = (&mut self.output.reader, &mut self.deadlines);
+        let is_due = self.unseen.is_due(reader, now, deadlines.silence(now));
+        if (is_due || deadlines.is_idle(now)) && self.unseen.look(reader, now) {
+            deadlines.found_life(self.began.elapsed());
+        }
+        if deadlines.is_idle(now)
+            && let Some(age) = self.unseen.change_in_tree(reader)
+        {
+            deadlines.found_life(self.began.elapsed().saturating_sub(age));
+        }
     }
 
     /// Waits for output, a signal or the time `until`, and takes in whatever came.

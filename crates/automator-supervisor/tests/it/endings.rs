@@ -14,6 +14,7 @@ crate::tests![
     a_command_that_cannot_start_is_the_environments_fault,
     a_signal_is_no_exit_code,
     an_agent_that_only_retries_is_idle,
+    a_silent_agent_lives_while_its_tree_changes_and_leaves_no_provisions,
     a_busy_agent_meets_the_total_deadline,
     a_process_that_stays_after_its_result_ended_well,
     the_cap_holds_during_the_step,
@@ -82,6 +83,21 @@ fn an_agent_that_only_retries_is_idle() {
     let outcome = lab.run(&launch);
     assert_eq!(outcome.ending, Ending::IdleTimeout);
     assert!(matches!(outcome.report.fault, Some(Fault::Passing { .. })));
+}
+
+fn a_silent_agent_lives_while_its_tree_changes_and_leaves_no_provisions() {
+    let lab = Lab::new();
+    let mut launch = lab.shell(
+        "cat lent/a >temp/copy && echo mine >lent/b || exit
+        for n in 1 2 3 4 5 6 7 8 9 10; do echo $n >work; sleep 0.5; done; : >finished; sleep 100",
+    );
+    (launch.dialect, launch.idle_timeout) = (Dialect::OpenCode, Some(Duration::from_secs(3)));
+    launch.provisions.temp = Some(lab.path.join("temp"));
+    launch.provisions.lent_files =
+        ["lent/a", "lent/b"].map(|it| (lab.path.join(it), "lent".into())).into();
+    assert_eq!(lab.run(&launch).ending, Ending::IdleTimeout);
+    let left = ["finished", "temp", "lent/a", "lent/b"].map(|it| lab.path.join(it).exists());
+    assert_eq!(left, [true, false, false, true]);
 }
 
 fn a_busy_agent_meets_the_total_deadline() {

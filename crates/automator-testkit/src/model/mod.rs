@@ -20,6 +20,16 @@ pub enum Reply {
     Text(String),
     /// A call of the CLI's shell tool with this command.
     Shell(String),
+    /// A call of one of the CLI's tools. For Codex, `SPACE.NAME` names a tool in a namespace, and
+    /// `exec` takes its JavaScript as a string.
+    Call(String, serde_json::Value),
+    /// This reply, from a provider that bills it beyond a subscription which resets in 2096.
+    Billed(Box<Reply>),
+    /// Claude's weekly limit for Opus alone.
+    OpusLimit {
+        /// When it lifts, in seconds since 1970.
+        resets_at: u64,
+    },
     /// A subscription's limit.
     UsageLimit {
         /// When it lifts, in seconds since 1970.

@@ -6,12 +6,25 @@ use super::{Reply, Request, Wire, http};
 
 const STREAM: &str = "text/event-stream";
 const JSON: &str = "application/json";
+/// Each CLI reads its own provider's, and ignores the other's.
+const BILLED: [&str; 9] = [
+    "anthropic-ratelimit-unified-status: rejected",
+    "anthropic-ratelimit-unified-reset: 4000000000",
+    "anthropic-ratelimit-unified-representative-claim: five_hour",
+    "anthropic-ratelimit-unified-overage-status: allowed",
+    "x-codex-primary-used-percent: 100",
+    "x-codex-primary-window-minutes: 300",
+    "x-codex-primary-reset-at: 4000000000",
+    "x-codex-credits-has-credits: true",
+    "x-codex-credits-unlimited: false",
+];
 
 /// What the model says when it answers.
 #[derive(Clone, Copy)]
 enum Turn<'a> {
     Text(&'a str),
     Shell(&'a str),
+    Call(&'a str, &'a Value),
 }
 
 /// The whole HTTP response. `number` keeps the ids in a conversation apart.
@@ -19,8 +32,18 @@ pub(super) fn response(request: &Request, reply: &Reply, number: usize) -> Strin
     let turn = match reply {
         Reply::Text(text) => Turn::Text(text),
         Reply::Shell(command) => Turn::Shell(command),
+        Reply::Call(name, input) => Turn::Call(name, input),
+        Reply::Billed(reply) => {
+            let headers = format!("\r\n{}\r\n", BILLED.join("\r\n"));
+            return response(request, reply, number).replacen("\r\n", &headers, 1);
+        }
+        Reply::OpusLimit { resets_at } => {
+            return usage_limit(request.wire, *resets_at, "seven_day_opus");
+        }
         Reply::Stall => return http::response(200, STREAM, "", ""),
-        Reply::UsageLimit { resets_at } => return usage_limit(request.wire, *resets_at),
+        Reply::UsageLimit { resets_at } => {
+            return usage_limit(request.wire, *resets_at, "five_hour");
+        }
         Reply::Unauthorized => {
             return error(
                 401,
@@ -44,11 +67,11 @@ fn error(status: u16, headers: &str, mut error: Value) -> String {
     http::response(status, JSON, headers, &json!({"type": "error", "error": error}).to_string())
 }
 
-fn usage_limit(wire: Wire, resets_at: u64) -> String {
+fn usage_limit(wire: Wire, resets_at: u64, window: &str) -> String {
     let unified = [
         ("status", "rejected".to_owned()),
         ("reset", resets_at.to_string()),
-        ("representative-claim", "five_hour".to_owned()),
+        ("representative-claim", window.to_owned()),
     ];
     let headers =
         unified.map(|(name, value)| format!("anthropic-ratelimit-unified-{name}: {value}\r\n"));
@@ -103,9 +126,12 @@ fn messages(request: &Request, turn: Turn, number: usize) -> String {
         Turn::Shell(command) => {
             let name = if request.tools().contains(&"bash") { "bash" } else { "Bash" };
             let input = json!({"command": command, "description": "Scripted step"});
-            let block = |input| json!({"type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": input});
+            return messages(request, Turn::Call(name, &input), number);
+        }
+        Turn::Call(name, input) => {
+            let block = |input: &Value| json!({"type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": input});
             let delta = json!({"type": "input_json_delta", "partial_json": input.to_string()});
-            (block(input), block(json!({})), delta, "tool_use")
+            (block(input), block(&json!({})), delta, "tool_use")
         }
     };
     let mut message = json!({
@@ -137,6 +163,14 @@ fn responses(request: &Request, turn: Turn, number: usize) -> String {
             "type": "message", "role": "assistant", "id": format!("msg_{number}"),
             "content": [{"type": "output_text", "text": text}],
         }),
+        Turn::Call(name, Value::String(input)) => {
+            json!({"type": "custom_tool_call", "call_id": call_id, "name": name, "input": input})
+        }
+        Turn::Call(path, input) => {
+            let (space, name) =
+                path.split_once('.').map_or((None, path), |(space, name)| (Some(space), name));
+            json!({"type": "function_call", "call_id": call_id, "namespace": space, "name": name, "arguments": input.to_string()})
+        }
         Turn::Shell(command) if request.tools().contains(&"exec_command") => {
             json!({"type": "function_call", "call_id": call_id, "name": "exec_command", "arguments": arguments(command)})
         }
@@ -156,6 +190,7 @@ fn responses(request: &Request, turn: Turn, number: usize) -> String {
 fn gemini(request: &Request, turn: Turn) -> String {
     let part = match turn {
         Turn::Text(text) => json!({"text": text}),
+        Turn::Call(name, input) => json!({"functionCall": {"name": name, "args": input}}),
         Turn::Shell(command) => {
             json!({"functionCall": {"name": "run_shell_command", "args": {"command": command}}})
         }

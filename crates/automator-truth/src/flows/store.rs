@@ -73,6 +73,14 @@ impl Store {
         &self.home
     }
 
+    /// Where the project's `.codevoyant` really lies, if codevoyant has linked it into its folder at
+    /// home. A link to anywhere else may have come with the repository, and is not vouched for.
+    pub fn linked_folder(&self) -> Option<Utf8PathBuf> {
+        let top = Utf8Path::new(FLOWS).parent()?;
+        let real = self.project.join(top).canonicalize_utf8().ok()?;
+        automator_fs::is_inside(&self.home.join(top), &real).then_some(real)
+    }
+
     /// The folder that holds a scope's definitions.
     pub(super) fn folder(&self, scope: Scope) -> Utf8PathBuf {
         match scope {

@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that panics fails its test")]
 
+mod at_work;
 mod faults;
 #[cfg(feature = "every-release")]
 mod hooks;
