@@ -14,16 +14,22 @@ const MAX_VALUES: usize = 1_000_000;
 /// Parses `text` into any type, [`serde_json::Value`] included. A key given twice is refused.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
     let text = text.trim_start_matches('\u{feff}');
-    if text.len() > MAX_VALUES && text.matches([',', '{', '[']).nth(MAX_VALUES).is_some() {
-        let cause = format!("the JSON has more commas and brackets than the limit of {MAX_VALUES}");
-        return Err(Diagnostic::new(cause).with_hint("take out what is no setting"));
-    }
+    check_size(text)?;
     let parsed = serde_json::from_str(text);
     let is_well_formed = parsed.as_ref().err().is_none_or(serde_json::Error::is_data);
     if let Some(problem) = is_well_formed.then(|| repeated_key(text)).flatten() {
         return Err(problem);
     }
     parsed.map_err(|error| merge_conflict(text).unwrap_or_else(|| positioned(text, &error)))
+}
+
+/// Refuses JSON that has too many values to be parsed.
+pub fn check_size(text: &str) -> Result<(), Diagnostic> {
+    if text.len() > MAX_VALUES && text.matches([',', '{', '[']).nth(MAX_VALUES).is_some() {
+        let cause = format!("the JSON has more commas and brackets than the limit of {MAX_VALUES}");
+        return Err(Diagnostic::new(cause).with_hint("take out what is no setting"));
+    }
+    Ok(())
 }
 
 /// The offset of the last key of `path`. An array's items are named `"0"`, `"1"` and so on.

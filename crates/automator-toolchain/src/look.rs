@@ -19,6 +19,9 @@ pub(crate) fn package_json(folder: &Utf8Path) -> Value {
 
 /// A key given twice is accepted, as it is by the package managers.
 pub(crate) fn json(text: &str) -> Value {
+    if automator_text::json::check_size(text).is_err() {
+        return Value::Null;
+    }
     serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
 }
 

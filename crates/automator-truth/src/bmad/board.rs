@@ -244,10 +244,11 @@ fn is_epic(key: &str, with_retrospective: &HashSet<String>) -> bool {
     let is_numbered = |(prefix, number): (&str, &str)| {
         prefix.chars().all(char::is_alphabetic) && number.parse::<u32>().is_ok()
     };
+    // A story may have a retrospective too, so that row alone makes no epic.
+    let is_closed_as_one = with_retrospective.contains(key) && key.contains("epic");
     key.starts_with("epic-")
         || StoryId::from_key(key).is_none()
-            && (with_retrospective.contains(key)
-                || key.split_once("-epic-").is_some_and(is_numbered))
+            && (is_closed_as_one || key.split_once("-epic-").is_some_and(is_numbered))
 }
 
 fn is_collection(raw: &str) -> bool {

@@ -113,6 +113,7 @@ fn blocked(text: &str, group: &Group) -> Option<String> {
 pub fn check_approval(root: &Utf8Path, list: &Utf8Path) -> Result<(), Diagnostic> {
     let path = list.with_file_name("spec.json");
     let Some(text) = disk::read_if_present(root, &path)? else { return Ok(()) };
+    automator_text::json::check_size(text.as_str()).map_err(|it| it.in_file(&path))?;
     let spec: serde_json::Value = serde_json::from_str(text.as_str()).map_err(|cause| {
         Diagnostic::new(format!("invalid JSON: {cause}")).in_file(&path).with_hint("correct it")
     })?;

@@ -39,7 +39,12 @@ impl Backlogs for StoryBacklogs {
             let is_finished = SpecFolder::load(root, &path).is_ok_and(is_finished);
             FoundBacklog::new(path, is_finished)
         };
-        SpecFolder::find_all(root, &config).into_iter().map(found).collect()
+        let mut all: Vec<_> = SpecFolder::find_all(root, &config).into_iter().map(found).collect();
+        // With no work left anywhere, there is nothing to choose, and the last stands for all.
+        if all.iter().all(|folder| folder.is_finished) {
+            all = Vec::from_iter(all.pop());
+        }
+        all
     }
 
     fn list(&self, root: &Utf8Path, selection: &Selection) -> Result<BacklogList> {

@@ -4,7 +4,7 @@ use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::likeness::{Words, are_unrelated};
-use crate::bmad::{Epics, Row, Status, StoryFile, StoryId, disk};
+use crate::bmad::{Epics, Row, Spec, Status, StoryFile, StoryId, disk};
 
 /// A story of the board, with what the other files say of it.
 #[derive(Clone, Debug)]
@@ -36,9 +36,9 @@ pub struct Story {
     pub(in crate::bmad) heading: Option<usize>,
     /// Files that have its number, and are another story's.
     pub(super) strangers: Vec<Utf8PathBuf>,
-    /// Why the text of its file cannot be read.
+    /// Why the text of its file or spec cannot be read.
     pub(in crate::bmad) unreadable: Option<Diagnostic>,
-    /// What else is wrong in that file.
+    /// What else is wrong in those.
     pub(super) warnings: Vec<Diagnostic>,
 }
 
@@ -87,9 +87,10 @@ impl Story {
         story.files = story.without_strangers(root, claimants.files, Record::StoryFile);
         story.spec =
             story.without_strangers(root, claimants.specs, Record::Spec).into_iter().next();
-        let spec = story.spec.as_ref().and_then(|path| crate::bmad::Spec::read(root, path).ok());
+        let spec = story.spec.clone().and_then(|path| story.parse(root, &path, Spec::parse));
         story.spec_status = spec.and_then(|spec| spec.status);
-        if let Some(file) = story.read_file(root) {
+        let file = story.files.first().cloned();
+        if let Some(file) = file.and_then(|path| story.parse(root, &path, StoryFile::parse)) {
             story.file_status = file.written;
             story.take_title(file.title.unwrap_or_default());
         }
@@ -177,13 +178,16 @@ impl Story {
     }
 
     /// A fault in what the file says is only a warning.
-    fn read_file(&mut self, root: &Utf8Path) -> Option<StoryFile> {
-        let path = self.files.first()?;
+    fn parse<T>(
+        &mut self,
+        root: &Utf8Path,
+        path: &Utf8Path,
+        parse: fn(&str) -> Result<T, Diagnostic>,
+    ) -> Option<T> {
         let text =
             disk::read(root, path).inspect_err(|it| self.unreadable = Some(it.clone())).ok()?;
         self.warnings.extend(disk::undecoded(&text, path));
-        let file = StoryFile::parse(text.as_str());
-        file.map_err(|problem| self.warnings.push(problem.in_file(path))).ok()
+        parse(text.as_str()).map_err(|problem| self.warnings.push(problem.in_file(path))).ok()
     }
 
     /// Where the key and the file agree against the heading, that is another story's.

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use automator_text::markdown::{Document, Table, frontmatter};
+use automator_text::markdown::{Checkbox, Document, Table, frontmatter};
 use automator_text::{Line, Text};
 
 use crate::bmad::id::strip_word;
@@ -132,6 +132,9 @@ fn on_line(line: &Line, part: Part, is_first_below: bool) -> Option<Range<usize>
     if is_indented && (part != Part::Preamble || line.text.trim_end().ends_with('.')) {
         return None;
     }
+    if box_on(line).is_some() {
+        return None;
+    }
     let labelled = match part {
         Part::Preamble => after_any_label(line.text),
         _ => after_label(line.text, &LABELS, false),
@@ -169,9 +172,12 @@ fn value_in(line: &Line, rest: &str) -> Option<Range<usize>> {
     (!is_box && !is_other).then(|| start + words.start..start + words.end)
 }
 
+fn box_on<'a>(line: &Line<'a>) -> Option<Checkbox<'a>> {
+    Document::with_nothing_hidden(line.text).checkboxes().pop()
+}
+
 fn on_ticked_box(line: &Line) -> Option<Range<usize>> {
-    let boxes = Document::with_nothing_hidden(line.text).checkboxes();
-    let mark = &boxes.first().filter(|item| item.checked)?.mark;
+    let mark = box_on(line).filter(|item| item.checked)?.mark;
     let (start, rest) = (line.start + mark.end, &line.text[mark.end..]);
     let words = leading_words(rest);
     is_status(&rest[words.clone()]).then(|| start + words.start..start + words.end)

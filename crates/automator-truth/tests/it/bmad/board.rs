@@ -127,8 +127,9 @@ fn a_comment_has_no_say_in_a_quoted_status() {
 
 #[test]
 fn an_epic_with_a_prefix_is_no_story_and_a_list_is_no_status() {
-    let text = "development_status:\n  extra-epic-1: backlog\n  labels: backlog\n  \
-        labels-retrospective: optional\n  x1-1-prices: backlog\n  1-1-plan-epic-2: {owner: Ann}\n";
+    let text = "development_status:\n  extra-epic-1: backlog\n  labels-epic: backlog\n  \
+        labels-epic-retrospective: optional\n  x1-1-prices-retrospective: optional\n  \
+        x1-1-prices: backlog\n  1-1-plan-epic-2: {owner: Ann}\n";
     let board = Board::parse(BOARD.into(), text).unwrap();
     let keys: Vec<_> = board.stories().iter().map(|row| row.key.as_str()).collect();
     assert_eq!(keys, ["x1-1-prices", "1-1-plan-epic-2"]);

@@ -56,6 +56,10 @@ fn records_that_disagree_are_named_for_the_selected_work() {
     );
     assert!(project.search.story_files(sample.root(), "1-4-show-the-list").unwrap().is_empty());
     assert_eq!(warnings(&project, &["1.3"]).len(), 2);
+
+    sample.write(&format!("{IMPL}/spec-1-5-wrap.md"), "---\rstatus: cancelled\r---\r");
+    let refusal = sample.load().select(&Selection::default()).unwrap_err();
+    assert!(refusal.message().contains("carriage return"), "{refusal}");
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn a_missing_status_is_unknown_and_can_be_added() {
 fn what_is_no_status_is_never_written_over() {
     for (body, written) in [
         ("## Status\n- [x] Draft\n- [x] In Review\n- [ ] Done\n", Some("in review")),
-        ("## Status\n- [ ] Signed off\n", None),
+        ("## Status\n- [ ] Signed off\n- [ ] Status: approved\n", None),
         ("## Status\n| Part | Status |\n|---|---|\n| API | done |\n| UI | review |\n", None),
         ("## Status\n**Owner:** Ann\n", None),
         ("## Status\nOwner:\n", None),
