@@ -58,7 +58,7 @@ pub(crate) fn agent_launch(
         options.git_folders.extend(repo.iter().flat_map(folders_of));
     }
     let mut place = workplace(&context.project, &context.policy, &env);
-    place.tree = &call.folder;
+    (place.tree, place.folders) = (&call.folder, &context.loaded.outside_folders);
     let command = launched(context, agent.command_line_at(&place, &options), &options, &call);
     let step = context.spec.role(&call.step);
     let total = step.map_or(context.policy.timeouts.step, |step| context.policy.timeout(step));

@@ -46,6 +46,7 @@ impl From<FlowRun> for Loaded {
     fn from(run: FlowRun) -> Self {
         let run = Arc::new(run);
         let mut loaded = Self::sharing(Arc::clone(&run) as _);
+        loaded.outside_folders.extend(run.description().store.linked_folder());
         loaded.at_stop = Some(Arc::new(move || Ok(run.close().map(drop)?)));
         loaded
     }
@@ -65,6 +66,15 @@ impl Kind for UpdateKind {
     }
 
     fn load(&self, work: &Value, _: &Loading<'_>) -> Result<Loaded> {
-        Ok(Loaded::new(decode::<Update>(work)?))
+        Ok(decode::<Update>(work)?.into())
+    }
+}
+
+impl From<Update> for Loaded {
+    fn from(update: Update) -> Self {
+        let folder = update.folder_at_home.clone();
+        let mut loaded = Self::new(update);
+        loaded.outside_folders.extend(folder);
+        loaded
     }
 }

@@ -23,6 +23,9 @@ pub struct Update {
     location: Location,
     request: Option<String>,
     target: Option<Utf8PathBuf>,
+    /// The definition's real folder, if that lies in the home folder.
+    #[serde(default)]
+    pub(super) folder_at_home: Option<Utf8PathBuf>,
 }
 
 impl Update {
@@ -37,7 +40,11 @@ impl Update {
     ) -> Result<Self> {
         let definition = store.find(name, scope)?;
         let contents = definition.contents()?;
+        let folder = &definition.location().folder;
+        let is_at_home = store.is_global(folder)
+            || store.linked_folder().is_some_and(|linked| automator_fs::is_inside(&linked, folder));
         let update = Self {
+            folder_at_home: folder.canonicalize_utf8().ok().filter(|_| is_at_home),
             location: definition.location().clone(),
             request: Some(request.trim().to_owned()).filter(|words| !words.is_empty()),
             target: target.map(|target| file_named(&contents, target)).transpose()?,

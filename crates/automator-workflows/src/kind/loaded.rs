@@ -87,6 +87,8 @@ pub struct Loaded {
     pub ordered_by: Vec<Utf8PathBuf>,
     /// Files that briefs read, besides the item's own and the shared ones.
     pub read_by_briefs: Vec<Utf8PathBuf>,
+    /// Folders outside the project that its agents must be able to write.
+    pub outside_folders: Vec<Utf8PathBuf>,
     /// Programs that must be on `PATH`, each with the refusal for when it is not.
     pub programs: Vec<(&'static str, Diagnostic)>,
     /// Tries a skill before anything is spent.
@@ -115,6 +117,7 @@ impl Loaded {
             ordered_by: Vec::new(),
             read_by_briefs: Vec::new(),
 
+            outside_folders: Vec::new(),
             programs: Vec::new(),
             skill_trial: None,
             at_stop: None,

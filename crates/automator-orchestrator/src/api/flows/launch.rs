@@ -247,7 +247,7 @@ impl Launch {
             }
             Purpose::Update(update) => {
                 let label = format!("update-{}", self.name);
-                self.draft(Work::new(&UpdateKind, update)?, label, Loaded::new(update.clone()))
+                self.draft(Work::new(&UpdateKind, update)?, label, update.clone().into())
             }
         }
     }

@@ -95,6 +95,11 @@ fn a_worktree_that_a_projects_own_subagent_asks_for_is_left_out() {
 }
 
 #[test]
+fn a_flow_writes_its_store_and_commits() {
+    super::a_flow_writes_its_store_and_commits(Claude, write);
+}
+
+#[test]
 fn paid_use_ends_the_step() {
     super::paid_use_ends_the_step(ClaudeSubscription, Codex);
 }

@@ -15,6 +15,11 @@ fn script(code: &str) -> Reply {
     call("exec", format!("text(await {code})").into())
 }
 
+fn write(path: &str) -> Reply {
+    let patch = format!("*** Begin Patch\n*** Add File: {path}\n+a plan\n*** End Patch");
+    script(&format!("tools.apply_patch({})", json!(patch)))
+}
+
 fn subagent() -> [Reply; 2] {
     let task = json!({"task_name": "review", "message": "Look.", "fork_turns": "none"});
     let wait = json!({"timeout_ms": 600_000});
@@ -67,6 +72,11 @@ fn a_failed_turn_counts_and_a_cap_stops_a_subagent() {
     assert_eq!(first(&trial.run(&[]).exits(3), "attempt_ended")["usage"]["input_tokens"], 100);
     let resumed = trial.project.command(["resume", "--yes"]).run_long();
     resumed.exits(3).says("the budget of review is used up");
+}
+
+#[test]
+fn a_flow_writes_its_store_and_commits() {
+    super::a_flow_writes_its_store_and_commits(Codex, write);
 }
 
 #[test]

@@ -170,6 +170,26 @@ fn first(output: &Output, event: &str) -> Value {
     found.unwrap_or_else(|| panic!("no {event}: {output}"))
 }
 
+/// In codevoyant's real layout, where the project's store is a link into the home folder.
+fn a_flow_writes_its_store_and_commits(cli: RealCli, write: fn(&str) -> Reply) {
+    let trial = Trial::new(cli, move |request| {
+        let root = request.tool_results().first().map(|it| Places::read(it).lane);
+        let plan = format!("{}/.codevoyant/plans/cart.md", root.unwrap_or_default());
+        let commit = shell("git switch -c cart && git commit --allow-empty -m Planned");
+        in_turn(request, [shell(WHERE), write(&plan), commit], Reply::Text("HANDOFF: ok".into()))
+    });
+    let project = &trial.project;
+    project.sh("mkdir -p ~/.codevoyant/my-shop && ln -s ~/.codevoyant/my-shop .codevoyant");
+    project.run(["flow", "new", "ship", "Plan it"]).success();
+    project.command(["flow", "go", "ship", "--yes", "--agent", cli.name()]).run_long().success();
+    let results = trial.server.requests().pop().unwrap().tool_results();
+    assert!(
+        project.exists(project.home().join(".codevoyant/my-shop/plans/cart.md")),
+        "{results:#?}"
+    );
+    assert_eq!(project.git(["log", "-1", "--format=%s", "cart"]), "Planned\n");
+}
+
 /// The provider answers the first request at a price, and the other CLI stands in.
 fn paid_use_ends_the_step(cli: RealCli, other: RealCli) {
     let trial = Trial::new(cli, |_| Reply::Billed(Box::new(shell("sleep 25"))));
