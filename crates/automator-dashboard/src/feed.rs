@@ -44,7 +44,7 @@ impl<'a> Feed<'a> {
 
     fn read_output(&mut self, state: &mut State) -> bool {
         let (id, log) = match state.source() {
-            Source::Item => return false,
+            Source::Item | Source::Page { .. } => return false,
             Source::RunLog => (None, None),
             Source::Attempt(attempt) => (Some(attempt.id), Some(self.run.log_of(attempt))),
         };

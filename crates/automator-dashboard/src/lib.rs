@@ -1,9 +1,10 @@
 //! A terminal dashboard for one run: its items, an agent's live output, limits, the forecast and
 //! pending questions.
 //!
-//! It only reads the run, bar the answers and pauses that a person confirms. Closing it never
+//! It only reads the run, bar the changes that a person confirms. Closing it never
 //! touches the run.
 
+mod change;
 mod feed;
 mod keys;
 mod screen;
@@ -18,10 +19,11 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use automator_orchestrator::{Answer, Error, Stop, StoredRun};
+use automator_orchestrator::{Error, StoredRun};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::change::Change;
 use crate::feed::Feed;
 use crate::keys::Request;
 use crate::screen::Screen;
@@ -47,7 +49,8 @@ pub fn watch(run: &StoredRun, zone: TimeZone, quit: &AtomicBool) -> io::Result<(
         while !quit.load(Ordering::Relaxed) {
             is_stale |= feed.refresh(&mut state) | state.set_clock(Timestamp::now());
             if let Some(notice) = notices.try_iter().last() {
-                (state.notice, is_stale) = (Some(notice), true);
+                state.tell(notice);
+                is_stale = true;
             }
             if is_stale {
                 screen.draw(|frame| view::draw(frame, &mut state))?;
@@ -58,6 +61,8 @@ pub fn watch(run: &StoredRun, zone: TimeZone, quit: &AtomicBool) -> io::Result<(
                 match keys::handle(&mut state, event) {
                     Some(Request::Quit) => return Ok(()),
                     Some(Request::Attach) => attach(run, &mut state, &mut screen)?,
+                    Some(Request::Diff(item)) => state.tell(diff(run, &item)),
+                    Some(Request::Chat(item)) => chat(run, &item, &mut state, &mut screen)?,
                     Some(Request::Change(change)) => send(scope, run, change, notify.clone()),
                     None => {}
                 }
@@ -65,13 +70,6 @@ pub fn watch(run: &StoredRun, zone: TimeZone, quit: &AtomicBool) -> io::Result<(
         }
         Ok(())
     })
-}
-
-/// What a person may do to the run.
-#[derive(Debug, PartialEq)]
-enum Change {
-    Decide { item: String, answer: Answer, note: Option<String> },
-    Stop(Stop),
 }
 
 /// On a thread, since the run's owner may take a while to answer.
@@ -82,14 +80,7 @@ fn send<'scope>(
     notify: Sender<Notice>,
 ) {
     scope.spawn(move || {
-        let done = match change {
-            Change::Decide { item, answer, note } => {
-                let word = if answer == Answer::Retry { "gets another try" } else { "is skipped" };
-                run.decide(&item, answer, note.as_deref()).map(|()| format!("{item} {word}."))
-            }
-            Change::Stop(stop) => run.stop(stop).map(|()| "The pause is on record.".to_owned()),
-        };
-        let _ = notify.send(done.map_or_else(|error| trouble(&error), Notice::Done));
+        let _ = notify.send(change.make(run).unwrap_or_else(|error| trouble(&error)));
     });
 }
 
@@ -105,6 +96,33 @@ fn attach(run: &StoredRun, state: &mut State, screen: &mut Screen) -> io::Result
     Ok(())
 }
 
+fn diff(run: &StoredRun, item: &str) -> Notice {
+    match run.change_of(item, false) {
+        Ok(change) if change.files.is_empty() => {
+            Notice::Trouble(format!("{item} has changed no code."))
+        }
+        Ok(change) => Notice::Page { title: format!("The change of {item}"), text: change.patch },
+        Err(error) => trouble(&error),
+    }
+}
+
+fn chat(run: &StoredRun, item: &str, state: &mut State, screen: &mut Screen) -> io::Result<()> {
+    let command = run.conversation(item).and_then(|it| Ok(it.command(&run.open(item)?.path)));
+    match command {
+        Ok(mut agent) => {
+            if let Err(cause) = screen.lend(|| agent.status())? {
+                state.tell(Notice::Trouble(format!("The agent cannot start: {cause}")));
+            }
+        }
+        Err(error) => state.tell(trouble(&error)),
+    }
+    Ok(())
+}
+
+/// The footer has one line, so the evidence of a check needs a page.
 fn trouble(error: &Error) -> Notice {
-    Notice::Trouble(error.diagnostic().to_string())
+    match error.to_string() {
+        text if text.contains('\n') => Notice::Page { title: "It cannot be done".to_owned(), text },
+        text => Notice::Trouble(text),
+    }
 }

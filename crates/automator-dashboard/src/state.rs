@@ -25,6 +25,8 @@ pub struct State {
     pub shows_run_log: bool,
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,
+    /// A title and a text that fill the screen until the zoom ends.
+    pub page_shown: Option<(String, String)>,
 }
 
 /// What the lower pane shows.
@@ -33,18 +35,37 @@ pub enum Source<'a> {
     Item,
     Attempt(&'a Attempt),
     RunLog,
+    Page {
+        title: &'a str,
+        text: &'a str,
+    },
 }
 
 pub enum Dialog {
     Answer { item: String, answer: Answer, note: String },
+    Note { item: String, purpose: Purpose, note: String },
+    Undo(String),
     Pause,
     Help,
+}
+
+/// What a note to an item's agents is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Tell,
+    TellNow,
+    Redo,
 }
 
 /// Stays in the footer until the next key.
 pub enum Notice {
     Done(String),
     Trouble(String),
+    /// Too long for the footer.
+    Page {
+        title: String,
+        text: String,
+    },
 }
 
 impl State {
@@ -63,7 +84,19 @@ impl State {
             shows_run_log: false,
             dialog: None,
             notice: None,
+            page_shown: None,
         }
+    }
+
+    pub fn tell(&mut self, notice: Notice) {
+        self.notice = match notice {
+            Notice::Page { title, text } => {
+                // Scrolled back as far as it goes, so that it is read from its start.
+                (self.page_shown, self.zoom) = (Some((title, text)), Some(usize::MAX));
+                None
+            }
+            notice => Some(notice),
+        };
     }
 
     pub fn set_report(&mut self, report: Report) {
@@ -119,6 +152,9 @@ impl State {
     }
 
     pub fn source(&self) -> Source<'_> {
+        if let Some((title, text)) = &self.page_shown {
+            return Source::Page { title, text };
+        }
         let has_question = self.item().is_some_and(|item| item.reason.is_some());
         if self.shows_run_log || !(self.report.has_journal || has_question) {
             return Source::RunLog;

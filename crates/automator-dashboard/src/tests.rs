@@ -6,9 +6,10 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode};
 
+use crate::change::Change;
 use crate::keys::{Request, handle};
-use crate::state::State;
-use crate::{Change, view};
+use crate::state::{Notice, State};
+use crate::view;
 
 fn night() -> Report {
     serde_json::from_str(include_str!("../../../fixtures/report.json")).unwrap()
@@ -66,6 +67,20 @@ fn only_confirmed_keys_reach_the_run() {
         ("pn\n", None),
         ("a", Some(Request::Attach)),
         ("ga", None),
+        ("y\n", decide(Answer::Accept, None)),
+        ("gd", Some(Request::Diff("1.1".into()))),
+        ("gu\n", Some(Request::Change(Change::Undo("1.1".into())))),
+        ("gun\n", None),
+        ("u\n", None),
+        ("geup\n", Some(Request::Change(Change::Redo { item: "1.1".into(), note: "up".into() }))),
+        (
+            "gjTup\n",
+            Some(Request::Change(Change::Tell {
+                item: "1.2".into(),
+                note: "up".into(),
+                now: true,
+            })),
+        ),
         ("?qq", Some(Request::Quit)),
     ];
     for (keys, wanted) in cases {
@@ -117,6 +132,17 @@ fn the_output_scrolls_back_as_far_as_it_goes() {
 }
 
 #[test]
+fn a_change_is_read_from_its_start_until_it_is_closed() {
+    let mut state = showing(night());
+    let text = (1..=100).map(|number| format!("+line {number}.\n")).collect();
+    state.tell(Notice::Page { title: "The change of 1.1".to_owned(), text });
+    for (keys, words) in [("", "+line 1."), ("G", "+line 100."), ("\u{1b}", "npm test")] {
+        press(&mut state, keys);
+        assert!(screen(&mut state, 80, 24).contains(words), "{keys:?}");
+    }
+}
+
+#[test]
 fn no_size_and_no_text_breaks_the_screen() {
     let text = "\u{1b}]0;title\u{7}\u{1b}[2J\u{9b}31m\u{202e}広い\t".repeat(40);
     let mut odd = night();
@@ -125,7 +151,7 @@ fn no_size_and_no_text_breaks_the_screen() {
         (item.title, item.reason) = (text.clone(), Some(text.clone()));
     }
     for report in [odd, Report::default()] {
-        for keys in ["", "g", "\n", "l", "r", "p", "?"] {
+        for keys in ["", "g", "\n", "l", "r", "p", "?", "t", "gu"] {
             let mut state = showing(report.clone());
             state.output.clone_from(&text);
             press(&mut state, keys);

@@ -10,6 +10,7 @@ use automator_supervisor::{Ending, Launch, Session};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::company::Company;
+use crate::item_record::ItemRecord;
 use crate::progress::{Entry, Offer, Progress, Seen, TurnRecord, UsersBranch};
 use crate::sessions::{CHECKS, session_name, was_stopped};
 use crate::words::{bounded, turn_name};
@@ -38,6 +39,7 @@ pub(crate) struct ItemContext {
     pub engine: Arc<Engine>,
     pub state: ItemState,
     pub turn: RefCell<TurnRecord>,
+    pub record: ItemRecord,
     /// The most that an attempt may spend.
     pub allowance: Cap,
     /// The changes in the user's checkout are this item's.
@@ -82,6 +84,7 @@ impl ItemContext {
         Self {
             engine: Arc::clone(engine),
             state: state.clone(),
+            record: progress.record_of(item),
             turn: RefCell::new(progress.turns.get(item).cloned().unwrap_or_default()),
             allowance: progress.run.allowance(state, &engine.rules),
             adopts: progress.adopting.as_ref() == Some(item),

@@ -6,12 +6,15 @@
 //!
 //! To run a plan, fill an [`Engine`], keep the journal in an [`Owner`], and call [`RunLoop::run`].
 
+mod by_hand;
+mod change;
 mod company;
 mod engine;
 mod error;
 mod file_set;
 mod gate;
 mod item_context;
+mod item_record;
 mod jobs;
 mod landing;
 mod order;
@@ -23,17 +26,20 @@ mod tree;
 mod words;
 pub mod workflow;
 
+pub use by_hand::{LaterWork, Opened, UndoRefusal, Undone, open_item, undo_item};
+pub use change::{ChangeReader, ChangeSource};
 pub use engine::{
     Agents, Checks, Engine, GateSettings, InProcessCheck, LaneSettings, Order, PathFilter,
 };
 pub use error::{CheckoutTrouble, Error, Result};
 pub use gate::{refused_subject, what_judges};
+pub use item_record::{CopyRecord, ItemEntry, ItemRecord, Landing};
 pub use jobs::BRIEF_FILE;
-pub use landing::{Unmerged, unmerged_items};
+pub use landing::{Unmerged, items_done_on, land_on_branch, unmerged_items};
 pub use order::draft_in;
 pub use progress::{CleanStop, Entry, Handover, Progress};
 pub use run_loop::{Control, Owner, RunLoop, salvage, upgrade};
 pub use sessions::{Sessions, session_name, sessions_of, stop_attempt};
-pub use tree::{LeftLane, Source, TrialLane, last_good_copy};
+pub use tree::{LeftLane, Source, TrialLane, WorkingCopy, last_good_copy};
 pub use words::listed;
 pub use workflow::Workflow;

@@ -3,11 +3,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use automator_core::{AgentName, AttemptId, Event, ItemId, Outcome, Phase, Record, Run, StepName};
+use automator_core::{
+    AgentName, AttemptId, Event, ItemId, ItemState, Outcome, Phase, Record, Run, StepName,
+};
 use automator_git::{CommitId, Fingerprint, Fingerprints};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+
+use crate::item_record::{CopyRecord, ItemEntry, ItemRecord};
 
 /// One line of the journal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +37,8 @@ pub enum Entry {
     Offered { item: ItemId, offer: Offer },
     /// What the gate must remember of the item's earlier attempts.
     Seen { item: ItemId, seen: Box<Seen> },
+    /// What lasts beyond an item's turn.
+    Item(ItemId, ItemEntry),
     /// The user has removed the item's commit, so no file that git ignores may call it done.
     CommitLost(ItemId),
     /// The packages in the lane of this name fit this commit.
@@ -133,6 +139,9 @@ pub struct UsersBranch {
     /// the landed version may replace them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) superseded: Fingerprints,
+    /// The user has named it for the run's work, and has another one checked out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_apart: bool,
 }
 
 /// The checkout as a run left it, so that a resume can tell what people did meanwhile.
@@ -192,6 +201,7 @@ pub struct Progress {
     pub(crate) is_current_format: bool,
     pub(crate) users_branch: Option<UsersBranch>,
     pub(crate) turns: BTreeMap<ItemId, TurnRecord>,
+    records: BTreeMap<ItemId, ItemRecord>,
     pub(crate) inherited: BTreeMap<ItemId, String>,
     pub(crate) installed: BTreeMap<String, CommitId>,
     /// The checks that some item has landed with.
@@ -223,7 +233,11 @@ impl Progress {
             Entry::Offered { item, offer } => {
                 self.turns.entry(item).or_default().offer = Some(offer)
             }
-            Entry::CommitLost(item) => _ = self.lost.insert(item),
+            Entry::Item(item, entry) => self.records.entry(item).or_default().apply(entry),
+            Entry::CommitLost(item) => {
+                self.records.entry(item.clone()).or_default().landings.pop();
+                self.lost.insert(item);
+            }
             Entry::Installed { lane, commit } => _ = self.installed.insert(lane, commit),
             Entry::UsersBranch(branch) => self.users_branch = Some(branch),
             Entry::Stopped(stop) => self.clean_stop = Some(stop),
@@ -238,6 +252,9 @@ impl Progress {
 
     fn apply_record(&mut self, record: &Record) {
         self.run.apply(record);
+        if let Some(item) = record.event.item() {
+            self.records.entry(item.clone()).or_default().hear(&record.event);
+        }
         match &record.event {
             Event::ItemStarted { item, .. } | Event::ItemDone { item } => {
                 self.turns.remove(item);
@@ -292,6 +309,33 @@ impl Progress {
             }
         }
         landed
+    }
+
+    /// What lasts of an item beyond its turns.
+    pub fn record_of(&self, item: &ItemId) -> ItemRecord {
+        self.records.get(item).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn copies(&self) -> impl Iterator<Item = &CopyRecord> {
+        self.records.values().flat_map(|record| record.copies.values())
+    }
+
+    /// The branch that the work lands on in place of the user's own, if there is one.
+    pub(crate) fn named_branch(&self) -> Option<&str> {
+        self.users_branch.as_ref().filter(|users| users.is_apart)?.name.as_deref()
+    }
+
+    /// The ref that holds an item's work which has not landed, if there is any.
+    pub(crate) fn unlanded_ref(&self, state: &ItemState) -> Option<String> {
+        let id = &state.item.id;
+        let last = self.turns.get(id).and_then(|turn| turn.checkpoint.as_ref());
+        let last = last.map(|checkpoint| checkpoint.reference.clone());
+        let earlier = state.retry.as_ref().and_then(|retry| retry.saved_ref.clone());
+        match &state.phase {
+            Phase::Done => None,
+            Phase::Aside { saved_ref, .. } => saved_ref.clone(),
+            _ => last.or(earlier).or_else(|| self.inherited.get(id).cloned()),
+        }
     }
 
     /// Whether a checkout on this branch is where the run's work goes.

@@ -41,7 +41,7 @@ pub use api::helper::supervise_if_asked;
 pub use api::preview::{PlannedAgent, PlannedItem, Preview, Score};
 pub use api::project::Project;
 pub use api::runner::Runner;
-pub use api::stored_run::{Resumed, StoredRun};
+pub use api::stored_run::{Redo, Resumed, StoredRun};
 pub use api::{flows, kind, tasks};
 pub use automator_core::{
     AgentName, Answer, AttemptId, Ending, Event, Fault, ItemId, Outcome, Proof, Record, StepName,
@@ -62,12 +62,17 @@ pub use project::host::{AgentCall, Host};
 pub use record::describe::{describe, dollars, event_json};
 pub use runs::clean::{Cleaning, Leftover, LeftoverKind};
 pub use runs::edit::Edit;
+pub use runs::open::{Conversation, Opened, Place};
+pub use runs::pull_request::Published;
 pub use runs::rehearsal::StandIn;
 pub use runs::review::Review;
+pub use runs::tell::Told;
+pub use runs::undo::Undone;
 pub use settings::checks::{CheckOrigin, PlannedCheck};
 pub use settings::init::{Initialized, policy_schema};
 pub use settings::options::Options;
 pub use views::attempts::{Attempt, Verdict};
+pub use views::change::{ChangeState, FileChange, ItemChange};
 pub use views::logs::AttemptLog;
 pub use views::report::{
     Changes, Condition, Delay, ItemReport, Release, Report, Standing, StepReport, duration, spend,

@@ -87,6 +87,14 @@ pub fn cautions(report: &Report, zone: &TimeZone) -> Vec<String> {
         let until = wait.until.map_or("a resume".into(), |time| clock(time, zone, "%F %H:%M %Z"));
         format!("{} waits until {until}: {}", wait.agent, wait.reason)
     }));
+    cautions.extend(report.branch.iter().map(|branch| match &report.pull_request {
+        Some(url) => format!("The work is on the branch {branch}, whose pull request is {url}"),
+        None => format!("The work is on the branch {branch}."),
+    }));
+    if !report.added.is_empty() {
+        let items = automator_orchestrator::listed(&report.added);
+        cautions.push(format!("Added since the run began, and not in it: {items}"));
+    }
     if !report.uncommitted.is_empty() {
         let paths = automator_orchestrator::listed(&report.uncommitted);
         cautions.push(format!("Your uncommitted files are in no item's commit: {paths}"));

@@ -23,7 +23,11 @@ pub struct Scenario {
     run: Vec<String>,
     is_ordered: bool,
     always: Vec<String>,
+    recovery: Option<Recovery>,
 }
+
+/// What a user types after a kill. It gets the command that was killed.
+type Recovery = fn(&TestProject, &[String]) -> Output;
 
 /// Which of a run's points to try.
 #[derive(Clone, Copy, Debug)]
@@ -48,12 +52,23 @@ impl Scenario {
         set_up: impl Fn() -> TestProject + Sync + 'static,
         run: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Self {
-        Self { set_up: Box::new(set_up), run: owned(run), is_ordered: true, always: Vec::new() }
+        Self {
+            set_up: Box::new(set_up),
+            run: owned(run),
+            is_ordered: true,
+            always: Vec::new(),
+            recovery: None,
+        }
     }
 
     /// Lets launches and commits come in any order, as they do with several lanes.
     pub fn in_any_order(self) -> Self {
         Self { is_ordered: false, ..self }
+    }
+
+    /// For a command that is no plain run, after which `resume` is not what a user types.
+    pub fn recovered_by(self, recovery: Recovery) -> Self {
+        Self { recovery: Some(recovery), ..self }
     }
 
     /// Adds points to any sample, such as `after git merge #1`. The run must come to each.
@@ -71,7 +86,7 @@ impl Scenario {
         let output = self.run_until(&project, "");
         let wanted = self.end(&project, &output);
         inspect(&project, output);
-        if wanted["exit code"] == 0 {
+        if wanted["exit code"] == 0 && self.recovery.is_none() {
             assert_eq!([&wanted["worktrees"], &wanted["branches"]], [1, 1], "only the user's stay");
         }
         let passed = owned(project.read(project.dir.join("crash/passed")).lines());
@@ -98,7 +113,9 @@ impl Scenario {
         let mut output = self.run_until(&project, point);
         let was_killed = output.code.is_none();
         assert!(was_killed || !self.always.iter().any(|it| it == point), "never came to {point}");
-        if was_killed {
+        if let Some(recover) = self.recovery.filter(|_| was_killed) {
+            output = recover(&project, &self.run);
+        } else if was_killed {
             output = project.run(["resume", "--yes"]);
             // Killed before it wrote anything, a run is simply started again.
             if output.code == Some(2) && project.run(["status"]).code == Some(2) {

@@ -7,6 +7,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::app::App;
+use crate::commands::publish::publish_if_owed;
 use crate::exit::Exit;
 use crate::reporter::Reporter;
 use crate::run_args::RunArgs;
@@ -22,6 +23,7 @@ pub fn drive(app: &App, runner: Runner, args: &RunArgs) -> Result<Exit> {
     let mut reporter = Reporter::new(&app.output, &stored.status()?);
     let (ending, _) = runner.run(&mut |record| reporter.show(record))?;
     drop(reporter);
+    publish_if_owed(app, &stored)?;
     for command in stored.checkout_commands().map_err(Error::after_start)? {
         app.output.next(&command);
     }

@@ -75,6 +75,11 @@ impl Output {
         let _ = writeln!(anstream::stderr(), "{style}warning{style:#}: {}", printable(text));
     }
 
+    /// Words for people that a script which reads stdout must not get.
+    pub fn aside(&self, text: &str) {
+        let _ = writeln!(anstream::stderr(), "{}", printable(text));
+    }
+
     /// What to do next.
     pub fn next(&self, text: &str) {
         self.styled(&[(BOLD, "Next: "), (Style::new(), text)]);

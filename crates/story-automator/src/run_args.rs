@@ -139,6 +139,13 @@ pub struct RunArgs {
     #[arg(long, value_name = "STORY", help_heading = "Work")]
     pub adopt_changes: Option<String>,
 
+    /// Land on this branch, going on from it if it exists, and leave yours alone
+    #[arg(long, value_name = "NAME", help_heading = "Work")]
+    pub branch: Option<String>,
+    /// Push that branch when the run stops, and open or update its pull request through gh
+    #[arg(long, help_heading = "Work")]
+    pub pr: bool,
+
     /// End an attempt after this long, such as 90m [default: 3h]
     #[arg(long, value_name = "TIME", help_heading = "Limits")]
     pub step_timeout: Option<TimeLimit>,
@@ -168,6 +175,7 @@ impl RunArgs {
         options.independent_epics = this.independent_epics.then_some(true);
         options.in_order = this.in_order.then_some(true);
         options.allow_dirty = this.allow_dirty.then_some(true);
+        (options.branch, options.pull_request) = (this.branch, this.pr);
         (options.max_parallel, options.adopt_changes) = (this.max_parallel, this.adopt_changes);
         options.verify = Some(this.verify).filter(|commands| !commands.is_empty());
         options.find_checks = this.no_checks.then_some(false);

@@ -22,6 +22,25 @@ impl WhichRun {
     }
 }
 
+/// An item, and the run that has it.
+#[derive(clap::Args)]
+pub struct WhichItem {
+    /// The story, task or other item
+    pub item: String,
+    /// A state document [default: the latest run that has the item]
+    #[arg(long, value_name = "STATE")]
+    state: Option<Utf8PathBuf>,
+}
+
+impl WhichItem {
+    pub fn open(&self, app: &App) -> Result<StoredRun> {
+        match &self.state {
+            Some(path) => app.project()?.run(Some(&app.locate(path))),
+            None => app.project()?.run_with_item(&self.item),
+        }
+    }
+}
+
 /// Makes it `--state`, for a command whose first word is an item.
 pub fn as_flag(state: clap::Arg) -> clap::Arg {
     state.long("state")

@@ -147,7 +147,7 @@ impl Workflow for Checklist {
     fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
         let is_done = match mark {
             Mark::Done => true,
-            Mark::Unproven | Mark::SetAside(_) => false,
+            Mark::Unproven | Mark::SetAside(_) | Mark::Redo(_) | Mark::Undone => false,
             Mark::Restored | Mark::Skipped => return Ok(()),
         };
         let file = site.tree.root().join(&self.path);

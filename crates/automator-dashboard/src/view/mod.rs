@@ -52,7 +52,9 @@ fn footer(state: &State) -> Line<'static> {
     match &state.notice {
         Some(Notice::Done(text)) => one_line(text).green().into(),
         Some(Notice::Trouble(text)) => one_line(text).yellow().into(),
-        None => hints(offers.iter().filter(|offer| offer.0).map(|(_, key, does)| (*key, *does))),
+        Some(Notice::Page { .. }) | None => {
+            hints(offers.iter().filter(|offer| offer.0).map(|(_, key, does)| (*key, *does)))
+        }
     }
 }
 

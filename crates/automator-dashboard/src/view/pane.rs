@@ -21,6 +21,9 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &mut State) {
             let name = one_line(&format!("{} {}", item.id, item.title));
             (vec![name.bold()], details(item, area.width), false)
         }
+        (Source::Page { title, text }, _) => {
+            (vec![one_line(title).bold()], wrapped(text, area.width, diff_tint), false)
+        }
         (Source::Item, None) => return,
     };
     let hidden = lines.len().saturating_sub(height);
@@ -55,6 +58,17 @@ fn tint(line: &str) -> Style {
         Some((">", _)) => style.cyan(),
         Some(("!" | "Failed:", _)) => style.red(),
         Some(("==" | "~", _)) => style.dim(),
+        _ => style,
+    }
+}
+
+fn diff_tint(line: &str) -> Style {
+    let style = Style::new();
+    match line.bytes().next() {
+        _ if line.starts_with("diff --git ") => style.bold(),
+        Some(b'+') => style.green(),
+        Some(b'-') => style.red(),
+        Some(b'@') => style.cyan(),
         _ => style,
     }
 }

@@ -52,6 +52,7 @@ pub(super) fn run(
     let key = format!("{}-{}", engine.folder.tag(), attempt.id);
     let mut assignment = Assignment::new(&current.step, attempt.number, &key);
     assignment.note = context.state.retry.as_ref().and_then(|retry| retry.note.as_deref());
+    assignment.note = assignment.note.or(context.record.last_note());
     let worker = attempt.worker.as_ref().ok_or(Error::Bug("the attempt has no agent"))?;
     let order = |brief| Order {
         item: &context.state.item,
@@ -123,6 +124,7 @@ fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<
     };
     brief.facts += &workspace.engine().gate.secrets.redact(&gate::facts(workspace)?);
     brief.facts += &heard::facts(workspace.context);
+    brief.facts += &workspace.context.record.asked_of_agents();
     let marks = Some(FileSet::read(workspace.root(), &footprint.marks)?);
     let stored = StoredBrief { version: BRIEF_VERSION, brief, marks };
     automator_fs::write_private(&file, &serde_json::to_vec(&stored)?)?;

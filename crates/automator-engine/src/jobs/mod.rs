@@ -10,6 +10,7 @@ mod fix;
 mod infer;
 mod launch;
 mod open;
+mod redo;
 mod repeats;
 mod restore;
 mod set_aside;

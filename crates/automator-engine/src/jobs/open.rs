@@ -30,7 +30,7 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
         }
         None => open_checkout(context, earlier.as_ref())?,
     };
-    let (afresh, pause_after) = match engine.workflow.open(workspace.root(), item)? {
+    let (afresh, pause_after) = match super::redo::opening(&mut workspace, earlier.as_ref())? {
         Opening::Work { steps, notes, pause_after } => {
             if workspace.base.notes.is_null() {
                 workspace.base.notes = notes;
@@ -66,6 +66,15 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
     };
     if engine.repo.is_some() {
         steps = steps::with_closing(engine, item, steps, pause_after);
+        if context.record.is_accepted {
+            // The person stands in for the agents. Only a conflict still needs one.
+            workspace.base.is_vouched_for = true;
+            let has_conflict = !workspace.base.conflicts.is_empty();
+            steps.retain(|step| {
+                step.actor != Actor::Agent || (has_conflict && step.name == steps::FIX)
+            });
+            steps.dedup();
+        }
         remember_found_checks(&workspace);
         remember_stash(&workspace)?;
     }

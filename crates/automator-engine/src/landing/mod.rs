@@ -2,6 +2,7 @@
 
 mod catch_up;
 mod in_place;
+mod named_branch;
 mod overlap;
 mod paperwork;
 mod run_branch;
@@ -13,12 +14,13 @@ use automator_git::{CommitId, Repo};
 
 pub(crate) use self::catch_up::{catch_up, finish_move, mend_rewind};
 pub(crate) use self::in_place::prepare_checkout;
+pub use self::named_branch::land_on_branch;
 pub(crate) use self::overlap::{floor_on, offer};
 pub(crate) use self::paperwork::bring_back;
 pub(crate) use self::run_branch::RunBranch;
 pub(crate) use self::settle::{Sides, relock, settle};
 pub(crate) use self::take_in::{take_in, what_came_in};
-pub use self::unmerged::{Unmerged, unmerged_items};
+pub use self::unmerged::{Unmerged, items_done_on, unmerged_items};
 use crate::Result;
 
 /// Starts the last line of each commit that a run makes.
@@ -59,7 +61,7 @@ pub(crate) fn is_by_a_run(message: &str) -> bool {
 }
 
 /// The run and the turn that an item's commit names.
-fn landed_turn(message: &str) -> Option<(&str, &str)> {
+pub(crate) fn landed_turn(message: &str) -> Option<(&str, &str)> {
     let mut trailers = message.lines().filter_map(|line| line.strip_prefix(TRAILER));
     trailers.find_map(|rest| rest.strip_prefix("Item: "))?.rsplit_once(' ')
 }

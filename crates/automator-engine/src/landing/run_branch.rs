@@ -39,8 +39,9 @@ impl<'a> RunBranch<'a> {
     }
 
     /// Whether the checkout is on the branch that follows this one, and in no merge or rebase.
+    /// Where the user has named that branch, their checkout may be on any.
     pub fn is_followed_by(&self, branch: Option<&str>) -> bool {
-        self.users.as_ref().is_some_and(|users| users.name.as_deref() == branch)
+        self.users.as_ref().is_some_and(|users| users.is_apart || users.name.as_deref() == branch)
             && self.checkout.operation_in_progress().is_none()
     }
 
@@ -55,6 +56,7 @@ impl<'a> RunBranch<'a> {
             seen,
             landed: None,
             superseded: Fingerprints::new(),
+            is_apart: false,
         });
         Ok(())
     }
@@ -239,6 +241,15 @@ impl<'a> RunBranch<'a> {
     pub fn bring_user_to(&mut self, tip: &CommitId) -> Option<Error> {
         let mut users = self.users.clone().filter(|users| users.seen != *tip)?;
         let name = users.name.as_deref();
+        if let Some(name) = name.filter(|_| users.is_apart)
+            && self.checkout.branch().is_ok_and(|current| current.as_deref() != Some(name))
+        {
+            let cause = self.checkout.advance_branch(name, &users.seen, tip).err();
+            if cause.is_none() {
+                self.remember(UsersBranch { seen: tip.clone(), ..users });
+            }
+            return cause.map(Error::from);
+        }
         let moved = match self.checkout.fast_forward(name, tip, &[]) {
             Err(GitError::Blocked(Obstacle::WouldOverwrite(paths))) => self
                 .settle(&users, tip, &paths)

@@ -1,7 +1,7 @@
 //! Finished work that only a branch of an earlier run has.
 
 use automator_core::{ItemId, Plan};
-use automator_git::Repo;
+use automator_git::{CommitId, Repo};
 use automator_runs::RunFolder;
 
 use super::{BRANCHES, landed_turn};
@@ -27,9 +27,7 @@ pub fn unmerged_items(checkout: &Repo, run: &RunFolder, plan: &Plan) -> Result<V
     for (branch, tip) in checkout.unmerged_branches(BRANCHES, &head)? {
         let commits = checkout.messages(&[&head], &tip)?;
         let turns: Vec<_> = commits.iter().filter_map(|(_, text)| landed_turn(text)).collect();
-        let ids = plan.items().iter().filter(|item| !item.extra).map(|item| &item.id);
-        let mut items: Vec<ItemId> =
-            ids.filter(|id| turns.iter().any(|(_, turn)| is_turn_of(turn, id))).cloned().collect();
+        let mut items = items_done_on(checkout, &tip, plan)?;
         if items.is_empty() {
             let is_sibling =
                 |name: &str| name != run.name() && run.path().with_file_name(name).exists();
@@ -41,4 +39,12 @@ pub fn unmerged_items(checkout: &Repo, run: &RunFolder, plan: &Plan) -> Result<V
         }
     }
     Ok(found)
+}
+
+/// The items of this plan that have landed on `tip`, in commits that the checkout lacks.
+pub fn items_done_on(checkout: &Repo, tip: &CommitId, plan: &Plan) -> Result<Vec<ItemId>> {
+    let commits = checkout.messages(checkout.head()?.as_ref().as_slice(), tip)?;
+    let turns: Vec<_> = commits.iter().filter_map(|(_, text)| landed_turn(text)).collect();
+    let ids = plan.items().iter().filter(|item| !item.extra).map(|item| &item.id);
+    Ok(ids.filter(|id| turns.iter().any(|(_, turn)| is_turn_of(turn, id))).cloned().collect())
 }

@@ -76,7 +76,10 @@ fn follow_the_files(run: &mut Direct<'_, impl Owner>) -> Result<()> {
         let item = state.item.id.clone();
         match (&state.phase, standing.state) {
             (Phase::Done, State::Open) => events.push(Event::ItemReopened { item }),
-            (Phase::Aside { .. }, State::Closed) => {
+            // The files call an item done for as long as a change to it has not landed.
+            (Phase::Aside { .. }, State::Closed)
+                if run.progress().record_of(&item).redo.is_none() =>
+            {
                 let note = Some("it was settled by hand".to_owned());
                 events.push(Event::Decided { item, answer: Answer::Retry, note });
             }

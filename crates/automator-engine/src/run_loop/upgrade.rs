@@ -62,6 +62,7 @@ pub fn upgrade(
                 seen,
                 landed: None,
                 superseded: Default::default(),
+                is_apart: false,
             };
             entries.push(Entry::UsersBranch(users));
         }

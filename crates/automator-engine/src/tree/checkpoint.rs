@@ -16,6 +16,7 @@ use super::base::Base;
 use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
 use crate::file_set::is_under;
+use crate::item_record::ItemEntry;
 use crate::progress::{Checkpoint, Entry};
 use crate::words::digest;
 use crate::workflow::Footprint;
@@ -45,6 +46,11 @@ impl Inventory {
             workspace.changes()?,
             &*workspace.engine().gate.is_allowed,
         )
+    }
+
+    /// For a tree that is read without the run's policy.
+    pub fn of_tree(repo: &Repo, base: &Base) -> Result<Self> {
+        Self::sort(repo, base, repo.changes_since(&base.git, |_| false)?, &|_| false)
     }
 
     /// An ignored file counts if it was written since the base was taken. `is_allowed` paths stay in
@@ -199,6 +205,11 @@ pub(crate) fn checkpoint(
         Checkpoint { commit: saved.commit, reference: saved.reference, digest, with_work };
     context.turn.borrow_mut().checkpoint = Some(checkpoint.clone());
     let item = context.state.item.id.clone();
+    let mut paperwork = [footprint.paperwork.clone(), engine.files.shared_paths()].concat();
+    paperwork.extend(footprint.caches.iter().map(|cache| cache.path.clone()));
+    if paperwork != context.record.paperwork {
+        context.outbox.tell(Entry::Item(item.clone(), ItemEntry::Paperwork(paperwork)));
+    }
     context.outbox.tell(Entry::Checkpointed { item, checkpoint: checkpoint.clone() });
     Ok((checkpoint, inventory))
 }

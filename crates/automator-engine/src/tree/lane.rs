@@ -25,6 +25,16 @@ impl<'a> Lane<'a> {
         Self::named(checkout, run, &format!("lane-{number}"))
     }
 
+    /// A worktree that a person has asked for. It lies apart from the lanes, which go with the run.
+    pub fn for_a_person(checkout: &'a Repo, run: &RunFolder, name: &str) -> Self {
+        Self { top: run.path().join(FOR_A_PERSON).join(name), ..Self::named(checkout, run, name) }
+    }
+
+    pub fn all_for_a_person(checkout: &'a Repo, run: &RunFolder) -> Result<Vec<Self>> {
+        let names = names_in(&run.path().join(FOR_A_PERSON))?;
+        Ok(names.iter().map(|name| Self::for_a_person(checkout, run, name)).collect())
+    }
+
     /// The lane in which the project has this root.
     pub fn at(checkout: &'a Repo, run: &RunFolder, root: &Utf8Path) -> Self {
         let depth = checkout.from_top("".into()).map_or(0, |prefix| prefix.components().count());
@@ -34,12 +44,7 @@ impl<'a> Lane<'a> {
 
     /// Every lane that the run has a folder for.
     pub fn all(checkout: &'a Repo, run: &RunFolder) -> Result<Vec<Self>> {
-        let mut names = Vec::new();
-        for path in automator_fs::list(&run.worktrees())? {
-            let name = path.file_name().unwrap_or_default();
-            names.push(name.strip_suffix(UNFINISHED).unwrap_or(name).to_owned());
-        }
-        names.dedup();
+        let names = names_in(&run.worktrees())?;
         Ok(names.iter().map(|name| Self::named(checkout, run, name)).collect())
     }
 
@@ -103,3 +108,16 @@ impl<'a> Lane<'a> {
 
 /// Ends the name of an empty file beside a worktree that is being made or removed.
 const UNFINISHED: &str = ".unfinished";
+/// The folder of the worktrees that are no lanes.
+const FOR_A_PERSON: &str = "opened";
+
+/// The worktrees in a folder, whole or not.
+fn names_in(folder: &Utf8Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for path in automator_fs::list(folder)? {
+        let name = path.file_name().unwrap_or_default();
+        names.push(name.strip_suffix(UNFINISHED).unwrap_or(name).to_owned());
+    }
+    names.dedup();
+    Ok(names)
+}

@@ -11,6 +11,7 @@ mod left_out;
 mod mend;
 mod shared;
 mod trial;
+mod working_copy;
 mod workspace;
 
 pub(crate) use self::base::{Aside, Base, Floor, PendingMove};
@@ -25,4 +26,5 @@ pub(crate) use self::mend::{flatten_new_repositories, mend};
 pub use self::shared::last_good_copy;
 pub(crate) use self::shared::{joined, keep_good_copies};
 pub use self::trial::TrialLane;
+pub use self::working_copy::WorkingCopy;
 pub(crate) use self::workspace::{Workspace, newest_change};

@@ -58,10 +58,19 @@ impl<'a> Workspace<'a> {
         let summaries = self.context.state.heard.new_summaries();
         let paragraphs: Vec<&str> = summaries.chain([footprint.message.body.as_str()]).collect();
         footprint.message.body = paragraphs.join("\n\n");
+        if let Some(note) = &self.context.record.redo {
+            // Its earlier work has landed, so that is no work of this turn, and no history.
+            (footprint.needs_work, footprint.history) = (true, Vec::new());
+            footprint.message.body += &format!("\n\nChange asked for: {note}");
+        }
         Ok(footprint)
     }
 
     pub fn mark(&self, mark: Mark<'_>) -> Result<()> {
+        // A change that is set aside leaves the item as it had landed.
+        if matches!(mark, Mark::SetAside(_)) && self.context.record.redo.is_some() {
+            return Ok(());
+        }
         Ok(self.engine().workflow.mark(&self.site(), mark)?)
     }
 

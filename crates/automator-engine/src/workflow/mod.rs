@@ -73,6 +73,12 @@ pub enum Mark<'a> {
     Restored,
     /// The run completes without it. The site has no notes.
     Skipped,
+    /// It is done, and a person wants this change made to it. Afterwards [`Workflow::open`] must give
+    /// the steps that write and review code. Its code stays. The site has no notes.
+    Redo(&'a str),
+    /// It was done, and its code is taken out, so none of its marks or ticks holds. Its paperwork
+    /// stays. The site has no notes.
+    Undone,
 }
 
 /// What an item's files say of it.

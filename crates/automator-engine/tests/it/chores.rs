@@ -70,7 +70,9 @@ impl Workflow for Chores {
         let file = done_file(site.tree.root(), site.item);
         match mark {
             Mark::Done => automator_fs::write_atomic(&file, b"")?,
-            Mark::Unproven | Mark::SetAside(_) => _ = automator_fs::remove_if_present(&file)?,
+            Mark::Unproven | Mark::SetAside(_) | Mark::Redo(_) | Mark::Undone => {
+                _ = automator_fs::remove_if_present(&file)?
+            }
             Mark::Restored | Mark::Skipped => {}
         }
         Ok(())

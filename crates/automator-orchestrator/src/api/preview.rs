@@ -21,6 +21,7 @@ use crate::plan::preflight::{check_no_unfinished_run, check_start};
 use crate::plan::secrets::secrets_of;
 use crate::record::redact::redact_error;
 use crate::runs::begin::start_run;
+use crate::runs::pull_request::check_pull_request;
 use crate::runs::rehearsal::{StandIn, rehearse};
 use crate::settings::checks::PlannedCheck;
 use automator_engine::Control;
@@ -48,6 +49,10 @@ pub struct Preview {
     pub lanes: usize,
     /// Whether they work in the user's checkout, and not in worktrees.
     pub in_place: bool,
+    /// The branch that the work lands on, if it is not the user's own.
+    pub branch: Option<String>,
+    /// Whether that branch is pushed, and gets a pull request.
+    pub pull_request: bool,
     /// What a lane runs when the project's manifests have changed, or else its `lanes.setup`.
     pub installs: Vec<String>,
     /// The longest chain of dependencies, which no number of lanes shortens.
@@ -161,6 +166,8 @@ impl Preview {
             finds_checks: context.finds_checks(),
             lanes: context.lanes(),
             in_place: context.is_in_place(),
+            branch: context.delivery.as_ref().map(|delivery| delivery.branch.clone()),
+            pull_request: context.delivery.as_ref().is_some_and(|delivery| delivery.pull_request),
             installs: installs(context),
             critical_path: ids(context.plan.critical_path()),
             gains: gains(items, |item| steps_of(item).len(), context.lanes()),
@@ -180,7 +187,8 @@ impl Preview {
 
     /// Says why the run could not start now: an unfinished run, a dirty tree, no git identity.
     pub fn check(&self) -> Result<()> {
-        check_start(&self.draft).map_err(|error| redact_error(&self.secrets(), error))
+        check_start(&self.draft).map_err(|error| redact_error(&self.secrets(), error))?;
+        check_pull_request(&self.draft.context)
     }
 
     /// The part of [`Preview::check`] that holds even when there is nothing to do. A flow neither

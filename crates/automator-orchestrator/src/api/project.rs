@@ -19,6 +19,7 @@ use crate::plan::draft::{Draft, Proposal};
 use crate::project::dir::ProjectDir;
 use crate::project::host::Host;
 use crate::record::find::{find_run, find_runs};
+use crate::record::items::run_with_item;
 use crate::record::secrets::{learn_settings, project_secrets};
 use crate::runs::clean::{Cleaning, Leftover, clean_runs};
 use crate::runs::test_notice::send_test_notice;
@@ -168,6 +169,12 @@ impl Project {
     pub fn runs(&self) -> Result<(Vec<StoredRun>, Vec<String>)> {
         let (runs, warnings) = find_runs(&self.0)?;
         Ok((runs.into_iter().map(StoredRun).collect(), warnings))
+    }
+
+    /// The latest run that has this item, an unfinished one first. Where none has, it is the run
+    /// that [`Project::run`] finds.
+    pub fn run_with_item(&self, item: &str) -> Result<StoredRun> {
+        run_with_item(&self.0, item).map(StoredRun)
     }
 
     /// The run of a state document; without one, the latest that is unfinished, else the latest.

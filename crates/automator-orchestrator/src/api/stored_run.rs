@@ -8,14 +8,21 @@ use crate::api::preview::Preview;
 use crate::api::runner::Runner;
 use crate::error::Result;
 use crate::record::files::RunFiles;
+use crate::record::items::CommittingRun;
 use crate::runs::clean::saved_work;
 use crate::runs::edit::{Edit, preview_edit, send_edit};
-use crate::runs::requests::{send_decision, stop_run};
+use crate::runs::open::{Conversation, Opened, conversation, open};
+use crate::runs::pull_request::{Published, owes_pull_request, publish};
+use crate::runs::redo::{Redone, redo};
+use crate::runs::requests::{Request, send_decision, send_request, stop_run};
 use crate::runs::resume::resume_run;
 use crate::runs::review::{Review, review_resume};
 use crate::runs::start_over::start_over;
+use crate::runs::tell::{Told, require_words};
+use crate::runs::undo::{Undone, check_undo, undo};
 use crate::settings::options::Options;
 use crate::views::attempts::{Attempt, read_attempts};
+use crate::views::change::{ItemChange, all_changes, change_of};
 use crate::views::logs::{AttemptLog, item_named, log_of, next_attempt};
 use crate::views::report::next::checkout_commands;
 use crate::views::report::{Report, read_report, report_without_git};
@@ -25,6 +32,14 @@ use crate::views::status::{Status, last_log_entries, read_status};
 /// A run on disk: live, paused or finished, ours or the old tool's.
 #[derive(Clone)]
 pub struct StoredRun(pub(super) RunFiles);
+
+/// What [`StoredRun::redo`] did.
+pub enum Redo {
+    /// The change has joined this run, which is unfinished. A paused one waits to be resumed.
+    Joined(StoredRun),
+    /// It needs a run of its own. Nothing is written until that [starts](Preview::start).
+    Planned(Box<Preview>),
+}
 
 /// What [`StoredRun::resume`] found.
 #[non_exhaustive]
@@ -99,6 +114,58 @@ impl StoredRun {
         send_decision(&self.0, item, answer, note)
     }
 
+    /// Gives a note to each agent that starts on the item from now on. With `now`, its running
+    /// agent is ended, and that step starts again from the work so far.
+    pub fn tell(&self, item: &str, note: &str, now: bool) -> Result<Told> {
+        let (item, note) = (self.item_named(item)?, require_words(note)?);
+        let request = Request::Tell { item: item.clone(), note, now };
+        Ok(Told { item, restarted: send_request(&self.0, request)?.pop() })
+    }
+
+    /// Gives a folder that has the item's work, ready to run. It may run the project's install.
+    pub fn open(&self, item: &str) -> Result<Opened> {
+        open(&self.0, item)
+    }
+
+    /// The conversation of the item's last agent that has left one.
+    pub fn conversation(&self, item: &str) -> Result<Conversation> {
+        conversation(&self.0, item)
+    }
+
+    /// Has an item that this run has landed changed, reviewed and landed again. It joins the
+    /// project's unfinished run. Without one, this plans a run with the last run's settings,
+    /// permissions aside, and `options` over them.
+    pub fn redo(&self, item: &str, note: &str, options: &Options) -> Result<Redo> {
+        Ok(match redo(&self.0, item, note, options)? {
+            Redone::Joined(run) => Redo::Joined(Self(run)),
+            Redone::Planned(draft) => Redo::Planned(Box::new(Preview::of(*draft))),
+        })
+    }
+
+    /// Refuses an item that is in no state to be [undone](StoredRun::undo), and otherwise gives
+    /// the run's own name for it. It writes nothing.
+    pub fn check_undo(&self, item: &str) -> Result<String> {
+        check_undo(&CommittingRun::read(&self.0)?, item).map(|item| item.to_string())
+    }
+
+    /// Takes a landed item's code out by a new commit, and reopens the item. It runs the checks and
+    /// the hooks, and refuses if that conflicts with later work or they fail.
+    pub fn undo(&self, item: &str) -> Result<Undone> {
+        undo(&self.0, item)
+    }
+
+    /// Whether the run was asked for a pull request, and that does not show all that it has done.
+    /// Nothing is pushed until the caller calls [`StoredRun::publish`].
+    pub fn owes_pull_request(&self) -> bool {
+        owes_pull_request(&self.0)
+    }
+
+    /// Pushes the run's [branch](Options::branch), and opens or updates its pull request through
+    /// `gh`. `report` is markdown; it loses its secrets, and what is beyond GitHub's limit.
+    pub fn publish(&self, report: &str) -> Result<Published> {
+        publish(&self.0, report)
+    }
+
     /// Becomes the run's owner. A live agent is adopted, a result that came meanwhile is collected,
     /// and nothing that is proven is done again.
     pub fn resume(&self, options: &Options) -> Result<Resumed> {
@@ -161,6 +228,16 @@ impl StoredRun {
         wanted: impl Fn(&Attempt) -> bool,
     ) -> Result<Option<Attempt>> {
         next_attempt(&self.0, last, wanted)
+    }
+
+    /// An item's own change: its work that has not landed, if it has any, and else what it landed.
+    pub fn change_of(&self, item: &str, with_paperwork: bool) -> Result<ItemChange> {
+        change_of(&self.0, item, with_paperwork)
+    }
+
+    /// The [change](StoredRun::change_of) of each item that has one, without paperwork.
+    pub fn changes(&self) -> Vec<ItemChange> {
+        all_changes(&self.0)
     }
 
     /// What was done and its proof, what is open and why, and what it all cost.

@@ -23,6 +23,7 @@ use crate::record::work::Work;
 use crate::settings::agent_set::AgentSet;
 use crate::settings::checks::{PlannedCheck, checks_of};
 use crate::settings::controls::Controls;
+use crate::settings::delivery::Delivery;
 use crate::settings::workplace::permissions_of;
 
 #[derive(Clone)]
@@ -43,6 +44,7 @@ pub(crate) struct Context {
     /// The user's checkout; `None` for work that commits nothing.
     pub repo: Option<Repo>,
     pub records: Records,
+    pub delivery: Option<Delivery>,
 }
 
 /// What a [`Context`] is made from.
@@ -52,6 +54,7 @@ pub(crate) struct ContextSources<'a> {
     pub prompts: Prompts,
     pub work: Work,
     pub controls: Controls,
+    pub delivery: Option<Delivery>,
     pub agents_file: Option<&'a AgentsFile>,
     /// Work that is loaded already. A flow can be loaded only once, since that locks it.
     pub loaded: Option<Loaded>,
@@ -60,8 +63,16 @@ pub(crate) struct ContextSources<'a> {
 impl Context {
     /// Reads the work's files, and writes nothing.
     pub fn new(project: &ProjectDir, sources: ContextSources<'_>) -> Result<Self> {
-        let ContextSources { document, policy, prompts, mut work, controls, agents_file, loaded } =
-            sources;
+        let ContextSources {
+            document,
+            policy,
+            prompts,
+            mut work,
+            controls,
+            delivery,
+            agents_file,
+            loaded,
+        } = sources;
         let spec = project.kinds().get(&work.kind)?.spec();
         if spec.commits && policy.workflow.in_place && controls.max_parallel > 1 {
             return Err(Error::refused(
@@ -93,7 +104,8 @@ impl Context {
             project: project.clone(),
             folder: project.run_folder(&document),
             records: project.records(policy.snapshot.relative_dir.as_deref()),
-            plan: loaded.workflow.plan()?,
+            plan: plan_of(&loaded, &spec, &controls.range)?,
+            delivery,
 
             document,
             policy,
@@ -118,14 +130,28 @@ impl Context {
         let loaded = (controls.range == self.controls.range).then(|| self.loaded.clone());
         let (document, policy, prompts) =
             (self.document.clone(), self.policy.clone(), self.prompts.clone());
-        let sources =
-            ContextSources { document, policy, prompts, work, controls, agents_file, loaded };
+        let sources = ContextSources {
+            document,
+            policy,
+            prompts,
+            work,
+            controls,
+            delivery: self.delivery.clone(),
+            agents_file,
+            loaded,
+        };
         // A stop ends hooks through the repository, also for jobs that began before the edit.
         Ok(Self { repo: self.repo.clone(), ..Self::new(&self.project, sources)? })
     }
 
     pub fn workflow(&self) -> &dyn Workflow {
         &*self.loaded.workflow
+    }
+
+    /// Whether its record lies in the project. With a branch of its own, a run leaves the checkout
+    /// as it is.
+    pub fn has_record_in_project(&self) -> bool {
+        self.spec.keeps_record && self.delivery.is_none()
     }
 
     /// Whether its items work in the user's checkout.
@@ -145,6 +171,8 @@ impl Context {
             if self.is_turned_off(spec) {
                 waived.insert(step, "the run leaves it out".to_owned());
             } else if let Some(reason) = self.missing_optional_skill(spec) {
+                waived.insert(step, reason);
+            } else if let Some(reason) = self.missing_skill_of_unplanned(spec) {
                 waived.insert(step, reason);
             }
         }
@@ -168,6 +196,15 @@ impl Context {
         let step = spec.is_optional.then(|| StepName::from(spec.name))?;
         let error =
             self.agents_of(&step).iter().find_map(|agent| self.check_skill(agent, &step).err())?;
+        Some(error.diagnostic().message().to_owned())
+    }
+
+    /// An item that is reopened may need an optional step that the plan did not expect of any.
+    fn missing_skill_of_unplanned(&self, spec: &StepSpec) -> Option<String> {
+        let step = spec.is_optional.then(|| StepName::from(spec.name))?;
+        let item = self.plan.items().first().filter(|_| self.agents_of(&step).is_empty())?;
+        let error =
+            self.check_skill(&self.agent_set.crew(&item.id, &step).primary.agent, &step).err()?;
         Some(error.diagnostic().message().to_owned())
     }
 
@@ -223,7 +260,7 @@ impl Context {
             let is_on_branch = repo.branch().is_ok_and(|it| progress.lands_on(it.as_deref()));
             is_on_branch && repo.operation_in_progress().is_none()
         };
-        let is_wanted = self.policy.git.commit_record && self.spec.keeps_record;
+        let is_wanted = self.policy.git.commit_record && self.has_record_in_project();
         (is_wanted && self.repo.as_ref().is_some_and(is_at_home)).then_some(&self.records)
     }
 
@@ -284,6 +321,18 @@ impl Context {
         );
         files.push(document);
         Ok(repo.hide(&self.records.hidden(&files))?)
+    }
+}
+
+/// A kind that has no ranges may plan all of its work, of which a `redo` wants one item.
+fn plan_of(loaded: &Loaded, spec: &KindSpec, range: &[String]) -> Result<Plan> {
+    let plan = loaded.workflow.plan()?;
+    match range {
+        [only] if spec.commits && spec.ranges.is_none() => {
+            let items = plan.items().iter().filter(|item| item.extra || item.id == only.as_str());
+            Plan::new(items.cloned().collect()).map_err(Error::failed)
+        }
+        _ => Ok(plan),
     }
 }
 

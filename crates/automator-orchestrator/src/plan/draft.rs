@@ -8,13 +8,14 @@ use automator_engine::TrialLane;
 use automator_policy::{Effective, Snapshot};
 use automator_state::state_file_name;
 use automator_workflows::Prompts;
-use automator_workflows::kind::{Chosen, KindSpec, Loaded, told};
+use automator_workflows::kind::{Chosen, Loaded, told};
 use camino::Utf8PathBuf;
 use jiff::{SignedDuration, Timestamp};
 use std::sync::Mutex;
 
 use crate::error::Result;
 use crate::plan::context::{Context, ContextSources};
+use crate::plan::delivery::{already_on_branch, check_branch, delivery_for};
 use crate::plan::preflight::{check_agents, find_adopter};
 use crate::plan::warnings::{run_warnings, unseen_by_lanes};
 use crate::project::dir::ProjectDir;
@@ -53,6 +54,8 @@ pub(crate) struct Draft {
     pub title: String,
     pub created_at: Timestamp,
     pub warnings: Vec<String>,
+    /// What the journal is to begin with, beyond the usual.
+    pub entries: Vec<automator_engine::Entry>,
     /// The lane in which the checks were tried, which the run goes on to use.
     pub trial: Mutex<Option<TrialLane>>,
 }
@@ -82,13 +85,24 @@ impl Draft {
         let mut built_in = Prompts::built_in();
         built_in.extend(spec.prompts.iter().map(|&(name, text)| (name.into(), text.into())));
         let mut snapshot = Snapshot::capture(project.root(), &effective.policy, &built_in)?;
-        let (document, created_at) = free_document(project, &spec, &label);
+        let (document, created_at) =
+            free_document(project, spec.keeps_record && options.branch.is_none(), &label);
         let policy = stack.with_private(&effective)?;
         let controls = Controls::from_policy(range, &policy);
         let (work, prompts) = (Work { kind, data: work }, prompts_of(&snapshot));
-        let sources =
-            ContextSources { document, policy, prompts, work, controls, agents_file: None, loaded };
+        let sources = ContextSources {
+            document,
+            policy,
+            prompts,
+            work,
+            controls,
+            delivery: None,
+            agents_file: None,
+            loaded,
+        };
         let mut context = Context::new(project, sources)?;
+        context.delivery = delivery_for(context.repo.as_ref(), options)?;
+        check_branch(&context, options)?;
         if context.spec.commits {
             let found = checks_to_pin(project, &context.policy.verify, &context.loaded.checks)?;
             snapshot.policy.verify.found = Some(found.clone());
@@ -108,6 +122,7 @@ impl Draft {
             format!("{file} has this run use `{}` ({})", supplied.command, supplied.key)
         }));
         warnings.extend(run_warnings(&context));
+        warnings.extend(already_on_branch(&context)?);
         warnings.extend(unseen_by_lanes(&context)?);
         for name in context.working_agents() {
             let Ok(agent) = context.agent_set.agent(&name) else { continue };
@@ -134,6 +149,7 @@ impl Draft {
             title,
             created_at,
             warnings,
+            entries: Vec::new(),
             trial: Mutex::default(),
         })
     }
@@ -151,12 +167,16 @@ impl Draft {
 }
 
 /// A name that no run has.
-fn free_document(project: &ProjectDir, spec: &KindSpec, label: &str) -> (Utf8PathBuf, Timestamp) {
+fn free_document(
+    project: &ProjectDir,
+    is_in_project: bool,
+    label: &str,
+) -> (Utf8PathBuf, Timestamp) {
     let mut time = Timestamp::now();
     loop {
         let name = Utf8PathBuf::from(state_file_name(label, time));
         let private = project.run_folder(&name);
-        let folder = if spec.keeps_record {
+        let folder = if is_in_project {
             project.root().join(project.records_folder())
         } else {
             private.path().to_owned()

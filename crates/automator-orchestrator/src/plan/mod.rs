@@ -2,6 +2,7 @@
 
 pub(crate) mod backlog;
 pub(crate) mod context;
+pub(crate) mod delivery;
 pub(crate) mod draft;
 pub(crate) mod engine;
 pub(crate) mod gain;

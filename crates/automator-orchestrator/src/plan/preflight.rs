@@ -8,6 +8,7 @@ use camino::Utf8Path;
 
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
+use crate::plan::delivery::earlier_branches;
 use crate::plan::draft::Draft;
 use crate::record::files::RunFiles;
 use crate::record::find::find_runs;
@@ -160,6 +161,22 @@ pub(crate) fn check_reach(root: &Utf8Path, checks: &[PlannedCheck]) -> Result<()
 
 pub(crate) fn check_nothing_unmerged(context: &Context) -> Result<()> {
     let Some(repo) = &context.repo else { return Ok(()) };
+    for branch in earlier_branches(context)? {
+        let [Some(tip)] = repo.branch_tips([&branch])? else { continue };
+        let items = automator_engine::items_done_on(repo, &tip, &context.plan)?;
+        let items: Vec<&str> = items.iter().map(|item| item.as_str()).collect();
+        if !items.is_empty() {
+            return Err(Error::refused(
+                format!(
+                    "an earlier run finished {} on {branch}, which is not merged",
+                    listed(&items)
+                ),
+                format!(
+                    "`git merge {branch}` takes that work, `--branch {branch}` goes on from it, and `git branch -D {branch}` drops it"
+                ),
+            ));
+        }
+    }
     match automator_engine::unmerged_items(repo, &context.folder, &context.plan)?.pop() {
         None => Ok(()),
         Some(Unmerged { branch, items, .. }) => {

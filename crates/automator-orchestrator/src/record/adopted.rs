@@ -27,7 +27,7 @@ pub(crate) fn first_entry_of_adopted(stored: &RunFiles) -> Result<Entry> {
         title: document.scalar(key::EPIC_NAME).unwrap_or_default(),
         // A run whose pin is broken can still be edited and aborted; a resume checks it.
         snapshot: named_snapshot(stored, &document).ok().flatten(),
-        whole_policy: None,
+        ..Setup::default()
     };
     let work = Work { kind: kind_of(&document), data: adoption.work_of(&document)? };
     Ok(Entry::Began { setup, work, controls: Controls::read(&document) })

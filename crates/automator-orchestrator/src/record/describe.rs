@@ -52,7 +52,11 @@ pub fn describe(record: &Record) -> Option<String> {
             format!("{item} waits for a decision: {reason}")
         }
         Event::Decided { item, answer, note } => {
-            let answer = if *answer == Answer::Retry { "retry" } else { "skip" };
+            let answer = match answer {
+                Answer::Retry => "retry",
+                Answer::Accept => "accept",
+                _ => "skip",
+            };
             format!(
                 "{item}: decided to {answer}{}",
                 note.as_ref().map(|note| format!(": {note}")).unwrap_or_default()

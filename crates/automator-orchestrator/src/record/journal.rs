@@ -15,6 +15,7 @@ use crate::project::dir::ProjectDir;
 use crate::record::secrets::{learn_controls, learn_settings, project_secrets};
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
+use crate::settings::delivery::Delivery;
 use crate::settings::layers::{Layer, Stack};
 
 /// One line of the journal.
@@ -29,6 +30,10 @@ pub(crate) enum Entry {
     Reloaded { setup: Setup },
     /// A layer of flags, over the snapshot and the earlier layers.
     Flags(Layer),
+    /// The items that were added to the backlog since the run began, and are not in it.
+    Added(Vec<String>),
+    /// The branch is pushed, and the pull request at this address shows the run as it is now.
+    Published(String),
     #[serde(untagged)]
     Engine(automator_engine::Entry),
 }
@@ -44,7 +49,7 @@ impl Entry {
             Self::Reloaded { setup } => learn_settings(secrets, &json!(setup.whole_policy)),
             Self::Changed { controls, .. } => learn_controls(secrets, controls),
             Self::Flags(layer) => learn_settings(secrets, &json!(layer)),
-            Self::Engine(_) => {}
+            Self::Added(_) | Self::Published(_) | Self::Engine(_) => {}
         }
     }
 
@@ -75,6 +80,11 @@ pub(crate) struct Setup {
     /// The snapshot's policy with its secrets, if the file has `[secret]` in their place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub whole_policy: Option<Box<Policy>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<Delivery>,
+    /// All that the backlog held, if the kind can tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub backlog: Option<Vec<String>>,
 }
 
 /// A run, as far as its journal goes.
@@ -93,6 +103,10 @@ pub(crate) struct RunState {
     pub position: u64,
     /// The secrets in its settings, also in those that an edit has since replaced.
     pub secrets_in_settings: Secrets,
+    /// See [`Entry::Added`].
+    pub added: Vec<String>,
+    /// The address of its pull request, and the position up to which that shows it.
+    pub pull_request: Option<(String, u64)>,
 }
 
 impl RunState {
@@ -140,6 +154,8 @@ impl RunState {
                     .push(std::mem::replace(&mut self.setup, setup.clone()).snapshot);
             }
             Entry::Flags(layer) => self.flags.push(layer.clone()),
+            Entry::Added(items) => self.added.clone_from(items),
+            Entry::Published(url) => self.pull_request = Some((url.clone(), self.position)),
             Entry::Engine(entry) => {
                 if let automator_engine::Entry::Record(record) = entry {
                     self.count(record);

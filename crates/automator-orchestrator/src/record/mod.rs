@@ -5,6 +5,7 @@ pub(crate) mod describe;
 pub(crate) mod document;
 pub(crate) mod files;
 pub(crate) mod find;
+pub(crate) mod items;
 pub(crate) mod journal;
 pub(crate) mod redact;
 pub(crate) mod run_policy;

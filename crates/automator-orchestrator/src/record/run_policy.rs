@@ -9,6 +9,7 @@ use automator_workflows::kind::told;
 use crate::error::Result;
 use crate::record::files::RunFiles;
 use crate::record::journal::{RunState, Setup};
+use crate::settings::delivery::Delivery;
 
 /// In the run's private folder. Git ignores an unfinished run's snapshot, so `git clean -x` takes it
 /// and no commit has it.
@@ -19,6 +20,7 @@ pub(crate) struct RunPolicy {
     pub policy: Policy,
     pub prompts: Prompts,
     pub notices: Vec<String>,
+    pub delivery: Option<Delivery>,
 }
 
 pub(crate) fn prompts_of(snapshot: &Snapshot) -> Prompts {
@@ -111,7 +113,8 @@ pub(crate) fn load_run_policy(
         }
         policy = run_state.flags.over(policy)?;
     }
-    Ok(RunPolicy { policy, prompts, notices })
+    let delivery = run_state.and_then(|run_state| run_state.setup.delivery.clone());
+    Ok(RunPolicy { policy, prompts, notices, delivery })
 }
 
 pub(crate) fn drop_spare_snapshot(stored: &RunFiles) -> Result<()> {

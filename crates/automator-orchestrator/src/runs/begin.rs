@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
+use crate::plan::delivery::ready_branch;
 use crate::plan::draft::Draft;
 use crate::plan::preflight::{check_no_unfinished_run, check_signing, check_start, find_adopter};
 use crate::plan::secrets::secrets_of;
@@ -17,8 +18,10 @@ use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, Setup};
 use crate::record::redact::redact_policy;
 use crate::record::writer::RunWriter;
+use crate::runs::added::backlog;
 use crate::runs::companions::write_companions;
 use crate::runs::live_run::LiveRun;
+use crate::runs::pull_request::check_pull_request;
 use crate::runs::requests::stop_run;
 
 pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
@@ -29,6 +32,7 @@ pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
     let was_tried = draft.trial.lock().is_ok_and(|trial| trial.is_some());
     if !was_tried {
         check_start(&draft)?;
+        check_pull_request(&draft.context)?;
     }
     draft.context.repo.iter().try_for_each(check_signing)?;
     let replaced = draft.replaces.clone().map(|path| RunFiles::at(&draft.context.project, path));
@@ -38,6 +42,7 @@ pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
     check_no_unfinished_run(&draft)?;
     let context = &draft.context;
     context.project.claim_store()?;
+    let on_branch = ready_branch(context)?;
     context.repo.iter().try_for_each(|repo| TrialLane::remove_abandoned(repo, &context.folder))?;
     let stored = RunFiles::at(&context.project, context.document.clone());
     let ownership = stored.own()?;
@@ -48,6 +53,8 @@ pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
         created_at: draft.created_at,
         label: draft.label.clone(),
         title: draft.title.clone(),
+        delivery: context.delivery.clone(),
+        backlog: backlog(context),
         ..Setup::default()
     };
     write_snapshot(context, draft.snapshot.clone(), draft.created_at, &mut setup)?;
@@ -60,7 +67,11 @@ pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
     backup
         .into_iter()
         .for_each(|backup| writer.remark(format!("The old state document is now {backup}")));
-    for entry in work_to_take_over(&draft, replaced.as_ref())? {
+    for entry in on_branch
+        .into_iter()
+        .chain(draft.entries.clone())
+        .chain(work_to_take_over(&draft, replaced.as_ref())?)
+    {
         writer.note(entry);
     }
     writer.record(Event::Planned { items: context.plan.clone() });

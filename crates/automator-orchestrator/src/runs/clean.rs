@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use automator_core::{Event, Outcome, Record};
-use automator_engine::{LeftLane, Progress, TrialLane};
+use automator_engine::{LeftLane, Progress, TrialLane, WorkingCopy};
 use automator_git::Repo;
 use automator_runs::safe_name;
 
@@ -120,6 +120,13 @@ fn sweep_run(
             }
             refs.retain(|name| {
                 !leftover.saved_ref.as_ref().is_some_and(|saved| name.starts_with(saved))
+            });
+            leftovers.push(leftover);
+        }
+        for (path, stays) in WorkingCopy::sweep(repo, &stored.folder, &progress, cleaning.remove)? {
+            let mut leftover = Leftover::new(LeftoverKind::Worktree, path);
+            leftover.stays_because = stays.then(|| {
+                "it has edits of yours; `git worktree remove --force` drops them".to_owned()
             });
             leftovers.push(leftover);
         }

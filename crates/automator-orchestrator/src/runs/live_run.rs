@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use automator_core::{Ending, Event, Record, Status};
-use automator_engine::{Control, Engine, Entry, Owner, Progress, RunLoop};
+use automator_engine::{Control, Engine, Entry, Owner, Progress, RunLoop, WorkingCopy};
 use automator_fs::Lock;
 use automator_runs::Inbox;
 use jiff::Timestamp;
@@ -18,11 +18,13 @@ use crate::record::files::RunFiles;
 use crate::record::redact::redact_error;
 use crate::record::run_policy::keep_spare_snapshot;
 use crate::record::writer::RunWriter;
+use crate::runs::added::mention_added;
 use crate::runs::awake::keep_awake;
 use crate::runs::notices::Notices;
 use crate::runs::presence::Presence;
 use crate::runs::requests::{Reply, Request};
 use crate::runs::spares::Spares;
+use crate::runs::tell::unread_note;
 use crate::runs::tidy::tidy_up;
 
 /// Dropping it leaves the run to be resumed.
@@ -175,6 +177,14 @@ impl Owner for Recorder<'_> {
     }
 
     fn note(&mut self, entry: Entry) {
+        if let Entry::Record(Record { event, .. }) = &entry {
+            if let Some(remark) = unread_note(&self.writer, event) {
+                self.writer.record(remark);
+            }
+            if let Event::RunEnded { ending, .. } = event {
+                mention_added(&mut self.writer, &self.context, *ending);
+            }
+        }
         self.writer.note(entry);
     }
 
@@ -208,7 +218,7 @@ impl Owner for Recorder<'_> {
     fn wrap_up(&mut self) -> Result<String> {
         let (context, run_state) = (&self.context, &self.writer.run_state);
         let lessons = lessons(&run_state.progress.run, &self.writer.stored.history()?);
-        if context.spec.keeps_record {
+        if context.has_record_in_project() {
             let file = context.project.root().join(&context.records.folder).join("learnings.md");
             let (began, name) = (run_state.setup.created_at, context.folder.name());
             add_learnings(&context.project, &file, began, name, &lessons)?;
@@ -217,6 +227,15 @@ impl Owner for Recorder<'_> {
             lessons.iter().for_each(|lesson| document.add_learning(lesson));
             Ok(())
         });
+        if let Some(repo) = &self.context.repo {
+            let copies = WorkingCopy::sweep(repo, &self.context.folder, self.progress(), true);
+            // A copy that cannot be removed is left to `clean`.
+            for (path, _) in copies.into_iter().flatten().filter(|(_, stays)| *stays) {
+                self.writer.remark(format!(
+                    "{path} stays, since it has edits of yours that are in no commit"
+                ));
+            }
+        }
         Ok(summary(&self.progress().run))
     }
 }

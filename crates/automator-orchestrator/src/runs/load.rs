@@ -5,7 +5,8 @@ use automator_state::AgentsFile;
 use crate::error::Result;
 use crate::plan::context::{Context, ContextSources};
 use crate::record::files::RunFiles;
-use crate::record::run_policy::RunPolicy;
+use crate::record::items::CommittingRun;
+use crate::record::run_policy::{RunPolicy, load_run_policy};
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
 use automator_engine::last_good_copy;
@@ -23,6 +24,7 @@ pub(crate) fn load_context(
         prompts: run_policy.prompts,
         work,
         controls,
+        delivery: run_policy.delivery,
         agents_file,
         loaded: None,
     };
@@ -35,4 +37,11 @@ pub(crate) fn load_context(
             None => error,
         }
     })
+}
+
+/// The context of a run that this process does not own, and that may be over.
+pub(crate) fn context_to_look_at(run: &CommittingRun) -> Result<Context> {
+    let (stored, state) = (&run.files, &run.state);
+    let run_policy = load_run_policy(stored, &stored.document()?, Some(state))?;
+    load_context(stored, run_policy, state.work()?.clone(), state.controls.clone(), None)
 }

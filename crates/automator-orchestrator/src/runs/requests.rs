@@ -3,7 +3,7 @@
 
 use automator_core::{Answer, Ending, Event, ItemId, Outcome, Phase, Stop};
 use automator_fs::Lock;
-use automator_git::Repo;
+use automator_git::{CommitId, Repo};
 use automator_runs::Delivery;
 use automator_text::Diagnostic;
 use serde::{Deserialize, Serialize};
@@ -11,21 +11,47 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::record::files::RunFiles;
+use crate::record::journal::Entry;
 use crate::record::run_policy::load_run_policy;
 use crate::record::writer::RunWriter;
 use crate::runs::edit::Edit;
 use crate::runs::left_lanes::save_lanes;
 use crate::runs::live_run::LiveRun;
 use crate::runs::load::load_context;
+use crate::runs::redo::join;
+use crate::runs::tell::tell;
 use crate::runs::tidy::tidy_up;
-use automator_engine::{sessions_of, stop_attempt};
+use crate::runs::undo::record_undo;
+use automator_engine::{ItemEntry, WorkingCopy, sessions_of, stop_attempt};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Request {
     Stop(Stop),
-    Decide { item: String, answer: Answer, note: Option<String> },
+    Decide {
+        item: String,
+        answer: Answer,
+        note: Option<String>,
+    },
     Edit(Edit),
+    Tell {
+        item: String,
+        note: String,
+        now: bool,
+    },
+    Redo {
+        item: ItemId,
+        kind: String,
+        entry: ItemEntry,
+    },
+    Undone {
+        item: ItemId,
+        commit: CommitId,
+    },
+    /// Only to be journalled.
+    Item(ItemId, ItemEntry),
+    /// The address of the run's pull request.
+    Published(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +89,14 @@ impl Request {
             Self::Stop(stop) => stop_ownerless(writer, stop)?,
             Self::Decide { item, answer, note } => decide(writer, &item, answer, note)?,
             Self::Edit(edit) => return edit.apply(writer, live),
+            Self::Tell { item, note, now } => {
+                let lines = Vec::from_iter(tell(writer, &item, note, now)?);
+                return Ok(Applied { lines, context: None });
+            }
+            Self::Redo { item, kind, entry } => return join(writer, live, (item, &kind), entry),
+            Self::Undone { item, commit } => record_undo(writer, item, commit),
+            Self::Item(item, entry) => writer.note(automator_engine::Entry::Item(item, entry)),
+            Self::Published(url) => writer.note(Entry::Published(url)),
         }
         Ok(Applied::default())
     }
@@ -89,7 +123,31 @@ fn decide(writer: &mut RunWriter, name: &str, answer: Answer, note: Option<Strin
         };
         return Err(Error::refused(format!("no decision is pending on `{name}`"), hint));
     };
+    if answer == Answer::Accept && !writer.spec()?.commits {
+        return Err(Error::refused(
+            "only work that ends in a commit can be accepted",
+            "answer `retry` or `skip`",
+        ));
+    }
+    take_in_edits(writer, &item)?;
     writer.record(Event::Decided { item, answer, note });
+    Ok(())
+}
+
+/// Saves what a person has changed in the folder that `open` gave them.
+fn take_in_edits(writer: &mut RunWriter, item: &ItemId) -> Result<()> {
+    let (stored, progress) = (&writer.stored, &writer.run_state.progress);
+    let phase = progress.run.item(item).map(|state| &state.phase);
+    let Some(Phase::Aside { saved_ref: Some(name), .. }) = phase else { return Ok(()) };
+    let Some(repo) = Repo::open(stored.project.root(), &stored.project.git())? else {
+        return Ok(());
+    };
+    let copy = WorkingCopy::of_saved((&repo, &stored.folder), progress, (item, name))?;
+    if let Some(entry) = copy.map(|copy| copy.save_edits(&writer.secrets)).transpose()?.flatten() {
+        writer.note(automator_engine::Entry::Item(item.clone(), entry));
+        let message = "your edits are taken into its saved work".to_owned();
+        writer.record(Event::Noted { item: Some(item.clone()), message });
+    }
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use automator_workflows::State;
 
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
+use crate::plan::delivery::check_same_branch;
 use crate::plan::order::changed_dependencies;
 use crate::plan::preflight::{
     check_agents, check_git, check_nothing_unmerged, check_signing, dirty_tree, find_adopter,
@@ -164,6 +165,7 @@ pub(crate) fn prepare_resume(
         ));
     }
     notices.extend(changed_dependencies(run_state.progress.run.pinned_plan(), &context));
+    check_same_branch(&context, options)?;
     check_no_secret_is_lost(&context)?;
     check_agents(&context)?;
     check_git(&context)?;

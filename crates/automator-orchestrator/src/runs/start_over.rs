@@ -30,6 +30,7 @@ pub(crate) fn start_over(stored: &RunFiles, mut options: Options) -> Result<Draf
     };
     stack.push(controls.layer());
     stack.push(options.layer());
+    options = options.or_delivery(run_state.as_ref().and_then(|it| it.setup.delivery.as_ref()));
     if let (None, Some(run_state)) = (&options.adopt_changes, run_state) {
         options.adopt_changes = item_with_partial_work(project, run_state)?;
     }

@@ -3,6 +3,7 @@
 pub(crate) mod agent_set;
 pub(crate) mod checks;
 pub(crate) mod controls;
+pub(crate) mod delivery;
 pub(crate) mod init;
 pub(crate) mod layers;
 pub(crate) mod options;

@@ -4,6 +4,7 @@ use automator_policy::{Agents, TimeLimit};
 use jiff::Timestamp;
 use serde_json::json;
 
+use crate::settings::delivery::Delivery;
 use crate::settings::layers::Layer;
 
 /// Each field that is set replaces the policy's value. All but `until` survive a resume.
@@ -56,11 +57,24 @@ pub struct Options {
     pub allow_dirty: Option<bool>,
     /// Counts the changes in the tree as this item's partial work.
     pub adopt_changes: Option<String>,
+    /// Lands the work on this branch, going on from it if it exists, and leaves the user's alone.
+    pub branch: Option<String>,
+    /// The run is to have a pull request for that branch; see [`StoredRun::publish`](crate::StoredRun::publish).
+    pub pull_request: bool,
     /// Has a resume pin today's policy and prompts in a new snapshot.
     pub reload_policy: bool,
 }
 
 impl Options {
+    /// These choices, with an earlier run's branch unless they name one.
+    pub(crate) fn or_delivery(mut self, earlier: Option<&Delivery>) -> Self {
+        if let Some(earlier) = earlier.filter(|_| self.branch.is_none()) {
+            self.branch = Some(earlier.branch.clone());
+            self.pull_request |= earlier.pull_request;
+        }
+        self
+    }
+
     /// These choices as a layer of settings.
     pub(crate) fn layer(&self) -> Layer {
         let command = self.ai_command.as_ref().map(|_| Agents::COMMAND);

@@ -2,6 +2,7 @@
 
 pub(crate) mod agreement;
 pub(crate) mod attempts;
+pub(crate) mod change;
 pub(crate) mod logs;
 pub(crate) mod report;
 pub(crate) mod revision;

@@ -15,6 +15,7 @@ pub(crate) mod joins;
 mod kind;
 mod list;
 mod load;
+mod reopen;
 mod retro;
 mod select;
 mod settings;

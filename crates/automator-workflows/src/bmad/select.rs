@@ -94,8 +94,13 @@ impl Selection {
 
     fn choose_from_specs(&self, root: &Utf8Path, folder: &SpecFolder) -> Result<Named> {
         let ids: Vec<&String> = folder.stories.iter().map(|story| &story.id).collect();
-        let terms: Vec<&str> =
-            self.stories.iter().flat_map(|term| term.split(',')).map(str::trim).collect();
+        let terms: Vec<&str> = self
+            .stories
+            .iter()
+            .flat_map(|term| term.split(','))
+            .map(str::trim)
+            .filter(|term| *term != "all")
+            .collect();
         let unknown = terms
             .iter()
             .find(|term| !ids.iter().any(|id| id == *term))

@@ -90,6 +90,21 @@ impl SpecStories {
         })
     }
 
+    /// Only a spec can say that a story is done, and one that a person has accepted may have none.
+    fn finish(&self, site: &Site<'_>) -> Result<()> {
+        if self.build(site)?.spec.is_some() {
+            return self.set_status(site, "done");
+        }
+        let path = self.folder.folder.join(format!("stories/{}-accepted.md", site.item.id));
+        let text = "---\nstatus: done\n---\n\nA person has accepted this story without a spec.\n";
+        Ok(automator_fs::write_atomic(&site.tree.root().join(path), text.as_bytes())?)
+    }
+
+    fn reopen(&self, site: &Site<'_>, change: Option<&str>) -> Result<()> {
+        let spec = self.build(site)?.spec;
+        spec.map_or(Ok(()), |path| super::reopen::spec(site.tree.root(), &path, change))
+    }
+
     fn set_status(&self, site: &Site<'_>, word: &str) -> Result<()> {
         let Some(path) = self.build(site)?.spec else { return Ok(()) };
         if Spec::read(site.tree.root(), &path)?.status.as_deref() != Some(word) {
@@ -258,7 +273,9 @@ impl Workflow for SpecStories {
     fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
         match mark {
             _ if self.is_retrospective(site.item) => Ok(()),
-            Mark::Done => self.set_status(site, "done"),
+            Mark::Done => self.finish(site),
+            Mark::Redo(change) => self.reopen(site, Some(change)),
+            Mark::Undone => self.reopen(site, None),
             Mark::Unproven => self.set_status(site, "in-review"),
             Mark::SetAside(_) => {
                 let own = self.folder.specs(site.tree.root(), site.item.id.as_str())?;

@@ -194,6 +194,8 @@ impl Workflow for Sprint {
                 None => Ok(()),
             },
             (Mark::Restored | Mark::Skipped, _) => Ok(()),
+            (Mark::Redo(change), _) => reopen(self, root, story, Some(change)),
+            (Mark::Undone, _) => reopen(self, root, story, None),
         }
     }
 }
@@ -231,6 +233,22 @@ fn keep_boxes(
         Some(earlier) => earlier.keep_boxes(root, files.first().map(AsRef::as_ref), end),
         None => Ok(()),
     }
+}
+
+fn reopen(sprint: &Sprint, root: &Utf8Path, story: &Story, change: Option<&str>) -> Result<()> {
+    let file = sprint.story_files(root, story)?.into_iter().next();
+    match (&file, sprint.pipeline_of(story)) {
+        (Some(path), Pipeline::Classic) => super::reopen::story_file(root, path, change)?,
+        (Some(path), Pipeline::Build) => super::reopen::spec(root, path, change)?,
+        (None, _) => {}
+    }
+    let board = sprint.board(root)?;
+    let epic = story.epic.as_deref().and_then(|epic| board.epic(epic));
+    if let Some(row) = epic.filter(|row| row.status == Status::Done) {
+        sprint.set_row(root, row, "in-progress")?;
+    }
+    let status = if file.is_some() { "ready-for-dev" } else { "backlog" };
+    sprint.set_row(root, sprint.row(&board, story)?, status)
 }
 
 /// Gives a story's records the statuses with which it opened.

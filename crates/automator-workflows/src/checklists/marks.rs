@@ -105,6 +105,11 @@ pub(super) fn marked(list: &Checklist, id: &str, mark: Mark<'_>, opened: &Opened
                 };
                 is_done.then_some((BoxState::Ticked, whole))
             }
+            Mark::Redo(_) | Mark::Undone => {
+                // A change is no reason to do again what a person did, or what was optional.
+                let stays = mark != Mark::Undone && task.role == BoxRole::Optional;
+                (!stays && !task.is_deferred()).then_some((BoxState::Open, whole))
+            }
             _ if opened.was_settled(group, task) => None,
             Mark::Unproven => {
                 (task.state == BoxState::Ticked).then_some((BoxState::Unconfirmed, whole))

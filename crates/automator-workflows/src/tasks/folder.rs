@@ -16,6 +16,7 @@ use crate::file_copy::FileCopy;
 
 const IN_PROGRESS: &str = "🟡 In Progress";
 const COMPLETE: &str = "Task complete";
+const REOPENED: &str = "Task reopened";
 const INCOMPLETE: &str = "Task incomplete";
 
 /// The task's files when it opened.
@@ -111,6 +112,26 @@ impl<'a> Folder<'a> {
         let baseline = StatusFile::parse(self.notes.status.as_str());
         self.edit(now, |status| {
             status.set_aside(&baseline, reason, now);
+            Ok(())
+        })
+    }
+
+    /// Gives the last step a box for the `change`. Without one, the task's code is gone, and all its
+    /// steps are open again. Either way the approvals of those steps no longer count.
+    pub fn reopen(&self, change: Option<&str>, now: Timestamp) -> Result<()> {
+        automator_fs::remove_if_present(&self.place.join(DONE_FILE))?;
+        self.edit(now, |status| {
+            match change.zip(self.prompt.steps.last()) {
+                Some((change, step)) => {
+                    status.add_box(step.number, &format!("Change asked for: {change}"))?;
+                    status.set_state(step.number, StepState::InProgress)?;
+                }
+                None => status.untick_all(),
+            }
+            set_status(status, IN_PROGRESS, now);
+            if status.last_event().as_deref() != Some(REOPENED) {
+                status.log(now, REOPENED, change.unwrap_or("Its code was taken out"));
+            }
             Ok(())
         })
     }

@@ -92,6 +92,12 @@ impl Tasks {
         Ok(Folder::new(site.tree.root(), self.list.entry(site.item)?, notes))
     }
 
+    fn reopen(&self, site: &Site<'_>, change: Option<&str>) -> Result<()> {
+        let (root, entry) = (site.tree.root(), self.list.entry(site.item)?);
+        let notes = Notes::take(root, &Task::read(root, &entry.folder)?)?;
+        Folder::new(root, entry, notes).reopen(change, site.now)
+    }
+
     /// A task that `entry` needs, directly or not, and that people have removed unfinished. The
     /// engine lets an item begin once those before it are done or skipped.
     fn removed_need(&self, tree: &Utf8Path, entry: &Entry) -> Option<&TaskId> {
@@ -272,6 +278,8 @@ impl Workflow for Tasks {
                 Ok(())
             }),
             Mark::Skipped => Ok(()),
+            Mark::Redo(change) => self.reopen(site, Some(change)),
+            Mark::Undone => self.reopen(site, None),
         }
     }
 }

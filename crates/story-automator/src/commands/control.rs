@@ -70,8 +70,8 @@ pub fn stop(app: &App, stored: &StoredRun, stop: Stop) -> Result<Exit> {
 pub struct DecideArgs {
     /// The story, task or flow step
     item: String,
-    /// retry brings its saved work back; skip leaves it undone and releases what it held
-    #[arg(value_parser = ["retry", "skip"])]
+    /// retry brings its saved work back; accept lands it with no further agent; skip leaves it undone and releases what it held
+    #[arg(value_parser = ["retry", "accept", "skip"])]
     answer: String,
     /// What to tell the agent
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -85,7 +85,11 @@ impl DecideArgs {
         let stored = self.which.open(app)?;
         stored.decide(
             &self.item,
-            if self.answer == "retry" { Answer::Retry } else { Answer::Skip },
+            match self.answer.as_str() {
+                "retry" => Answer::Retry,
+                "accept" => Answer::Accept,
+                _ => Answer::Skip,
+            },
             self.note.as_deref(),
         )?;
         app.output.either(&stored.status()?, |status| {

@@ -1,9 +1,11 @@
 //! One module for each command: its arguments, and how its result is shown.
 
+pub mod amend;
 pub mod attach;
 pub mod clean;
 pub mod control;
 pub mod demo;
+pub mod diff;
 pub mod doctor;
 pub mod edit;
 pub mod flow;
@@ -14,9 +16,11 @@ mod interview;
 pub mod list;
 pub mod logs;
 pub mod manual;
+pub mod open;
 pub mod plan;
 mod plan_views;
 pub mod policy;
+pub mod publish;
 mod rehearse;
 pub mod report;
 pub mod resume;

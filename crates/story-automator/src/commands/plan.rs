@@ -152,6 +152,10 @@ fn summary(preview: &Preview) -> Vec<String> {
         preview.pipeline
     )];
     lines.extend(plan_views::lanes(preview));
+    lines.extend(preview.branch.iter().map(|branch| match preview.pull_request {
+        true => format!("The work lands on {branch}, which is pushed and gets a pull request."),
+        false => format!("The work lands on {branch}."),
+    }));
     lines.extend(preview.payers().iter().map(|payer| format!("{payer}.")));
     if !preview.retrospectives.is_empty() {
         lines.push(format!(

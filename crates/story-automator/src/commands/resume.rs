@@ -63,7 +63,7 @@ impl Args {
             () if self.view => view(app, &stored),
             () if self.abort => super::control::stop(app, &stored, Stop::Abort),
             () if self.start_over => self.start_over(app, &stored),
-            () if stored.ending() == Some(Ending::Complete) => Ok(complete(app, &stored)),
+            () if stored.ending() == Some(Ending::Complete) => complete(app, &stored),
             () => self.offer(app, &stored),
         }
     }
@@ -97,7 +97,7 @@ impl Args {
         outlive_terminal();
         match stored.resume(&options)? {
             Resumed::Running(runner) => drive(app, *runner, &self.run),
-            _ => Ok(complete(app, stored)),
+            _ => complete(app, stored),
         }
     }
 
@@ -106,10 +106,12 @@ impl Args {
     }
 }
 
-fn complete(app: &App, stored: &StoredRun) -> Exit {
+fn complete(app: &App, stored: &StoredRun) -> Result<Exit> {
+    // A kill may have come between the end of the run and its push.
+    super::publish::publish_if_owed(app, stored)?;
     app.output.say(format!("{} is complete; there is nothing to resume.", stored.state_file()));
     app.output.either(&json!({"state_file": stored.state_file(), "status": "COMPLETE"}), |_| {});
-    Exit::Done
+    Ok(Exit::Done)
 }
 
 fn view(app: &App, stored: &StoredRun) -> Result<Exit> {

@@ -27,6 +27,11 @@ pub(crate) fn files() -> Result<Files> {
         ("policy", printed::<shapes::Settings>()),
         ("doctor", printed::<Checkup>()),
         ("report", printed::<Report>()),
+        ("diff", printed::<automator_orchestrator::ItemChange>()),
+        ("open", open()),
+        ("tell", printed::<automator_orchestrator::Told>()),
+        ("undo", printed::<automator_orchestrator::Undone>()),
+        ("publish", printed::<automator_orchestrator::Published>()),
         ("logs", printed::<shapes::Logs>()),
         ("attach", printed::<shapes::Attach>()),
         ("clean", printed::<shapes::Cleaned>()),
@@ -63,6 +68,14 @@ enum Stories {
 fn printed<T: JsonSchema>() -> Value {
     let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     generator.into_root_schema_for::<T>().to_value()
+}
+
+fn open() -> Value {
+    let mut schema = printed::<automator_orchestrator::Opened>();
+    let words = "With `--chat` only: the command that opens the conversation in that folder.";
+    schema["properties"]["command"] =
+        json!({"type": "array", "items": {"type": "string"}, "description": words});
+    schema
 }
 
 /// A [`Record`], with the changes that `event_json` makes.

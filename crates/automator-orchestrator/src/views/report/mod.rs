@@ -117,8 +117,28 @@ fn add_history(stored: &RunFiles, report: &mut Report, run_state: &RunState, his
     report.steps.iter_mut().for_each(|step| step.proof = None);
     report.items.retain(|item| !run.is_planned(&item.id.as_str().into()));
     report.items.extend(items::planned(run, history, &report.attempts));
+    add_since(stored, report, run_state);
     if !report.condition.is_live() {
         mark_stopped(stored, report);
+    }
+}
+
+/// What people have done beside the run: its pull request, new items, and work taken out.
+fn add_since(stored: &RunFiles, report: &mut Report, run_state: &RunState) {
+    report.branch = run_state.setup.delivery.as_ref().map(|delivery| delivery.branch.clone());
+    report.pull_request = run_state.pull_request.as_ref().map(|(url, _)| url.clone());
+    report.added.clone_from(&run_state.added);
+    report.added.retain(|item| !run_state.controls.range.contains(item));
+    let spec = stored.project.kinds().spec(&report.kind);
+    let is_over = matches!(report.condition, Condition::Complete | Condition::Aborted);
+    report.next.extend(next::command_for_added(run_state, &spec, is_over));
+    for item in &mut report.items {
+        if let Some(commit) = run_state.progress.record_of(&item.id.as_str().into()).undone_by {
+            item.remarks.push(format!("its code was taken out by {}", commit.short()));
+            if item.standing == Standing::Done {
+                item.standing = Standing::Waiting;
+            }
+        }
     }
 }
 

@@ -57,6 +57,12 @@ pub struct Report {
     pub attempts: Vec<Attempt>,
     /// The run's own branch, if it has work that the user's branch could not take.
     pub unmerged_branch: Option<String>,
+    /// The branch that the user has named for the work.
+    pub branch: Option<String>,
+    /// The address of that branch's pull request.
+    pub pull_request: Option<String>,
+    /// The items that were added to the backlog during the run, and are not in it.
+    pub added: Vec<String>,
     /// Commands that bring the checkout's packages in step with what has landed.
     pub installs: Vec<String>,
     /// The user's uncommitted files when the run stopped. They are in no item's commit.

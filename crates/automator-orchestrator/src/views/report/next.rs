@@ -1,11 +1,13 @@
 //! The exact commands that take a run, and each of its open items, further.
 
 use automator_engine::Handover;
+use automator_workflows::kind::KindSpec;
 use shell_words::quote;
 
 use super::{Condition, ItemReport, Report, Standing};
 use crate::record::files::RunFiles;
 use crate::record::find::find_run;
+use crate::record::journal::RunState;
 
 const PROGRAM: &str = "story-automator";
 
@@ -73,4 +75,21 @@ fn start_anew(run: &RunFiles, report: &mut Report) {
         (item.next, is_any_open) = (vec![command(Some(&item.id))], true);
     }
     report.next.extend(is_any_open.then(|| command(None)));
+}
+
+/// The command that takes in the items which were added to the backlog during a run, if any were.
+pub(crate) fn command_for_added(
+    state: &RunState,
+    spec: &KindSpec,
+    is_over: bool,
+) -> Option<String> {
+    let range = &state.controls.range;
+    let added: Vec<&str> =
+        state.added.iter().filter(|it| !range.contains(it)).map(String::as_str).collect();
+    let added = Some(added.join(",")).filter(|added| !added.is_empty())?;
+    let arguments = match spec.start_command {
+        Some(arguments) if is_over => arguments(&state.setup.title, Some(&added)),
+        _ => vec!["edit".to_owned(), "--range".to_owned(), format!("{},{added}", range.join(","))],
+    };
+    Some(format!("{PROGRAM} {}", shell_words::join(arguments)))
 }

@@ -71,6 +71,19 @@ impl Checklist {
         disk::edit(root, path, change, |text| lines.lines().all(|line| text.contains(line)))
     }
 
+    /// Opens every box that is ticked.
+    pub fn untick_all(root: &Utf8Path, path: &Utf8Path) -> Result<(), Diagnostic> {
+        let ticks = |text: &str| -> Vec<_> {
+            let boxes = Document::parse(text).checkboxes();
+            boxes.iter().filter(|item| item.checked).map(|item| item.mark.clone()).collect()
+        };
+        let change = |text: &mut Text| {
+            ticks(text.as_str()).into_iter().rev().for_each(|mark| text.replace(mark, "[ ]"));
+            Ok(())
+        };
+        disk::edit(root, path, change, |text| ticks(text).is_empty())
+    }
+
     fn task_boxes(&self) -> impl Iterator<Item = &TaskBox> {
         self.under_tasks.iter().filter(|it| it.kind != BoxKind::ReviewFollowUp)
     }

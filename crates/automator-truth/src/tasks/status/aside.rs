@@ -42,6 +42,15 @@ impl StatusFile {
         taken.iter().for_each(|(action, lost)| self.log(now, action, lost));
     }
 
+    /// Takes back every tick and every step's status, because the task's code is gone.
+    pub fn untick_all(&mut self) {
+        let mut edits = Vec::new();
+        for step in &self.steps {
+            take_back(step, None, &mut edits);
+        }
+        self.replace_all(edits);
+    }
+
     /// Undoes the last [`set_aside`](Self::set_aside), because the work is in the tree again.
     /// A box whose text was changed meanwhile stays open.
     pub fn bring_back(&mut self, now: Timestamp) {

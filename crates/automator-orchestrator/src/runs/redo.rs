@@ -1,0 +1,156 @@
+//! Has an item that is done changed, reviewed and landed again.
+
+use automator_core::{Event, ItemId, ItemState, Phase, Plan};
+use automator_engine::{Entry, ItemEntry};
+use automator_workflows::kind::{Chosen, Role};
+use shell_words::quote;
+
+use crate::error::{Error, Result};
+use crate::plan::context::Context;
+use crate::plan::draft::{Draft, Proposal};
+use crate::plan::preflight::check_agents;
+use crate::record::files::RunFiles;
+use crate::record::find::find_runs;
+use crate::record::items::CommittingRun;
+use crate::record::writer::RunWriter;
+use crate::runs::adoption::check_no_secret_is_lost;
+use crate::runs::edit::Edit;
+use crate::runs::requests::{Applied, Request, send_request};
+use crate::runs::tell::require_words;
+use crate::settings::options::Options;
+
+pub(crate) enum Redone {
+    Joined(RunFiles),
+    Planned(Box<Draft>),
+}
+
+pub(crate) fn redo(stored: &RunFiles, name: &str, note: &str, options: &Options) -> Result<Redone> {
+    let (source, note) = (CommittingRun::read(stored)?, require_words(note)?);
+    let state = source.item(name)?;
+    require_done(&source, state)?;
+    let item = state.item.id.clone();
+    let landings = source.state.progress.record_of(&item).landings;
+    let (runs, entry) = (find_runs(&stored.project)?.0, ItemEntry::Redo { note, landings });
+    if let Some(unfinished) = runs.iter().find(|run| run.holds_the_tree()) {
+        let kind = source.state.work()?.kind.clone();
+        send_request(unfinished, Request::Redo { item, kind, entry })?;
+        return Ok(Redone::Joined(unfinished.clone()));
+    }
+    let last = runs.iter().find_map(|run| CommittingRun::read(run).ok());
+    let mut draft = plan_alone(&source, last.as_ref().unwrap_or(&source), state, options)?;
+    draft.entries = vec![asked(&item, &entry).into(), Entry::Item(item, entry)];
+    Ok(Redone::Planned(Box::new(draft)))
+}
+
+/// Refuses an item that has no landed work to change or to take out.
+pub(crate) fn require_done(run: &CommittingRun, state: &ItemState) -> Result<()> {
+    let (id, word) = (&state.item.id, quote(state.item.id.as_str()));
+    let is_over = run.files.ending().is_some();
+    let (cause, hint) = match &state.phase {
+        _ if state.item.extra => ("is no work of its own", "name a story or a task".to_owned()),
+        _ if run.state.progress.record_of(id).undone_by.is_some() => {
+            let command = if is_over { "run" } else { "resume" };
+            ("was taken out", format!("`story-automator {command}` builds it again"))
+        }
+        Phase::Done => return Ok(()),
+        Phase::Aside { .. } if !is_over => (
+            "is set aside",
+            format!("answer with `story-automator decide {word} retry --note TEXT`, or `skip`"),
+        ),
+        _ if is_over || state.phase == Phase::Skipped => {
+            ("has not landed", "`story-automator report` shows how to run it".to_owned())
+        }
+        _ => {
+            ("has not landed yet", format!("`story-automator tell {word} TEXT` reaches its agents"))
+        }
+    };
+    Err(Error::refused(format!("{id} {cause}"), hint))
+}
+
+fn asked(item: &ItemId, entry: &ItemEntry) -> Event {
+    let note = if let ItemEntry::Redo { note, .. } = entry { note.as_str() } else { "" };
+    Event::Noted { item: Some(item.clone()), message: format!("a change is asked for: {note}") }
+}
+
+/// A run of this one item, with the `last` run's settings, on the branch that has the item.
+fn plan_alone(
+    source: &CommittingRun,
+    last: &CommittingRun,
+    state: &ItemState,
+    options: &Options,
+) -> Result<Draft> {
+    let (project, setup, id) = (&source.files.project, &source.state.setup, &state.item.id);
+    let mut stack = last.state.flags.inherited();
+    stack.push(last.state.controls.layer());
+    stack.push(options.layer());
+    let options = options.clone().or_delivery(setup.delivery.as_ref());
+
+    let (work, mut chosen) = (source.state.work()?, Chosen::default());
+    (chosen.work, chosen.range) = (work.data.clone(), vec![id.to_string()]);
+    (chosen.label, chosen.title) = (setup.label.clone(), setup.title.clone());
+    if let Some(ranges) = source.spec.ranges {
+        chosen.range = ranges.edit(project.root(), &mut chosen.work, id.as_str(), &[])?;
+    }
+    let proposal = Proposal::new(&work.kind, chosen);
+    let mut draft = Draft::new(project, proposal, stack.effective(project)?, stack, &options)?;
+
+    // Its files call it done, so its kind expects no steps of it.
+    let mut items = draft.context.plan.items().to_vec();
+    let Some(item) = items.iter_mut().find(|item| item.id == *id) else {
+        return Err(Error::refused(
+            format!("{id} is no longer in the backlog"),
+            "put it back first",
+        ));
+    };
+    if item.expected.is_empty() {
+        item.expected.clone_from(&state.item.expected);
+        item.expected.retain(|step| source.spec.role(step.as_str()) != Some(Role::Create));
+    }
+    draft.context.plan = Plan::new(items).map_err(Error::failed)?;
+    check_agents(&draft.context)?;
+    check_no_secret_is_lost(&draft.context)?;
+    Ok(draft)
+}
+
+/// Gives the change to an unfinished run, which takes the item in if it does not have it.
+pub(crate) fn join(
+    writer: &mut RunWriter,
+    live: Option<&Context>,
+    (item, kind): (ItemId, &str),
+    entry: ItemEntry,
+) -> Result<Applied> {
+    let (name, mut applied) = (writer.stored.state_file(), Applied::default());
+    if writer.stored.ending().is_some() {
+        return Err(Error::refused(
+            format!("{name} has just ended"),
+            "give the same command again",
+        ));
+    }
+    let run = &writer.run_state.progress.run;
+    let phase = run.item(&item).filter(|_| run.is_planned(&item)).map(|state| state.phase.clone());
+    if writer.run_state.work()?.kind != kind || (phase.is_none() && writer.spec()?.ranges.is_none())
+    {
+        let hint =
+            "finish it with `story-automator resume`, or end it with `abort`; then ask again";
+        return Err(Error::refused(
+            format!("{name} is unfinished, and cannot take {item} in"),
+            hint,
+        ));
+    }
+    match phase {
+        Some(Phase::Done | Phase::Waiting) => {}
+        Some(_) => {
+            let hint =
+                format!("`story-automator tell {} TEXT` reaches its agents", quote(item.as_str()));
+            return Err(Error::refused(format!("{name} has taken up {item} already"), hint));
+        }
+        None => {
+            let range = format!("{},{item}", writer.run_state.controls.range.join(","));
+            applied = Edit { range: Some(range), ..Edit::default() }.apply(writer, live)?;
+        }
+    }
+    writer.record(asked(&item, &entry));
+    writer.note(Entry::Item(item.clone(), entry));
+    writer.record(Event::ItemReopened { item });
+    Ok(applied)
+}
