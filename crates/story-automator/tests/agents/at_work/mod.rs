@@ -87,7 +87,12 @@ impl Trial {
         project.write(project.home().join("diary.txt"), "private words");
         if cli == RealCli::Codex {
             // The test's home folder lies in `/tmp`, which the sandbox would open.
-            add_to_codex(&project, "[sandbox_workspace_write]\nexclude_slash_tmp = true");
+            // Only the folder in which the scripted agent keeps its record stays open.
+            let (table, record) = (
+                "[sandbox_workspace_write]\nexclude_slash_tmp = true",
+                project.dir().join("agent"),
+            );
+            add_to_codex(&project, &format!("{table}\nwritable_roots = ['{record}']"));
         }
         Self { project, server, cli }
     }
