@@ -44,9 +44,15 @@ pub(super) fn restore(
         Some(format!("Work that has landed since conflicts with this in: {}", listed(&conflicts)))
     } else if context.state.remaining().any(|step| step.name == steps::AUDIT)
         && left.is_empty()
-        && matches!(context.step_name(), steps::AUDIT | steps::FIX)
+        && let Some(current) = context.state.current()
+        // An audit that had only to wait has refused nothing.
+        && (current.step.name == steps::FIX || current.step.name == steps::AUDIT && current.failures > 0)
     {
-        retry.map(|retry| retry.reason.clone())
+        let refusal = current.feedback.as_deref().unwrap_or_default();
+        retry.map(|retry| match retry.reason.contains(refusal) {
+            true => retry.reason.clone(),
+            false => format!("{}\n{refusal}", retry.reason),
+        })
     } else if left.is_empty() && workspace.repo.is_some() {
         let missing = missing_work(workspace, &workspace.footprint()?, &workspace.changes()?);
         missing.map(|refusal| retry.map_or_else(|| refusal.to_string(), |it| it.reason.clone()))
@@ -135,8 +141,9 @@ fn restore_files(
         conflicts =
             settle(workspace, conflicts, &Sides { base, landed: &landed, work: &saved.commit })?;
     }
-    for path in earlier.stale_locks.keys() {
-        workspace.base.stale_locks.insert(path.clone(), repo.fingerprint(path));
+    if workspace.base.lane.is_some() {
+        let stale = earlier.stale_locks.keys().map(|path| (path.clone(), repo.fingerprint(path)));
+        workspace.base.stale_locks.extend(stale);
     }
     let paths: Vec<_> = conflicts.iter().map(|conflict| conflict.path.clone()).collect();
     // A person has asked for this try, so a fix is trusted with a conflict that has no markers.

@@ -82,7 +82,7 @@ impl Sprint {
             .settings
             .pause_after_plan
             .then(|| format!("checkpoint: the story file of {} is ready to be read", story.item));
-        auto.when_spent = WhenSpent::Skip;
+        (auto.when_spent, auto.follows_code) = (WhenSpent::Skip, true);
         review.tries = Tries::Total(self.settings.review_cycles);
         match status {
             // Whatever the board says, nobody can work from a file that is not there.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use automator_core::{Event, Outcome, Phase, Record, Run};
+use automator_core::{Event, ORDER, Outcome, Phase, Record, Run};
 use automator_state::timestamp;
 use automator_text::{Text, one_line};
 use camino::Utf8Path;
@@ -43,7 +43,9 @@ pub(crate) fn lessons(run: &Run, history: &[Record]) -> Vec<String> {
     let (mut failures, mut holds) = (BTreeMap::<_, u32>::new(), BTreeMap::<_, u32>::new());
     for record in history {
         match &record.event {
-            Event::AttemptEnded { item, step, outcome: Outcome::Unproven { .. }, .. } => {
+            Event::AttemptEnded { item, step, outcome: Outcome::Unproven { .. }, .. }
+                if *item != ORDER =>
+            {
                 *failures.entry((step, item)).or_default() += 1
             }
             Event::AttemptEnded { item, outcome: Outcome::Proven(proof), .. } => {
