@@ -216,8 +216,9 @@ impl TestProject {
         wait_for_some(&format!("a launch of {step}"), || self.launches_of(step).into_iter().next())
     }
 
-    /// Each launch as `STEP ITEM`, in order.
+    /// Each launch that works on an item, as `STEP ITEM`, in order.
     pub fn steps(&self) -> Vec<String> {
-        self.launches().iter().map(|launch| format!("{} {}", launch.step, launch.item)).collect()
+        let launches = self.launches().into_iter().filter(|launch| launch.step != "infer");
+        launches.map(|launch| format!("{} {}", launch.step, launch.item)).collect()
     }
 }

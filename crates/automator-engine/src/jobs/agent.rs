@@ -4,16 +4,19 @@ mod heard;
 
 use std::cell::RefCell;
 
-use automator_agents::{Channel, Exit, Reader, Report};
+use automator_agents::Report;
 use automator_core::{Attempt, Outcome, StepState, Usage};
 use automator_supervisor::{Ending, Session, State};
 use serde::{Deserialize, Serialize};
 
+use super::launch::run_agent;
 use super::{audit, find_tree, fix, repeats};
 use crate::file_set::FileSet;
 use crate::gate;
 use crate::item_context::ItemContext;
-use crate::steps::{AUDIT, FIX};
+use crate::landing::{take_in, what_came_in};
+use crate::order::{Waits, what_is_missing};
+use crate::steps::{self, AUDIT, FIX};
 use crate::tree::{Workspace, checkpoint, mend};
 use crate::words::bounded;
 use crate::workflow::{Assignment, Brief, End, Tree};
@@ -48,7 +51,11 @@ pub(super) fn run(
         // It is paid for, whatever goes wrong from here on.
         *usage = Some(Usage::default());
     }
-    let workspace = find_tree(context)?;
+    let mut workspace = find_tree(context)?;
+    // Once the attempt is briefed, its agent may be at work in the tree.
+    if steps::is_workflows(&current.step) && !folder.join(BRIEF_FILE).exists() && usage.is_none() {
+        take_in(&mut workspace)?;
+    }
     let key = format!("{}-{}", engine.folder.tag(), attempt.id);
     let mut assignment = Assignment::new(&current.step, attempt.number, &key);
     assignment.note = context.state.retry.as_ref().and_then(|retry| retry.note.as_deref());
@@ -69,28 +76,33 @@ pub(super) fn run(
         folder: &folder,
     };
     let order = || brief_once(&workspace, &assignment).map(|stored| order(stored.brief));
-    let (ending, mut report) = if engine.agents.is_in_process(worker) && usage.is_none() {
-        context.wait_for_go_ahead()?;
-        read_answer(engine.agents.call(&order()?).map_err(Error::Launch)?)
-    } else {
-        let launch = || engine.agents.launch(&order()?).map_err(Error::Launch);
-        let end = context.run_session(&session, "", launch)?;
-        *usage = Some(end.report.usage);
-        if let Some(limit) = end.report.paid_past.clone() {
-            let (item, worker) = (context.state.item.id.clone(), worker.clone());
-            let limit = (end.ending == Ending::PaidUse).then_some(limit);
-            context.outbox.tell(automator_core::Event::PaidUse { item, worker, limit }.into());
-        }
-        (end.ending, end.report)
-    };
+    let (ending, mut report) = run_agent(context, worker, usage.is_some(), order)?;
+    if !engine.agents.is_in_process(worker) || usage.is_some() {
+        *usage = Some(report.usage);
+    }
     // Its words may be quoted in the work's files, and shortened.
     report.text = engine.gate.secrets.redact(&report.text).into_owned();
-    let said = report.said();
+    let mut said = report.said();
+    let waits = said.waits_for.as_ref().map(|words| Waits::read(&workspace, words)).transpose()?;
+    if let Some(Waits::Question(question)) = &waits {
+        said.question.get_or_insert_with(|| question.clone());
+    }
     report.question.clone_from(&said.question);
     let verdict =
         judge(&workspace, &assignment, &report).map(|verdict| explained(verdict, &ending, &report));
+    let mut verdict = match waits {
+        Some(waits) => verdict.map(|outcome| waits.heed(context, outcome)),
+        None => verdict,
+    };
+    if let Ok(Outcome::Proven(proof)) = &mut verdict
+        && !context.state.item.extra
+    {
+        steps::add_offers(engine, &mut proof.next);
+    }
     if workspace.repo.is_some() {
         let footprint = workspace.footprint()?;
+        // Any step may have settled a conflict that its lane took in.
+        gate::remember_dropped(&workspace)?;
         let (mut last, mut inventory) = checkpoint(&workspace, &footprint)?;
         if mend(&workspace, &inventory, attempt.since)? {
             (last, inventory) = checkpoint(&workspace, &footprint)?;
@@ -125,6 +137,7 @@ fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<
     brief.facts += &workspace.engine().gate.secrets.redact(&gate::facts(workspace)?);
     brief.facts += &heard::facts(workspace.context);
     brief.facts += &workspace.context.record.asked_of_agents();
+    brief.facts += &(what_came_in(workspace)? + &what_is_missing(workspace)?);
     let marks = Some(FileSet::read(workspace.root(), &footprint.marks)?);
     let stored = StoredBrief { version: BRIEF_VERSION, brief, marks };
     automator_fs::write_private(&file, &serde_json::to_vec(&stored)?)?;
@@ -169,17 +182,6 @@ fn marks_at_base(workspace: &Workspace<'_>) -> Result<FileSet> {
         }
     }
     Ok(marks)
-}
-
-/// Reads the words of an agent in this process as those of a command.
-fn read_answer(answer: std::result::Result<String, String>) -> (Ending, Report) {
-    let code = i32::from(answer.is_err());
-    let mut reader = Reader::default();
-    let (Ok(words) | Err(words)) = answer;
-    reader.feed(Channel::Stdout, words.as_bytes());
-    let report =
-        reader.finish(Exit::Code(code), jiff::Timestamp::now(), jiff::tz::TimeZone::system);
-    (Ending::Exited(code), report)
 }
 
 /// Finished work is accepted however the agent ended. A failed proof is put down to its cause.

@@ -66,7 +66,7 @@ fn save(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Aside> {
     }
 
     // Half-merged files would only get more markers on the way back.
-    let is_half_merged = open_conflict(workspace)?.is_some();
+    let is_half_merged = open_conflict(workspace)?.is_some() && !has_work_since_merge(workspace)?;
     let saved_ref =
         workspace.base.unmerged.clone().filter(|_| is_half_merged).unwrap_or(last.reference);
     // The user's checkout never got a lane's changes to the shared files, so there are none to keep.
@@ -77,6 +77,24 @@ fn save(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Aside> {
     workspace.base.aside = Some(aside.clone());
     workspace.save_base()?;
     Ok(aside)
+}
+
+/// Whether a step has been proven with further work since the conflict came in. The work as it was
+/// before the merge lacks that, which would be worse than markers: the gate sends those to a fix.
+fn has_work_since_merge(workspace: &Workspace<'_>) -> Result<bool> {
+    let (repo, base) = (workspace.repo()?, &workspace.base);
+    let before = base.unmerged.as_ref().map(|name| repo.resolve(name)).transpose()?.flatten();
+    let Some(before) = before else { return Ok(false) };
+    let mut proven = workspace.context.turn.borrow().seen.proven.clone();
+    proven.retain(|path, _| base.conflicts.iter().all(|conflict| conflict.path != *path));
+    let mut checkpoints: Vec<_> = proven.into_values().map(|(_, checkpoint)| checkpoint).collect();
+    checkpoints.dedup();
+    for checkpoint in checkpoints {
+        if !repo.is_ancestor(&checkpoint, &before)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn leave_checkout(

@@ -71,3 +71,22 @@ fn a_story_that_is_built_on_one_whose_review_then_changes_it() {
         assert_eq!(own, "src/1-2-pay.txt\n");
     });
 }
+
+#[test]
+fn an_order_that_is_inferred_and_a_story_that_waits_after_all() {
+    let set_up = || {
+        let project = sprint(&CHAIN);
+        project.script([
+            Rule::on("dev", "say 'NEEDS_INPUT: Which currency?'").item("1-1-cart"),
+            Rule::on("dev", "put src/half.txt half; needs 1-1-cart"),
+            Rule::order(&["1.2: []"]),
+        ]);
+        project
+    };
+    Scenario::new(set_up, run_with(&["1.1", "1.2"])).check(POINTS, |project, output| {
+        output.exits(3).says("a decision is pending on 1.1");
+        assert_eq!(project.launches().len(), 3, "{:?}", project.steps());
+        let kept = ["log", "--format=%h", "--glob=refs/story-automator/*", "--", "src/half.txt"];
+        assert_ne!(project.git(kept), "");
+    });
+}

@@ -45,3 +45,24 @@ fn a_story_goes_on_without_one_that_is_skipped_and_is_reviewed_again() {
     assert_eq!([launches(&project, "dev"), launches(&project, "review")], [1, 2]);
     project.run(["report"]).says("Built on work that was skipped");
 }
+
+#[test]
+fn a_conflict_goes_to_the_lanes_own_next_agent_unless_a_tool_can_settle_it() {
+    let project = sprint(&STORIES);
+    for name in ["Cargo.toml", "Cargo.lock", "list.rs", "both.txt"] {
+        project.write(name, "old\n");
+    }
+    project.commit_all();
+    // Both stand in for the real tools. Mergiraf gets `merge --git BASE LEFT RIGHT -p NAME`.
+    project.program("cargo", "echo relocked >> Cargo.lock");
+    project.program("mergiraf", "[ \"$7\" = ./list.rs ] && cat \"$5\" >> \"$4\"");
+    let edit = "for name in Cargo.lock list.rs both.txt; do put $name $ITEM; done";
+    let settles = Rule::on("review", "! grep -q '^<<<' both.txt || put both.txt settled; work");
+    project.script(one_after_the_other(&project, "dev", [edit; 2]).into_iter().chain([settles]));
+    project.run(in_two_lanes(&["--no-checks"])).success();
+    assert_both_landed(&project);
+    let files = ["Cargo.lock", "list.rs", "both.txt"].map(|name| project.read(name));
+    assert_eq!(files, ["1-1-cart\nrelocked\n", "1-1-cart\n2-1-pay\n", "settled\n"]);
+    assert_eq!(project.launches().len(), 4, "{:?}", project.steps());
+    assert!(project.launches_of("review")[1].prompt.contains("markers in: both.txt"));
+}
