@@ -185,6 +185,9 @@ fn a_spec_folder_has_checkpoints_of_its_own_and_no_board() {
     assert!(prompt.contains(&format!("{FOLDER} 2")) && prompt.contains("Reuse the {{ reader }}."));
     assert_eq!((project.commits().len(), project.git_status()), (2, String::new()));
     assert!(!project.exists(format!("{FOLDER}/stories/2-unresolved.md")));
+    project.write("_bmad-output/specs/spec-cart/stories.yaml", "- id: '1'\n");
+    project.write("_bmad-output/specs/spec-cart/stories/1-sum.md", "---\nstatus: done\n---\n");
+    project.commit_all();
     project.run(run).success().says("Nothing to do");
 
     project.write(format!("{FOLDER}/stories/2-work.md"), "---\nstatus: dropped\n---\n");
