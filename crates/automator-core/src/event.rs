@@ -236,6 +236,10 @@ pub struct GateRecord {
     pub tests_fail_without_it: Option<bool>,
     /// What a person should know: old tests that changed, work that was undone, files left out.
     pub noticed: Vec<String>,
+    /// Those lines of `noticed` that name files which the commit lacks.
+    pub left_out: Vec<String>,
+    /// Those that name a check which failed, and then passed on the same code.
+    pub flaky: Vec<String>,
     /// The checkpoint, if it has files that are nowhere else.
     pub kept_ref: Option<String>,
 }

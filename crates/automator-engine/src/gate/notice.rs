@@ -69,7 +69,8 @@ pub(crate) fn record(
 ) -> Result<GateRecord> {
     let mut record = GateRecord::default();
     record.noticed = noticed(workspace, &inventory.changes, edits)?;
-    record.noticed.extend(left_out(workspace, footprint, inventory));
+    record.left_out = left_out(workspace, footprint, inventory);
+    record.noticed.extend(record.left_out.clone());
     let is_only_saved = !ignored_work(workspace, footprint, inventory).is_empty();
     let last = workspace.context.turn.borrow().checkpoint.clone();
     record.kept_ref =
