@@ -19,8 +19,10 @@ use std::collections::BTreeSet;
 
 use automator_core::{Item, Outcome, Plan, Step};
 use automator_text::{one_line, shortened};
+use automator_truth::findings;
 use automator_truth::tasks::{
-    DONE_FILE, Guidance, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE, StatusFile, Task, TaskId,
+    DONE_FILE, Guidance, PROMPT_FILE, REVIEWS_FOLDER, ReviewKind, STATUS_FILE, StatusFile, Task,
+    TaskId, Verdict,
 };
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
@@ -32,6 +34,7 @@ use self::list::Entry;
 pub use self::list::TaskList;
 use self::schedule::{Duty, Ledger, Turn};
 pub use self::select::{Listing, TaskFolders};
+use crate::file_copy::FileCopy;
 use crate::{
     Assignment, Brief, End, FileSet, Footprint, Mark, Message, Opening, Prompts, Result, Site,
     Standing, State, Workflow, others, project_context, prompts,
@@ -261,10 +264,12 @@ impl Workflow for Tasks {
 
     fn judge(&self, site: &Site<'_>, attempt: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
         let session = Session::new(self, site, attempt)?;
-        match session.turn.duty {
+        let outcome = match session.turn.duty {
             Duty::Work { step, rejection } => session.judge_worker(end, step, rejection),
             Duty::Review { .. } => session.judge_reviewer(end),
-        }
+        }?;
+        end.leave(session.findings()?);
+        Ok(outcome)
     }
 
     fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
@@ -302,6 +307,20 @@ impl<'a> Session<'a> {
             folder: tasks.folder(site)?,
             turn: Turn::of(attempt.step)?,
         })
+    }
+
+    /// The boxes that are left to a person, and the issues that an approving review let pass.
+    fn findings(&self) -> Result<Vec<automator_core::ItemFinding>> {
+        let state = self.folder.read()?;
+        let status = FileCopy::read(&self.folder.place, STATUS_FILE.into());
+        let mut found = findings::jobs_in(&status.map(|copy| copy.text()).unwrap_or_default());
+        for review in state.reviews.iter().filter(|it| it.verdict == Verdict::Approve) {
+            // The issues of a plan are settled by the code, which has a review of its own.
+            if review.kind != ReviewKind::Plan {
+                found.extend(findings::in_review(&self.copy_of(review).text()));
+            }
+        }
+        Ok(found)
     }
 
     /// Fills a prompt from `values` and from what both prompts share.
