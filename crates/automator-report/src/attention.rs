@@ -44,7 +44,8 @@ pub fn needs(report: &Report) -> Vec<Group> {
 /// What may be wrong although it landed, the worst first.
 pub fn looks(report: &Report) -> Vec<Group> {
     let changed = |item: &ItemReport| {
-        item.noticed.iter().filter(|line| !item.left_out.contains(line)).cloned().collect()
+        let has_own_group = |line| item.left_out.contains(line) || item.flaky.contains(line);
+        item.noticed.iter().filter(|line| !has_own_group(*line)).cloned().collect()
     };
     let rejections = |item: &ItemReport| {
         let rejected = item.verdict.iter().filter(|verdict| verdict.starts_with("reject"));

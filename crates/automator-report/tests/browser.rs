@@ -120,7 +120,7 @@ fn markup_from_users_and_agents_stays_text() {
         let told = item.reason.iter_mut().chain(&mut item.verdict).chain(item.remarks.first_mut());
         let told = told.chain(&mut item.summary).chain(&mut item.assumed);
         let told = told.chain(&mut item.for_a_person).chain(&mut item.questions);
-        let told = told.chain(item.files.iter_mut().map(|file| &mut file.path));
+        item.files.iter_mut().for_each(|file| file.path = text.clone().into());
         item.findings.iter_mut().skip(1).for_each(|finding| finding.text.clone_from(&text));
         item.diff.iter_mut().for_each(|own| *own = diff(&text));
         let names = [&mut item.id, &mut item.title].into_iter().chain(&mut item.next);

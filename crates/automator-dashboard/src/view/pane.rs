@@ -106,7 +106,6 @@ fn worth_a_look(item: &ItemReport) -> Vec<String> {
         labelled("assumed", &item.assumed),
         findings.iter().map(|it| format!("{}: {it}", it.kind.words())).collect(),
         item.noticed.clone(),
-        labelled("flaky", &item.flaky),
         item.other_remarks(),
     ]
     .concat()

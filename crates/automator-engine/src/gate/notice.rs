@@ -75,6 +75,8 @@ pub(crate) fn record(
     let last = workspace.context.turn.borrow().checkpoint.clone();
     record.kept_ref =
         last.filter(|_| is_only_saved && workspace.base.lane.is_some()).map(|last| last.reference);
+    let flaky = workspace.context.turn.borrow().seen.flaky.clone();
+    record.flaky = flaky.iter().map(|check| super::checks::flaky(check)).collect();
     record.checks = super::checks::names(workspace);
     record.tests_fail_without_it = workspace.context.turn.borrow().seen.tests_fail_without_it;
     Ok(record)

@@ -49,7 +49,7 @@ pub fn describe(record: &Record) -> Option<String> {
             format!("{item} is set aside: {reason}\nIts work is saved as {name}")
         }
         Event::ItemSetAside { item, reason, .. } => {
-            format!("{item} waits for a decision: {reason}")
+            format!("{item} is set aside: {reason}")
         }
         Event::Decided { item, answer, note } => {
             let answer = match answer {

@@ -24,8 +24,8 @@ fn night_with(text: &str) -> Report {
         let others = item.reason.iter_mut().chain(&mut item.verdict).chain(&mut item.remarks);
         let said = item.summary.iter_mut().chain(&mut item.assumed).chain(&mut item.for_a_person);
         let found = item.findings.iter_mut().map(|finding| &mut finding.text);
-        let paths = item.files.iter_mut().map(|file| &mut file.path);
-        let all = proofs.chain(others).chain(said).chain(found).chain(paths);
+        item.files.iter_mut().for_each(|file| file.path = text.into());
+        let all = proofs.chain(others).chain(said).chain(found);
         all.for_each(|own| *own = text.to_owned());
         item.diff = Some(format!("diff --git a/x b/x\n@@ -1 +1 @@\n-{text}\n+{text}\n"));
     }

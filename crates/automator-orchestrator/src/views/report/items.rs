@@ -139,8 +139,8 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
                 if let Some(gate) = proof.gate.clone() {
                     item.checks = Some(gate.checks);
                     add_new(&mut item.noticed, gate.noticed);
-add_new(&mut item.left_out, gate.left_out);
-add_new(&mut item.flaky, gate.flaky);
+                    add_new(&mut item.left_out, gate.left_out);
+                    add_new(&mut item.flaky, gate.flaky);
                     item.tests_fail_without_it = gate.tests_fail_without_it;
                 }
             }

@@ -1,5 +1,6 @@
 //! The report of a run, gathered from its journal, its document and git. Displays are elsewhere.
 
+mod diffs;
 pub(crate) mod items;
 mod model;
 pub(crate) mod next;
@@ -16,6 +17,7 @@ use crate::record::document::kind_of;
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
 use crate::views::attempts::attempts_in;
+use crate::views::change::all_changes;
 use crate::views::logs::log_of;
 use crate::views::status::{forecast, waits};
 
@@ -33,6 +35,7 @@ pub(crate) fn read_report(stored: &RunFiles) -> Result<Report> {
                 item.ranges().filter_map(|range| changes(&repo, range)).reduce(Changes::plus);
         }
     }
+    diffs::add_diffs(&mut report.items, all_changes(stored));
     report.changes = report.items.iter().filter_map(|item| item.changes).reduce(Changes::plus);
     Ok(report)
 }

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::views::attempts::Attempt;
+use crate::views::change::FileChange;
 use crate::views::status::{Forecast, Wait};
 
 /// All that there is to say about a run. As JSON, it is what `report --json` prints.
@@ -153,7 +154,7 @@ pub struct ItemReport {
     pub noticed: Vec<String>,
     /// Those lines of `noticed` that name files which its commit lacks.
     pub left_out: Vec<String>,
-    /// The checks that failed on it, and then passed with nothing changed.
+    /// Those that name a check which failed, and then passed on the same code.
     pub flaky: Vec<String>,
     /// A retrospective's verdict.
     pub verdict: Option<String>,
@@ -163,9 +164,9 @@ pub struct ItemReport {
     pub earlier_commits: Vec<String>,
     /// The size of all those commits, while git has them.
     pub changes: Option<Changes>,
-    /// The files that they change, paperwork aside.
-    pub files: Vec<ChangedFile>,
-    /// Its change, without secrets, in a report that was asked for with diffs. JSON leaves it out.
+    /// The files that it changes, landed or not, paperwork aside.
+    pub files: Vec<FileChange>,
+    /// Its diff, without secrets, and cut where it is too long for a page. JSON leaves it out.
     #[serde(skip)]
     pub diff: Option<String>,
     /// How long its finished attempts ran.
@@ -226,19 +227,6 @@ pub struct StepReport {
 pub struct Changes {
     /// Files changed. In a sum, a file counts once for each item.
     pub files: u64,
-    /// Lines added.
-    pub added: u64,
-    /// Lines removed.
-    pub removed: u64,
-}
-
-/// One file of a change.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct ChangedFile {
-    /// From the project's root.
-    pub path: String,
     /// Lines added.
     pub added: u64,
     /// Lines removed.

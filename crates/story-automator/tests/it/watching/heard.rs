@@ -5,12 +5,18 @@ use serde_json::json;
 
 use crate::{run_with, sprint};
 
+/// It is made up. The story removes it from a file, so it is in the diff.
+const KEY: &str = "q7Zt4mW9xK2vB8nR5cY1";
+
 #[test]
 fn closing_lines_and_findings_reach_everyone_once() {
-    let project = sprint(&["1-1-cart: ready-for-dev"]);
+    let mut project = sprint(&["1-1-cart: ready-for-dev"]);
+    project.write("src/old.txt", format!("key = {KEY}\n"));
+    project.commit_all();
+    project.set_env("SHOP_API_KEY", KEY);
     let long = "Buyers can fill a cart, and it is kept between visits. ".repeat(3);
     let dev = format!(
-        "work; echo '- [ ] Buy the domain (deferred: needs a card)' >>\"$FILE\"
+        "work; rm src/old.txt; echo '- [ ] Buy the domain (deferred: needs a card)' >>\"$FILE\"
         say 'SUMMARY: {long}'; say '**ASSUMED:** Prices are in euros.'
         say '- FOR_A_PERSON: Buy the domain.'; say 'NEEDS_INPUT: May guests buy?'"
     );
@@ -37,6 +43,10 @@ fn closing_lines_and_findings_reach_everyone_once() {
             &json!(["May guests buy?"])
         ]
     );
+    assert_eq!(item["files"][0], json!({"path": "src/1-1-cart.txt", "added": 1, "removed": 0}));
+    project.run(["report", "--html", "../page.html"]).success();
+    let page = project.read("../page.html");
+    assert!(page.contains("+1-1-cart") && page.contains("-key = [secret]") && !page.contains(KEY));
     project.run(["report"]).says("1.1: high: No limit (a.js:7)");
     wait_for("the last notice", || project.read("../notices").contains("run_ended"));
     let notices = project.read("../notices");
@@ -51,7 +61,7 @@ fn a_question_after_create_waits_and_its_answer_reaches_later_stories_and_runs()
         Rule::on("create", "work; say 'NEEDS_INPUT: Which currency?'").times(1),
         Rule::on("dev", "say 'ALREADY_DONE: The cart ships.'").item("1-3-ship"),
     ]);
-    project.run(run_with(&["1.1-1.2"])).exits(3).says("Which currency?");
+    project.run(run_with(&["1.1-1.2", "--in-order"])).exits(3).says("Which currency?");
     assert_eq!(project.steps(), ["create 1-1-cart"]);
     project.run(["decide", "1.1", "retry", "--note", "Euros only."]).success();
     project.run(["resume", "--yes"]).success();
