@@ -3,6 +3,7 @@
 //! `agents/` holds the CLIs, `bmad-VERSION/` each BMAD release, `bin/` what those need on `PATH`,
 //! `python/` what they need to import, and `old-helper/` the archived Story Automator. `pnpm/`,
 //! `wheels/` and `rust/` serve the sample projects, and `commitlint/` and `pre-commit/` their hooks.
+//! `openspec/` and `spec-kit/` hold those two tools.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -36,6 +37,10 @@ const WHEELS: &[&str] = &["setuptools==80.9.0", "pytest==8.4.2"];
 
 const COMMITLINT: &[&str] =
     &["@commitlint/cli@20.5.3", "@commitlint/config-conventional@20.5.3", "husky@9.1.7"];
+
+const OPENSPEC: &str = "@fission-ai/openspec@1.13.2";
+
+const SPEC_KIT: &str = "specify-cli==1.2.3";
 
 const PRE_COMMIT: &[&str] = &["pre-commit==4.7.0", "pre-commit-hooks==6.0.0"];
 
@@ -79,6 +84,12 @@ pub(crate) fn install_uv() -> Result<Utf8PathBuf> {
 pub(crate) fn install_maturin() -> Result<Utf8PathBuf> {
     pip_install(&folder().join("maturin"), &[MATURIN])?;
     Ok(folder().join("maturin/bin/maturin"))
+}
+
+/// Adds the tools whose checklists can be run.
+pub(crate) fn install_checklist_tools() -> Result {
+    npm_install(&folder().join("openspec"), &[OPENSPEC])?;
+    pip_install(&folder().join("spec-kit"), &[SPEC_KIT])
 }
 
 /// Adds the usual frameworks of git hooks.

@@ -56,7 +56,8 @@ impl FileSet {
         self.0.is_empty()
     }
 
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+    /// The files that were there.
+    pub fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
         self.0.keys()
     }
 

@@ -8,6 +8,7 @@ use automator_workflows::checklists::ChecklistKind;
 use automator_workflows::flows::{FlowKind, UpdateKind};
 use automator_workflows::kind::{Backlogs, Kind, KindSpec};
 use automator_workflows::tasks::TaskKind;
+use automator_workflows::tickets::TicketKind;
 
 use crate::error::{Error, Result};
 
@@ -20,6 +21,7 @@ impl Kinds {
         Self(vec![
             Arc::new(StoryKind),
             Arc::new(ChecklistKind),
+            Arc::new(TicketKind),
             Arc::new(TaskKind),
             Arc::new(FlowKind),
             Arc::new(UpdateKind),

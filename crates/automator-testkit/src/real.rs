@@ -69,6 +69,27 @@ impl TestProject {
         install.env("npm_config_offline", "true").run().success();
     }
 
+    /// Puts the real OpenSpec on `PATH`, and sets it up for Claude Code and Codex. It commits nothing.
+    #[track_caller]
+    pub fn install_openspec(&self) {
+        self.link_tools();
+        self.link_program("openspec", &self.tool("openspec/node_modules/.bin/openspec"));
+        self.set_env("DO_NOT_TRACK", "1");
+        self.sh("openspec init --tools claude,codex");
+    }
+
+    /// Sets the real Spec Kit up for Claude Code and Codex. It commits nothing.
+    #[track_caller]
+    pub fn install_spec_kit(&self) {
+        assert_isolated();
+        let init = "init --here --force --non-interactive --ignore-agent-tools --integration claude --script sh";
+        for args in [init, "integration install codex"] {
+            let specify = self.invoke("python3", [self.tool("spec-kit/bin/specify")]);
+            let specify = specify.env("PYTHONPATH", self.tool("spec-kit").as_str());
+            specify.args(args.split(' ')).run().success();
+        }
+    }
+
     /// Puts the installed tools on `PATH`: Node.js and uv, and for `test-full` npm, pnpm and Cargo.
     pub fn link_tools(&self) {
         assert_isolated();

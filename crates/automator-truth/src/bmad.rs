@@ -30,6 +30,7 @@ pub use board::{Board, Row};
 pub use board_cache::BoardCache;
 pub use complexity::{Complexity, ComplexityRules, Level};
 pub use config::{Config, Folders};
+pub(crate) use config::{folder_inside, parse_toml};
 pub use epics::{Epic, EpicStory, Epics};
 pub use graph::{Graph, GraphOptions};
 pub use id::StoryId;

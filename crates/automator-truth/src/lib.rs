@@ -6,3 +6,4 @@ pub mod checklists;
 pub mod findings;
 pub mod flows;
 pub mod tasks;
+pub mod tickets;

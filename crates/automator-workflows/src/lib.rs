@@ -13,6 +13,7 @@ mod picking;
 mod project_context;
 mod prompts;
 pub mod tasks;
+pub mod tickets;
 
 pub use automator_engine::workflow::{
     Assignment, Brief, Cache, Copies, End, FileSet, Footprint, Join, Mark, Message, Opening,

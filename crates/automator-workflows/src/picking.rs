@@ -142,6 +142,10 @@ fn all_behind<'a>(id: &str, dependants: &HashMap<&str, Vec<&'a str>>) -> Vec<&'a
 }
 
 impl Picked {
+    /// Whether an item is selected, and not held.
+    pub fn runs(&self, id: &str) -> bool {
+        self.range.iter().any(|it| it == id)
+    }
     /// For a new run. Its title is the backlog's path, by which later commands find it again.
     pub fn into_chosen(mut self, label: &str) -> Result<Chosen> {
         self.range.retain(|id| !self.finished.contains(id));

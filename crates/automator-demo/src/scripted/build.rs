@@ -3,6 +3,7 @@
 use automator_git::{Repo, Settings};
 use automator_orchestrator::Result;
 use automator_truth::bmad::{Config, Spec};
+use automator_truth::tickets::{Ticket, Tree};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Player;
@@ -11,6 +12,9 @@ const NEW_SPEC: &str = "---\nstatus: 'draft'\n---\n\n# Spec\n\nThe scripted agen
 
 impl Player {
     pub(super) fn build(&self) -> Result<()> {
+        if let Some(ticket) = self.ticket() {
+            return self.build_ticket(&ticket);
+        }
         let spec = match self.file() {
             Ok(spec) => spec.to_owned(),
             Err(_) => self.new_spec()?,
@@ -26,6 +30,21 @@ impl Player {
         }
         self.say(&format!("{spec} is done"));
         Ok(())
+    }
+
+    /// The ticket whose plan it was given, if the file lies in a ticket tree.
+    fn ticket(&self) -> Option<Ticket> {
+        let folders = self.file().ok()?.ancestors().skip(1);
+        let mut trees = folders.filter_map(|folder| Tree::load(self.root(), folder).ok());
+        trees.find_map(|tree| tree.ticket(&self.call.item).cloned())
+    }
+
+    fn build_ticket(&self, ticket: &Ticket) -> Result<()> {
+        if self.call.prompt.contains("Halt after planning.") {
+            return Ok(ticket.mark(self.root(), "ready-for-dev")?);
+        }
+        self.implement()?;
+        Ok(ticket.mark(self.root(), "built")?)
     }
 
     fn new_spec(&self) -> Result<Utf8PathBuf> {

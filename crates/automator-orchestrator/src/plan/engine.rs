@@ -154,7 +154,7 @@ impl Agents for RunAgents {
             title: format!("{}: {}", order.item.id, order.item.title),
             allowance: order.allowance,
             git_folders: git_folders(order.repo, &order.brief),
-            env: order.env.clone(),
+            env: order.env.clone().into_iter().chain(order.brief.env.clone()).collect(),
         };
         agent_launch(&self.0, agent_start, order.folder).map_err(Error::into_diagnostic)
     }

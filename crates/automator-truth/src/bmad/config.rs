@@ -56,7 +56,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// Reads the settings. A BMAD 4 project and a ticket tree are refused.
+    /// Reads the settings. A BMAD 4 project is refused.
     pub fn load(root: &Utf8Path) -> Result<Self, Diagnostic> {
         let mut settings = Settings::default();
         settings.add_yaml(root)?;
@@ -75,7 +75,7 @@ impl Config {
             warnings: Vec::new(),
         };
         config.warnings = [config.disagreements(), settings.warnings].concat();
-        config.refuse_other_generations(root, settings.values.is_empty())?;
+        config.refuse_version_4(root, settings.values.is_empty())?;
         Ok(config)
     }
 
@@ -111,15 +111,7 @@ impl Config {
         pairs.into_iter().filter(|(_, yaml, toml)| yaml != toml).map(warning).collect()
     }
 
-    fn refuse_other_generations(&self, root: &Utf8Path, is_unset: bool) -> Result<(), Diagnostic> {
-        let tickets = "_bmad/method/scripts/tickets.py";
-        if root.join(tickets).exists() {
-            return Err(Diagnostic::new(
-                "this project keeps a ticket tree, which is not supported",
-            )
-            .in_file(tickets)
-            .with_hint("use a BMAD 6 release that keeps sprint-status.yaml or stories.yaml"));
-        }
+    fn refuse_version_4(&self, root: &Utf8Path, is_unset: bool) -> Result<(), Diagnostic> {
         if is_unset && root.join(".bmad-core").is_dir() && self.find_board(root).is_err() {
             return Err(Diagnostic::new("this is a BMAD 4 project, which has no sprint board")
                 .in_file(".bmad-core")
@@ -179,13 +171,7 @@ impl Settings {
         let Some(text) = disk::read_if_present(root, file)? else { return Ok(()) };
         self.warnings.extend(disk::undecoded(&text, file));
         let text = text.as_str();
-        automator_text::check_toml_size(text).map_err(|problem| problem.in_file(file))?;
-        let document = toml_edit::Document::parse(text).map_err(|error| {
-            let problem = Diagnostic::new(format!("invalid TOML: {}", error.message().trim()))
-                .at(text, error.span().map_or(0, |span| span.start))
-                .with_hint("correct it; BMAD's own skills stop at this too");
-            merge_conflict(text).unwrap_or(problem).in_file(file)
-        })?;
+        let document = parse_toml(text).map_err(|problem| problem.in_file(file))?;
         let top = document.as_item();
         let tables =
             [member(top, "core"), member(top, "modules").and_then(|all| member(all, "bmm"))];
@@ -258,6 +244,17 @@ impl Settings {
     }
 }
 
+/// Parses one of BMAD's TOML files, and keeps the place of each value.
+pub(crate) fn parse_toml(text: &str) -> Result<toml_edit::Document<&str>, Diagnostic> {
+    automator_text::check_toml_size(text)?;
+    toml_edit::Document::parse(text).map_err(|error| {
+        let problem = Diagnostic::new(format!("invalid TOML: {}", error.message().trim()))
+            .at(text, error.span().map_or(0, |span| span.start))
+            .with_hint("correct it; BMAD's own skills stop at this too");
+        merge_conflict(text).unwrap_or(problem)
+    })
+}
+
 /// A key of a TOML table, in any letter case.
 fn member<'a>(table: &'a toml_edit::Item, key: &str) -> Option<&'a toml_edit::Item> {
     let mut members = table.as_table_like()?.iter();
@@ -265,7 +262,7 @@ fn member<'a>(table: &'a toml_edit::Item, key: &str) -> Option<&'a toml_edit::It
 }
 
 /// Expands a configured folder, unless it leads out of the project.
-pub(super) fn folder_inside(
+pub(crate) fn folder_inside(
     root: &Utf8Path,
     value: &str,
     output: &Utf8Path,

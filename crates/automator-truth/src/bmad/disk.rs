@@ -25,7 +25,7 @@ pub(crate) fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Text, Diagnostic>
 }
 
 /// The warning about a file that is read although some of its bytes do not decode.
-pub(super) fn undecoded(text: &Text, path: &Utf8Path) -> Option<Diagnostic> {
+pub(crate) fn undecoded(text: &Text, path: &Utf8Path) -> Option<Diagnostic> {
     text.undecoded().map(|warning| warning.in_file(path))
 }
 
@@ -46,7 +46,7 @@ pub(super) fn edited(
 }
 
 /// Applies `change`, saves the file if that altered it, and reads it back.
-pub(super) fn edit(
+pub(crate) fn edit(
     root: &Utf8Path,
     path: &Utf8Path,
     change: impl FnOnce(&mut Text) -> Result<(), Diagnostic>,
@@ -70,7 +70,7 @@ pub(super) fn edit(
 }
 
 /// What a folder holds, with numbers in names sorted by value. Hidden names are left out.
-pub(super) fn list(root: &Utf8Path, folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
+pub(crate) fn list(root: &Utf8Path, folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
     let found = automator_fs::list(&root.join(folder)).map_err(|error| failure(&error, folder))?;
     let names = found.iter().filter_map(|path| path.file_name());
     let mut names: Vec<&str> = names.filter(|name| !name.starts_with('.')).collect();

@@ -24,6 +24,9 @@ const KINDS: [(BlockKind, &[&str]); 4] = [
             "unrecognized status",
             "missing spec_file",
             "spec file disappeared",
+            "ticket not resolved",
+            "plan supplied",
+            "missing plan_file",
         ],
     ),
     (
@@ -122,7 +125,9 @@ impl Spec {
         let is_blocked =
             [&status, &result_status].iter().any(|it| it.as_deref() == Some("blocked"));
         let condition = field(&lines, "blocking condition").map(str::to_owned);
-        let condition = condition.or(header.scalar("blocking_condition")?).unwrap_or_default();
+        let condition = condition.or(header.scalar("blocking_condition")?);
+        // A ticket's plan has it here, written anew at each halt.
+        let condition = header.scalar("blocked_reason")?.or(condition).unwrap_or_default();
         let followup = header.scalar("followup_review_recommended")?.map(Value::Text);
         Ok(Self {
             status,

@@ -6,3 +6,4 @@ mod findings;
 mod flows;
 mod fuzz;
 mod tasks;
+mod tickets;

@@ -9,7 +9,7 @@ use crate::Result;
 
 /// The outcome, if this spec or result file is blocked. It quotes the skill, since a set-aside
 /// takes the file out of the tree.
-pub(super) fn respond(root: &Utf8Path, path: &Utf8Path, attempt: u32) -> Option<Outcome> {
+pub(crate) fn respond(root: &Utf8Path, path: &Utf8Path, attempt: u32) -> Option<Outcome> {
     let spec = Spec::read(root, path).ok()?;
     let block = spec.block?;
     let condition = if block.condition.is_empty() { "no reason given" } else { &block.condition };
@@ -32,7 +32,7 @@ pub(super) fn respond(root: &Utf8Path, path: &Utf8Path, attempt: u32) -> Option<
 }
 
 /// The skill stops at once at a blocked spec, so it gets the status from which to go on.
-pub(super) fn lift(root: &Utf8Path, path: &Utf8Path) -> Result<()> {
+pub(crate) fn lift(root: &Utf8Path, path: &Utf8Path) -> Result<()> {
     let Ok(spec) = Spec::read(root, path) else { return Ok(()) };
     let Some(block) = &spec.block else { return Ok(()) };
     let condition = block.condition.to_lowercase();

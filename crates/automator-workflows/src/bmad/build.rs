@@ -73,7 +73,7 @@ pub(super) fn steps(
 }
 
 /// Git's rollback leaves ignored files, so the story's are put back as they were at its opening.
-pub(super) fn put_back_ignored(
+pub(crate) fn put_back_ignored(
     site: &Site<'_>,
     files: &[Utf8PathBuf],
     was: Option<&(Utf8PathBuf, FileCopy)>,

@@ -9,7 +9,7 @@ use crate::file_copy::FileCopy;
 use crate::{End, FileSet, Result, others};
 
 /// A story's own file before an attempt.
-pub(super) struct Earlier<'a> {
+pub(crate) struct Earlier<'a> {
     path: &'a Utf8Path,
     bytes: &'a [u8],
 }
@@ -87,7 +87,7 @@ pub(super) fn guard_other(
 }
 
 /// The boxes that keep a story from being done, as lines to add to a reason. Empty if none does.
-pub(super) fn work_left(path: &Utf8Path, checklist: &Checklist) -> String {
+pub(crate) fn work_left(path: &Utf8Path, checklist: &Checklist) -> String {
     let is_all_deferred = checklist.is_all_deferred();
     let open = checklist.open().filter(|it| match it.kind {
         BoxKind::Task => true,
@@ -103,6 +103,6 @@ pub(super) fn work_left(path: &Utf8Path, checklist: &Checklist) -> String {
 }
 
 /// The boxes of a story that is done which may have been dropped.
-pub(super) fn remarks(checklist: &Checklist) -> Vec<String> {
+pub(crate) fn remarks(checklist: &Checklist) -> Vec<String> {
     checklist.reworded.iter().map(|label| reworded_remark(label)).collect()
 }

@@ -72,7 +72,7 @@ fn diagnose_board(project: &bmad::Project) -> Vec<Diagnosis> {
 }
 
 /// A skill that cannot render itself stops without a trace, at every attempt.
-pub(super) fn rendering_trial(root: &Utf8Path, entry: &Utf8Path) -> Option<Trial> {
+pub(crate) fn rendering_trial(root: &Utf8Path, entry: &Utf8Path) -> Option<Trial> {
     let text = automator_fs::read(entry).ok()?;
     if !String::from_utf8_lossy(&text).contains(RENDER_SCRIPT) {
         return None;

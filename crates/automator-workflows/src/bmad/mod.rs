@@ -2,10 +2,10 @@
 
 mod adoption;
 mod backlogs;
-mod blocks;
+pub(crate) mod blocks;
 mod board;
 mod build;
-mod claims;
+pub(crate) mod claims;
 mod classic;
 mod dependencies;
 mod doctor;
@@ -23,7 +23,9 @@ mod spec_stories;
 mod sprint;
 mod sprint_workflow;
 
+pub(crate) use build::put_back_ignored;
 pub use doctor::diagnose;
+pub(crate) use doctor::rendering_trial;
 pub use infer::Inference;
 pub(crate) use kind::PROMPTS;
 pub use kind::StoryKind;

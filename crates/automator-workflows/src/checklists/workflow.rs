@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use automator_core::{Actor, Item, Outcome, Plan, Proof, Step, Tries, WhenSpent};
 use automator_policy::Policy;
-use automator_text::Text;
+use automator_text::{Diagnostic, Text};
 use automator_truth::checklists::{BoxState, Checklist, Dialect, Group, TaskBox};
 use automator_truth::findings;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -48,6 +48,13 @@ impl Groups {
         Ok(self.read(site.tree.root())?.group(site.item.id.as_str()).cloned())
     }
 
+    /// The guard puts back a group that an agent removes, so only a person can have done that.
+    fn existing_group(&self, site: &Site<'_>) -> Result<Group> {
+        let gone = || Diagnostic::new(format!("the group {} is gone", site.item.id));
+        let group = self.group(site)?;
+        Ok(group.ok_or_else(|| gone().in_file(&self.path).with_hint("put it back, and resume"))?)
+    }
+
     fn implement(&self, feedback: Option<String>) -> Step {
         let tries = Tries::PerAgent(self.policy.workflow.crash.attempts());
         let mut step = Step::new(IMPLEMENT, Actor::Agent, tries, WhenSpent::SetAside);
@@ -85,6 +92,17 @@ fn opened(site: &Site<'_>) -> Result<Opened> {
 
 fn as_lines<'a>(tasks: impl Iterator<Item = &'a TaskBox>) -> String {
     tasks.map(|task| format!("\n- [ ] {}", task.label)).collect()
+}
+
+/// The tasks that were this turn's to do.
+fn own_tasks<'a>(group: &'a Group, opened: &'a Opened) -> impl Iterator<Item = &'a TaskBox> {
+    group.tasks().filter(move |task| !opened.was_settled(group, task))
+}
+
+fn all_deferred(group: &Group, opened: &Opened) -> Option<String> {
+    let boxes = as_lines(own_tasks(group, opened));
+    (!boxes.is_empty() && own_tasks(group, opened).all(TaskBox::is_deferred))
+        .then(|| format!("every task is left for a person, so none is done:{boxes}"))
 }
 
 impl Workflow for Groups {
@@ -158,17 +176,12 @@ impl Workflow for Groups {
             as_lines(group.boxes.iter().filter(|it| it.is_left() && it.state == BoxState::Open));
         let reopened =
             (!open.is_empty()).then(|| format!("these are open in {}:{open}", self.path));
-        let reason = reopened.or(self.archived(site)?);
+        let reason = reopened.or(all_deferred(&group, &opened(site)?)).or(self.archived(site)?);
         Ok(Vec::from_iter(reason.map(|reason| self.implement(Some(reason)))))
     }
 
     fn brief(&self, site: &Site<'_>, _: &Assignment<'_>) -> Result<Brief> {
-        let group = self.group(site)?.ok_or_else(|| {
-            automator_text::Diagnostic::new(format!("the group {} is gone", site.item.id))
-                .in_file(&self.path)
-                .with_hint("put it back, and resume")
-        })?;
-        brief::implement(self, &group, &opened(site)?)
+        brief::implement(self, &self.existing_group(site)?, &opened(site)?)
     }
 
     fn guard(&self, site: &Site<'_>, before: &FileSet, end: &End<'_>) -> Result<()> {
@@ -180,40 +193,39 @@ impl Workflow for Groups {
         }
         let Some(bytes) = before.get(&self.path) else { return Ok(()) };
         let before = Checklist::parse(&self.path, Text::decode(bytes))?;
-        marks::guard(root, &before, site.item.id.as_str(), end)
+        marks::guard(root, &before, site.item.id.as_str(), end)?;
+        let (group, opened) = (self.group(site)?.unwrap_or_default(), opened(site)?);
+        let deferred = own_tasks(&group, &opened).filter(|task| task.is_deferred());
+        end.leave(deferred.map(|task| findings::job(&task.label)).collect());
+        Ok(())
     }
 
-    fn judge(&self, site: &Site<'_>, _: &Assignment<'_>, end: &End<'_>) -> Result<Outcome> {
-        let (group, opened, path) =
-            (self.group(site)?.unwrap_or_default(), opened(site)?, &self.path);
-        let own = || group.tasks().filter(|task| !opened.was_settled(&group, task));
+    fn judge(&self, site: &Site<'_>, _: &Assignment<'_>, _: &End<'_>) -> Result<Outcome> {
+        let (path, opened) = (&self.path, opened(site)?);
         let paperwork = self.paperwork(&opened);
-        let is_work =
-            |it: &Utf8PathBuf| it != path && !paperwork.iter().any(|place| it.starts_with(place));
-        let has_work = site.tree.changed()?.iter().any(is_work);
-
-        let reason = if let Some(reason) = self.archived(site)? {
-            reason
-        } else if group.has_work() {
+        let group = self.existing_group(site)?;
+        if let Some(reason) = self.archived(site)? {
+            return Ok(Outcome::Unproven { reason });
+        }
+        if group.has_work() {
             let open = as_lines(group.boxes.iter().filter(|task| task.is_left()));
             return Ok(Outcome::Unproven {
                 reason: format!("these are still open in {path}:{open}"),
             });
-        } else if own().all(TaskBox::is_deferred) {
+        }
+        if let Some(reason) = all_deferred(&group, &opened) {
             // Asking again would only press the agent to tick what it cannot do.
-            let reason =
-                format!("every task is left for a person, so none is done:{}", as_lines(own()));
             return Ok(Outcome::Blocked { reason });
-        } else if !has_work && opened.wanted() != Wanted::Checks {
-            "the boxes were ticked, but nothing changed beyond the paperwork".to_owned()
-        } else {
-            let proof = Proof::new(format!("its boxes in {path} are ticked"));
-            let deferred = own().filter(|task| task.is_deferred());
-            end.leave(deferred.map(|task| findings::job(&task.label)).collect());
-            return Ok(Outcome::Proven(proof));
-        };
-        self.mark(site, Mark::Unproven)?;
-        Ok(Outcome::Unproven { reason })
+        }
+        let is_work =
+            |it: &Utf8PathBuf| it != path && !paperwork.iter().any(|place| it.starts_with(place));
+        if opened.wanted() != Wanted::Checks && !site.tree.changed()?.iter().any(is_work) {
+            let reason = "the boxes were ticked, but nothing changed beyond the paperwork";
+            // The next attempt finds the boxes as the first one did.
+            self.mark(site, Mark::SetAside(reason))?;
+            return Ok(Outcome::Unproven { reason: reason.to_owned() });
+        }
+        Ok(Outcome::Proven(Proof::new(format!("its boxes in {path} are ticked"))))
     }
 
     fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {

@@ -5,6 +5,8 @@
 #![allow(clippy::unwrap_used, reason = "a helper that panics fails its test")]
 
 mod at_work;
+#[cfg(feature = "every-release")]
+mod checklists;
 mod faults;
 #[cfg(feature = "every-release")]
 mod hooks;

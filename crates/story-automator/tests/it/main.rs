@@ -4,6 +4,7 @@
 
 mod automation;
 mod build;
+mod checklists;
 mod crash;
 mod dashboard;
 mod demo;
@@ -36,6 +37,7 @@ mod secrets;
 mod stored;
 mod task_and_flow_crashes;
 mod tasks;
+mod tickets;
 mod trouble;
 mod watching;
 

@@ -3,6 +3,8 @@
 use automator_testkit::promises::Pipeline;
 use automator_testkit::{BUILD_SKILLS, Bmad, Task, TestProject, promise_tests};
 
+use crate::tickets::{EPIC, add_tree, with_skill};
+
 const SPEC_FOLDER: &str = "_bmad-output/specs/spec-ledger";
 
 const CLASSIC: Pipeline = Pipeline {
@@ -76,11 +78,26 @@ const CHECKLIST: Pipeline = Pipeline {
     ..CLASSIC
 };
 
+const TICKETS: Pipeline = Pipeline {
+    set_up: |project| add_tree(project, &["1", "2\nafter = [1]"]),
+    items: ["1.1", "1.2"],
+    good_work: with_skill!("case $STEP in build) build_ticket ;; *) work ;; esac"),
+    claim: with_skill!(
+        "FILE=_bmad-output/shop/epic-cart/story-${1#*.}-plan.md; plan built ${1#*.}"
+    ),
+    is_done: |project, item| {
+        let plan = format!("{EPIC}/story-{}-plan.md", &item[2..]);
+        project.exists(&plan) && project.read(&plan).contains("status: done")
+    },
+    ..BUILD_ON_A_BOARD
+};
+
 promise_tests!(classic, CLASSIC);
 promise_tests!(build_on_a_board, BUILD_ON_A_BOARD);
 promise_tests!(build_on_a_spec_folder, BUILD_ON_A_SPEC_FOLDER);
 promise_tests!(tasks, TASKS);
 promise_tests!(sampled checklist, CHECKLIST);
+promise_tests!(sampled tickets, TICKETS);
 
 /// A board whose retrospective is done, so that a run has only the two stories to do.
 fn add_board(project: &TestProject, bmad: Bmad) {

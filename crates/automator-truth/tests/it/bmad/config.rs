@@ -47,7 +47,6 @@ fn what_cannot_be_read_safely_is_refused() {
         (YAML, "output_folder: \"a", "invalid YAML"),
         ("_bmad/custom/config.user.toml", "\n[core", "config.user.toml:2: invalid TOML"),
         (".bmad-core/core-config.yaml", "", "BMAD 4"),
-        ("_bmad/method/scripts/tickets.py", "", "ticket tree"),
     ] {
         let problem = Config::load(Sample::new(&[(file, text)]).root()).unwrap_err();
         assert!(problem.to_string().contains(message), "{problem}");

@@ -6,6 +6,7 @@ mod reader;
 use automator_testkit::{Rule, Task, TestProject, wait_for};
 
 use self::reader::Reader;
+use crate::tickets::{add_tree, with_skill};
 use crate::watching::old_run;
 use crate::{project, sprint};
 
@@ -61,6 +62,26 @@ fn bmad() {
     let project = shop();
     Reader::of_page(&project, "bmad.md").finish();
     assert_eq!(project.commits(), ["2.3"]);
+}
+
+#[test]
+fn checklists() {
+    let project = project();
+    project.write("TODO.md", "## Cart\n- [ ] Add it\n## Pay\n- [x] Take cards\n");
+    project.commit_all();
+    project.script([Rule::on("implement", "put src/cart.txt cart; tick")]);
+    Reader::of_page(&project, "checklists.md").finish();
+    assert_eq!(project.steps(), ["implement cart", "audit cart"]);
+}
+
+#[test]
+fn tickets() {
+    let project = project();
+    add_tree(&project, &["Add"]);
+    project.commit_all();
+    project.script([Rule::new(with_skill!("build_ticket"))]);
+    Reader::of_page(&project, "tickets.md").finish();
+    assert_eq!(project.commits(), ["1.1"]);
 }
 
 #[test]

@@ -1,0 +1,113 @@
+//! Checklists go from their boxes to commits, through every command.
+
+use automator_testkit::{Rule, TestProject};
+use serde_json::json;
+
+use crate::project;
+
+const RUN: [&str; 4] = ["run", "--yes", "--ai-command", "scripted"];
+const CHANGE: &str = "openspec/changes/add-cart/tasks.md";
+const FEATURE: &str = "specs/001-cart/tasks.md";
+
+fn with_list(path: &str, text: &str) -> TestProject {
+    let project = project();
+    project.write(path, text);
+    project.commit_all();
+    project
+}
+
+#[test]
+fn a_change_lands_group_by_group_and_its_archiving_is_left_to_the_user() {
+    let list = "## 1. Model\r\n- [ ] 1.1 Add it\r\n- [ ] 1.2 Try it on a phone\r\n## 2. Check\r\n- [ ] 2.1 Run the tests\r\n";
+    let project = with_list(CHANGE, list);
+    let careless =
+        r#"put src/cart.txt cart; rewrite "$FILE" sed -e '/1.1/d' -e 's/\[ \] 2/[x] 2/'"#;
+    let honest =
+        r#"rewrite "$FILE" sed -e 's/\[ \] 1.1/[x] 1.1/' -e 's/phone/& (deferred: no phone)/'"#;
+    project.script([
+        Rule::on("implement", careless).times(1),
+        Rule::on("implement", honest).item("1"),
+        Rule::on("implement", "tick_group"),
+    ]);
+    project.run(RUN).success().says("and they are back");
+
+    assert_eq!(
+        project.steps(),
+        ["implement 1", "implement 1", "audit 1", "implement 2", "audit 2"]
+    );
+    let done = list.replace("[ ] 1.1", "[x] 1.1").replace("[ ] 2", "[x] 2");
+    assert_eq!(project.read(CHANGE), done.replace("phone", "phone (deferred: no phone)"));
+    assert_eq!((project.subjects().len(), project.git_status().as_str()), (3, ""));
+    let audit = &project.launches_of("audit")[0].prompt;
+    assert!(audit.contains("- 1.1 Add it") && !audit.contains("2.1"), "{audit}");
+    assert_eq!(project.json(["report"])["next"], json!(["openspec archive add-cart"]));
+    assert_eq!(project.json(["validate"])["severity"], "ok");
+    project.run(RUN).success().says("Nothing to do").says("left for a person: 1.2");
+}
+
+#[test]
+fn stories_of_a_feature_run_side_by_side_with_the_tools_own_skill() {
+    let project = project();
+    project.write(
+        FEATURE,
+        "## Phase 1: User Story 1\n- [ ] T001 A\n## Phase 2: User Story 2\n- [ ] T002 B\n",
+    );
+    project.write("specs/001-cart/plan.md", "# Plan\n");
+    project.write(".specify/scripts/bash/common.sh", "");
+    project.add_skills(&["speckit-implement"]);
+    project.commit_all();
+    project.script([Rule::on("implement", r#"gate "$ITEM"; work"#)]);
+    let run = project.start(["run", "--yes", "--agent", "claude", "--max-parallel", "2"]);
+    ["1", "2"].iter().for_each(|gate| project.wait_at_gate(gate));
+    ["1", "2"].iter().for_each(|gate| project.open_gate(gate));
+    run.wait().success();
+
+    assert!(!project.read(FEATURE).contains("[ ]") && project.launches_of("fix").is_empty());
+    for launch in project.launches_of("implement") {
+        let opening = format!("/speckit-implement Only Phase {}", launch.item);
+        assert!(launch.prompt.starts_with(&opening), "{}", launch.prompt);
+        assert_eq!(launch.env["SPECIFY_FEATURE_DIRECTORY"], "specs/001-cart");
+    }
+}
+
+#[test]
+fn a_group_that_was_set_aside_keeps_its_proof_and_its_deferral() {
+    let list = "## Cart\n- [ ] Add it\n- [ ] Buy a domain\n## Pay\n- [ ] Take cards\n";
+    let project = with_list("TODO.md", list);
+    let defer = r#"put src/cart.txt BUG; rewrite "$FILE" sed -e 's/\[ \] Add/[x] Add/' -e 's/domain/& (deferred: money)/'"#;
+    project.script([Rule::on("implement", defer), Rule::on("fix", "say 'NEEDS_INPUT: Which?'")]);
+    let run = project.command(RUN).args(["--backlog", "./TODO.md", "--in-place"]);
+    run.args(["--verify", "! grep -rqs BUG src"]).run().exits(3);
+    assert_eq!(project.read("TODO.md"), list);
+
+    project.script([Rule::on("fix", "put src/cart.txt mended")]);
+    project.run(["decide", "cart", "retry"]).success();
+    project.run(["edit", "--range", "cart", "--yes"]).success();
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.launches_of("implement").len(), 1);
+    let done = list.replace("[ ] Add", "[x] Add").replace("domain", "domain (deferred: money)");
+    assert_eq!(project.git(["show", "HEAD:TODO.md"]), done);
+}
+
+#[test]
+fn a_backlog_is_found_or_named_and_never_guessed() {
+    let project = with_list("README.md", "# Shop\n");
+    project.run(["plan"]).exits(2).says("no backlog").says("OpenSpec").says("--backlog");
+    project.run(["plan", "--backlog", "README.md"]).exits(2).says("has no boxes");
+    project.run(["stories", "--backlog", "TODO.md"]).exits(2).says("no such file");
+
+    let spec = ".kiro/specs/cart/tasks.md";
+    project.write(CHANGE, "## 1. Model\n- [ ] 1.1 Add it\n");
+    project.write(spec, "- [ ] 1. Cart\n- [ ] 2. Pay\n  - _Blocked: no account_\n- [ ] 3. Ship\n");
+    project.run(["plan"]).exits(2).says(CHANGE).says(spec).says("--backlog");
+    project.replace(CHANGE, "[ ]", "[x]");
+    project.commit_all();
+    assert_eq!(project.json(["stories"])["stories"][1]["status"], "blocked");
+    let held = "2 is held: it is blocked (no account). Waiting for it: 3";
+    project.run(["doctor", "--ai-command", "scripted"]).success().says(held);
+    project.run(["plan", "--prompts", "--ai-command", "scripted"]).success().says("- 1. Cart");
+    project.command(RUN).args(["--rehearse"]).run().success().says("1 went through");
+
+    project.write(".kiro/specs/cart/spec.json", r#"{"approvals": {"tasks": {"approved": false}}}"#);
+    project.run(["plan"]).exits(2).says("not approved");
+}
