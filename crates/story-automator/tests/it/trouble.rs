@@ -82,7 +82,7 @@ fn a_task_whose_file_is_damaged_before_its_turn_costs_only_itself() {
     );
     project.script([Rule::on("task", format!("work; {by_hand}")).times(1)]);
     let run = project.run("task run --yes --ai-command scripted tasks".split(' '));
-    run.exits(3).says("AB-2 waits for a decision").says("carriage return");
+    run.exits(3).says("AB-2 is set aside").says("carriage return");
     assert!(project.exists(format!("{last}/.DONE")) && project.launches().len() == 2);
 }
 
