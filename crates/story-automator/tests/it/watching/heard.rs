@@ -10,7 +10,7 @@ const KEY: &str = "q7Zt4mW9xK2vB8nR5cY1";
 
 #[test]
 fn closing_lines_and_findings_reach_everyone_once() {
-    let mut project = sprint(&["1-1-cart: ready-for-dev"]);
+    let project = sprint(&["1-1-cart: ready-for-dev"]);
     project.write("src/old.txt", format!("key = {KEY}\n"));
     project.commit_all();
     project.set_env("SHOP_API_KEY", KEY);
