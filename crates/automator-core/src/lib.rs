@@ -11,6 +11,7 @@ mod plan;
 mod rules;
 mod run;
 mod said;
+mod timing;
 mod usage;
 
 pub use event::{Answer, Ending, Event, GateRecord, Outcome, Proof, Record, Stop};
@@ -20,7 +21,8 @@ pub use inferred::{INFER, Inferred, ORDER};
 pub use plan::{Actor, Item, Plan, PlanError, Step, Tries, WhenSpent};
 pub use rules::{Crew, Rules, Worker};
 pub use run::{
-    Answered, Attempt, Heard, Hold, ItemState, Job, Phase, Retry, Run, Status, StepState,
+    Answered, Attempt, Heard, Hold, ItemState, Job, Phase, Retry, Run, Schedule, Status, StepState,
 };
 pub use said::{FindingKind, FindingSeverity, ItemFinding, Said};
+pub use timing::{StepTimes, Timing};
 pub use usage::{Cap, Usage};

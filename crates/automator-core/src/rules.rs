@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentName, Cap, ItemId, StepName};
+use crate::{AgentName, Cap, ItemId, StepName, Timing};
 
 /// An agent together with its model, so that a model never reaches another agent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +72,8 @@ pub struct Rules {
     pub run_cap: Cap,
     /// No item starts that is unlikely to end by then.
     pub until: Option<Timestamp>,
+    /// How long steps take, until this run has measured them.
+    pub timing: Timing,
     /// So many items set aside in a row pause the run.
     pub set_aside_streak: u32,
     roster: Arc<Roster>,
@@ -92,6 +94,7 @@ impl Rules {
             item_cap: Cap::default(),
             run_cap: Cap::default(),
             until: None,
+            timing: Timing::default(),
             set_aside_streak: 3,
             roster: Arc::new(roster),
         }

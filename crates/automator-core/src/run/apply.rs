@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::agents::Scope;
 use super::{Attempt, ItemState, Phase, Retry, Run, Status, StepState};
+use crate::timing::millis;
 use crate::{
     Actor, Answer, Event, INFER, Item, ItemId, ORDER, Outcome, Plan, Record, Step, Stop, Tries,
     Usage, WhenSpent,
@@ -85,7 +86,10 @@ impl Run {
                 state.steps = steps.iter().cloned().map(StepState::from).collect();
             }
             Event::RepairPlanned { .. } => state.plan_repair(),
-            Event::StepSkipped { .. } => drop(state.steps.pop_front()),
+            Event::StepSkipped { step, .. } => {
+                state.steps.pop_front();
+                state.stopwatch.pass(step.clone());
+            }
             Event::SetAsideStarted { reason, .. } => {
                 state.phase = Phase::SettingAside { reason: reason.clone() };
             }
@@ -117,8 +121,10 @@ impl Run {
                 self.close(id, Phase::Waiting);
             }
             Event::ItemDone { .. } => {
+                let stopwatch = std::mem::take(&mut state.stopwatch);
                 if !state.item.extra {
                     self.set_aside_in_a_row = 0;
+                    stopwatch.add_to(&mut self.times);
                 }
                 state.baseline.take();
                 self.close(id, Phase::Done);
@@ -136,6 +142,7 @@ impl Run {
         let Some(state) = self.items.get_mut(id) else { return };
         (state.stands_on, state.lost_footing, state.has_offered) = (footing, lost, false);
         (state.phase, state.lane) = (Phase::Opening, lane);
+        state.stopwatch.start(&state.item.expected);
         (state.missing, state.built_on) = (missing, state.item.after.clone());
         self.open.insert(id.clone());
     }
@@ -159,6 +166,9 @@ impl Run {
         state.phase = Phase::Ready;
         let took = time.duration_since(attempt.since).max(SignedDuration::ZERO);
         state.worked = state.worked.saturating_add(took);
+        if let Some(current) = state.steps.front() {
+            state.stopwatch.add(&current.step.name, millis(took), attempt.worker.is_some());
+        }
         self.spent += usage;
         match (&attempt.worker, outcome) {
             (Some(worker), Outcome::Faulted { fault }) => {

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::Heard;
+use super::pace::Stopwatch;
 use crate::{AttemptId, Fault, Item, ItemId, ORDER, Outcome, Step, Usage, WhenSpent, Worker};
 
 /// A step may start afresh this often for free. More is taken as the item's own fault, so that a
@@ -48,6 +49,7 @@ pub struct ItemState {
     pub(super) built_on: Vec<ItemId>,
     pub(super) steps: VecDeque<StepState>,
     pub(super) spent_this_turn: Usage,
+    pub(super) stopwatch: Stopwatch,
     /// The plan no longer holds it.
     pub(super) dropped: bool,
 }
@@ -186,6 +188,7 @@ impl ItemState {
             built_on: Vec::new(),
             steps: VecDeque::new(),
             spent_this_turn: Usage::default(),
+            stopwatch: Stopwatch::default(),
             dropped: false,
         }
     }
@@ -226,6 +229,7 @@ impl ItemState {
             Outcome::Proven(proof) => {
                 let finished = self.steps.pop_front()?;
                 self.has_offered |= finished.step.offers;
+                self.stopwatch.pass(finished.step.name);
                 self.put_first(proof.next.iter().cloned().map(StepState::from));
                 return finished.step.checkpoint;
             }

@@ -3,23 +3,28 @@
 mod agents;
 mod apply;
 mod decide;
+mod forecast;
 mod heard;
 mod item;
 mod order;
 mod overlap;
+mod pace;
 mod schedule;
 mod spare_lanes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use self::agents::Agents;
 pub use self::agents::Hold;
+pub use self::forecast::Schedule;
 pub use self::heard::{Answered, Heard};
 pub use self::item::{Attempt, ItemState, Phase, Retry, StepState};
 use self::order::Order;
-use crate::{AgentName, AttemptId, Cap, Ending, Inferred, ItemId, Plan, Rules, Stop, Usage};
+use crate::{
+    AgentName, AttemptId, Cap, Ending, Inferred, ItemId, Plan, Rules, StepTimes, Stop, Usage,
+};
 
 /// One run, as the sum of its events.
 ///
@@ -45,6 +50,7 @@ pub struct Run {
     answers: Vec<Answered>,
     set_aside_in_a_row: u32,
     spent: Usage,
+    times: StepTimes,
 }
 
 /// Where a run stands.
@@ -185,15 +191,19 @@ impl Run {
         self.holds(now).filter_map(|(_, hold)| hold.until).min()
     }
 
-    /// The mean working time and cost of the items done so far.
-    pub fn pace(&self) -> Option<(SignedDuration, Option<f64>)> {
+    /// How long the steps of the items done so far have taken.
+    pub fn step_times(&self) -> &StepTimes {
+        &self.times
+    }
+
+    /// The mean cost of the items done so far, if their agents reported one.
+    pub fn cost_per_item(&self) -> Option<f64> {
         let worked = |state: &&ItemState| !state.item.extra && !state.worked.is_zero();
-        let (mut count, mut time, mut spent) = (0, SignedDuration::ZERO, Usage::default());
+        let (mut count, mut spent) = (0, Usage::default());
         for state in self.items().filter(|state| state.phase == Phase::Done).filter(worked) {
             count += 1;
-            time = time.saturating_add(state.worked);
             spent += state.spent;
         }
-        Some((time.checked_div(count)?, spent.cost_usd.map(|cost| cost / f64::from(count))))
+        spent.cost_usd.map(|cost| cost / f64::from(count))
     }
 }

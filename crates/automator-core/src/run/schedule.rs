@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 
 use super::decide::Move;
+use super::pace::Pace;
 use super::{ItemState, Phase, Run};
+use crate::timing::millis;
 use crate::{Event, ItemId, ORDER, Rules};
 
 impl Run {
@@ -24,7 +26,7 @@ impl Run {
         });
         let best = match lanes {
             1 => ready.next(),
-            _ => ready.min_by_key(|(at, state)| self.rank(*at, state)),
+            _ => ready.min_by_key(|(at, state)| self.rank(*at, state, lanes)),
         };
         let Some((_, state)) = best else {
             return self.wants_order(now, rules).then_some(Move::Make(Event::OrderAsked { lane }));
@@ -48,13 +50,19 @@ impl Run {
         !self.open_items().filter(|open| !footing.contains(&open.item.id)).any(clashes)
     }
 
-    /// The longest chain goes first. A conflict costs less than a whole item, so one that would
-    /// collide with an open item gives way only to a chain that is at most one item shorter.
-    fn rank(&self, position: usize, state: &ItemState) -> (Reverse<usize>, bool) {
+    /// Of the items that could start, the most urgent does, and of equals the first in the plan.
+    /// Several lanes take the longest chain first, while one lane keeps to the plan's order.
+    pub(super) fn urgency(&self, position: usize, lanes: usize) -> usize {
+        if lanes > 1 { self.plan.chain(position) } else { 0 }
+    }
+
+    /// A conflict costs less than a whole item, so one that would collide with an open item gives
+    /// way only to a chain that is at most one item shorter.
+    fn rank(&self, position: usize, state: &ItemState, lanes: usize) -> (Reverse<usize>, bool) {
         let mut others = self.open_items().filter(|it| !state.item.after.contains(&it.item.id));
         let collides = others.any(|it| self.order.collide(&it.item.id, &state.item.id));
         let handicap = if collides { state.item.expected.len() } else { 0 };
-        (Reverse(self.plan.chain(position).saturating_sub(handicap)), collides)
+        (Reverse(self.urgency(position, lanes).saturating_sub(handicap)), collides)
     }
 
     /// Whether an item could have the idle lane, but for what it is assumed to need.
@@ -120,10 +128,23 @@ impl Run {
         }
         let too_late = rules.until.filter(|until| {
             let left = until.duration_since(now);
-            !left.is_positive() || self.pace().is_some_and(|(mean, _)| mean > left)
+            !left.is_positive() || self.time_to_land(state, now, rules) > Some(millis(left))
         });
         let late =
             too_late.map(|_| format!("{} is unlikely to end by the time limit", state.item.id));
         self.over_budget(rules).or(late)
+    }
+
+    /// The milliseconds until an item that starts now has landed, after those that it stands on.
+    /// `None` until an item has been measured: other projects' times are no reason to start nothing.
+    fn time_to_land(&self, state: &ItemState, now: Timestamp, rules: &Rules) -> Option<u64> {
+        let pace = Pace::new(self, &rules.timing, &rules.waived);
+        let footing = self.footing_for(state);
+        let all = footing
+            .iter()
+            .filter(|id| self.bears(id))
+            .filter_map(|id| self.item(id))
+            .chain([state]);
+        all.map(|it| pace.time_left(it, now).whole()).max().filter(|_| pace.is_measured())
     }
 }

@@ -1,5 +1,6 @@
 //! The engine under simulated time.
 
+mod forecasts;
 mod nights;
 mod order;
 mod plans;

@@ -13,9 +13,9 @@ use crate::doctor::checkup::{Checkup, check_machine, try_checks};
 use crate::doctor::payer::who_pays;
 use crate::error::Result;
 use crate::plan::draft::Draft;
-use crate::plan::gain::{Gain, gains};
 use crate::plan::infer::{DependencyDraft, infer_dependencies};
 use crate::plan::order::may_infer;
+use crate::plan::outlook::{Gain, Outlook, look_ahead};
 use crate::plan::planned_prompts::{PlannedPrompt, planned_prompts};
 use crate::plan::preflight::{check_no_unfinished_run, check_start};
 use crate::plan::secrets::secrets_of;
@@ -59,6 +59,8 @@ pub struct Preview {
     pub critical_path: Vec<String>,
     /// What one lane, the chosen number and more would take.
     pub gains: Vec<Gain>,
+    /// How long the run will take, and what would shorten it.
+    pub outlook: Outlook,
     /// What a failure of the first item would hold.
     pub held_by_first: Vec<String>,
     /// Whether an agent is asked for the real order, once an assumed dependency leaves a lane idle.
@@ -157,6 +159,7 @@ impl Preview {
             }
         };
         let secrets = secrets_of(context);
+        let (outlook, gains) = look_ahead(context);
         let mut preview = Self {
             pipeline: draft.pipeline().to_owned(),
             stories: items.iter().filter(|item| !item.extra).map(planned).collect(),
@@ -170,7 +173,8 @@ impl Preview {
             pull_request: context.delivery.as_ref().is_some_and(|delivery| delivery.pull_request),
             installs: installs(context),
             critical_path: ids(context.plan.critical_path()),
-            gains: gains(items, |item| steps_of(item).len(), context.lanes()),
+            gains,
+            outlook,
             held_by_first: items
                 .first()
                 .map(|first| ids(context.plan.held_by(&first.id)))

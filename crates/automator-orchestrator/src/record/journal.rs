@@ -1,6 +1,6 @@
 //! What a run's journal holds, and the sum of it.
 
-use automator_core::{Actor, Event, Record};
+use automator_core::{Actor, Event, Record, StepTimes};
 use automator_engine::Progress;
 use automator_policy::Policy;
 use automator_runs::{Journal, RunFolder};
@@ -80,6 +80,9 @@ pub(crate) struct Setup {
     /// The snapshot's policy with its secrets, if the file has `[secret]` in their place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub whole_policy: Option<Box<Policy>>,
+    /// What the project's earlier runs had measured when this one began.
+    #[serde(default, skip_serializing_if = "StepTimes::is_empty")]
+    pub earlier_times: StepTimes,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delivery: Option<Delivery>,
     /// All that the backlog held, if the kind can tell.

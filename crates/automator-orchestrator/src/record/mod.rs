@@ -10,5 +10,6 @@ pub(crate) mod journal;
 pub(crate) mod redact;
 pub(crate) mod run_policy;
 pub(crate) mod secrets;
+pub(crate) mod step_times;
 pub(crate) mod work;
 pub(crate) mod writer;

@@ -17,6 +17,7 @@ use crate::plan::secrets::secrets_of;
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, Setup};
 use crate::record::redact::redact_policy;
+use crate::record::step_times::earlier_times;
 use crate::record::writer::RunWriter;
 use crate::runs::added::backlog;
 use crate::runs::companions::write_companions;
@@ -53,6 +54,7 @@ pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
         created_at: draft.created_at,
         label: draft.label.clone(),
         title: draft.title.clone(),
+        earlier_times: earlier_times(context),
         delivery: context.delivery.clone(),
         backlog: backlog(context),
         ..Setup::default()

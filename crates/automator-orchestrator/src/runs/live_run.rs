@@ -17,6 +17,7 @@ use crate::record::document::{add_learnings, lessons, summary};
 use crate::record::files::RunFiles;
 use crate::record::redact::redact_error;
 use crate::record::run_policy::keep_spare_snapshot;
+use crate::record::step_times::timing_of;
 use crate::record::writer::RunWriter;
 use crate::runs::added::mention_added;
 use crate::runs::awake::keep_awake;
@@ -104,7 +105,7 @@ impl<'a> Recorder<'a> {
         listener: &'a mut dyn FnMut(&Record),
     ) -> Self {
         Self {
-            engine: Arc::new(engine_for(&context, until)),
+            engine: timed_engine(&context, &writer, until),
             spares: Spares::take(&context, &writer.run_state.setup),
             presence: Presence::new(&context),
             inbox: None,
@@ -154,7 +155,7 @@ impl<'a> Recorder<'a> {
         let reply = answer.map(|applied| {
             if let Some(context) = applied.context {
                 self.writer.secrets.merge(secrets_of(&context));
-                self.engine = Arc::new(engine_for(&context, self.until));
+                self.engine = timed_engine(&context, &self.writer, self.until);
                 self.spares = Spares::take(&context, &self.writer.run_state.setup);
                 self.context = context;
             }
@@ -163,6 +164,13 @@ impl<'a> Recorder<'a> {
         self.news.extend(self.writer.save()?);
         Ok(Reply::from(reply))
     }
+}
+
+/// The engine, with the step times by which it judges what can end by `until`.
+fn timed_engine(context: &Context, writer: &RunWriter, until: Option<Timestamp>) -> Arc<Engine> {
+    let mut engine = engine_for(context, until);
+    engine.rules.timing = timing_of(&context.spec, writer.run_state.setup.earlier_times.clone());
+    Arc::new(engine)
 }
 
 impl Owner for Recorder<'_> {

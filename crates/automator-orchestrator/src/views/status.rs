@@ -1,7 +1,8 @@
 //! How a run stands, from its document and, where it has one, its journal.
 
-use automator_core::{ItemState, Phase, Usage};
+use automator_core::{ItemState, Phase, Schedule, Usage};
 use automator_state::{Column, StateDocument, key};
+use automator_workflows::kind::Role;
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,8 @@ use crate::error::Result;
 use crate::record::document::{kind_of, settled_events};
 use crate::record::files::RunFiles;
 use crate::record::journal::RunState;
-use crate::record::run_policy::named_snapshot;
+use crate::record::run_policy::{load_run_policy, named_snapshot};
+use crate::record::step_times::timing_of;
 use crate::views::report::Standing;
 use crate::views::report::items::{is_phase, written_standing};
 use automator_engine::session_name;
@@ -58,7 +60,7 @@ pub struct Status {
     pub usage: Usage,
     /// How many launches reported no cost, so that `usage` is less than was spent.
     pub launches_without_cost: usize,
-    /// What is left, once an item is done to judge by.
+    /// What is left, once an item of this run or an earlier one is done to judge by.
     pub forecast: Option<Forecast>,
 }
 
@@ -134,14 +136,14 @@ pub struct Wait {
     pub reason: String,
 }
 
-/// The rest of a run, at the mean of the items done so far.
+/// The rest of a run, at the mean step times of the items done so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Forecast {
     /// How many items are left.
     pub items: usize,
-    /// Their working time, over the run's lanes, without waits for limits.
+    /// Their working time, over the run's lanes and in their order, without waits for limits.
     pub seconds: i64,
     /// Their cost, if the agents report one.
     pub cost_usd: Option<f64>,
@@ -203,7 +205,7 @@ fn add_journal(stored: &RunFiles, status: &mut Status, run_state: &RunState) {
     }
     status.decisions = run.items().filter_map(decision).collect();
     status.running = run.at_work().filter_map(|state| running_attempt(stored, state)).collect();
-    (status.waits, status.forecast) = (waits(run_state), forecast(run_state));
+    (status.waits, status.forecast) = (waits(run_state), forecast(stored, run_state));
     (status.usage, status.launches_without_cost) = (run.spent(), run_state.launches_without_cost);
 }
 
@@ -237,14 +239,29 @@ pub(crate) fn waits(run_state: &RunState) -> Vec<Wait> {
         .collect()
 }
 
-pub(crate) fn forecast(run_state: &RunState) -> Option<Forecast> {
-    let left = run_state.progress.run.items_left().count();
-    let rounds = left.div_ceil(run_state.controls.max_parallel.max(1) as usize);
-    run_state.progress.run.pace().filter(|_| left > 0).map(|(time, cost)| Forecast {
-        items: left,
-        seconds: (time.as_secs_f64() * rounds as f64).round() as i64,
-        cost_usd: cost.map(|cost| cost * left as f64),
+pub(crate) fn forecast(stored: &RunFiles, run_state: &RunState) -> Option<Forecast> {
+    let RunState { progress, controls, setup, .. } = run_state;
+    let items = Some(progress.run.items_left().count()).filter(|&left| left > 0)?;
+    let spec = stored.project.kinds().spec(&run_state.work.as_ref()?.kind);
+    let timing = timing_of(&spec, setup.earlier_times.clone());
+    let off = spec.steps.iter().filter(|step| step.role == Role::Auto && controls.skip_automate);
+    let waived = off.map(|step| (step.name.into(), String::new())).collect();
+    let schedule = Schedule::new(&progress.run, Timestamp::now(), &timing, &waived);
+    let lanes = if spec.commits { controls.max_parallel as usize } else { 1 };
+    schedule.is_measured().then(|| {
+        let time = schedule.time(lanes, lanes > 1 && overlaps(stored, run_state));
+        Forecast {
+            items,
+            seconds: time.as_secs_f64().round() as i64,
+            cost_usd: progress.run.cost_per_item().map(|cost| cost * items as f64),
+        }
     })
+}
+
+/// A run whose policy cannot be read still has a status, and `validate` names the damage.
+fn overlaps(stored: &RunFiles, run_state: &RunState) -> bool {
+    let loaded = stored.document().and_then(|it| load_run_policy(stored, &it, Some(run_state)));
+    loaded.is_ok_and(|loaded| loaded.policy.workflow.overlap)
 }
 
 fn decision(state: &ItemState) -> Option<PendingDecision> {

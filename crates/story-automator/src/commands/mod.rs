@@ -17,6 +17,7 @@ pub mod list;
 pub mod logs;
 pub mod manual;
 pub mod open;
+mod outlook;
 pub mod plan;
 mod plan_views;
 pub mod policy;

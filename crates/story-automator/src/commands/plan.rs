@@ -2,7 +2,7 @@ use automator_orchestrator::{PlannedAgent, PlannedCheck, PlannedItem, Preview, R
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::plan_views;
+use super::{outlook, plan_views};
 use crate::app::App;
 use crate::ask;
 use crate::exit::Exit;
@@ -152,6 +152,7 @@ fn summary(preview: &Preview) -> Vec<String> {
         preview.pipeline
     )];
     lines.extend(plan_views::lanes(preview));
+    lines.extend(outlook::lines(&preview.outlook));
     lines.extend(preview.branch.iter().map(|branch| match preview.pull_request {
         true => format!("The work lands on {branch}, which is pushed and gets a pull request."),
         false => format!("The work lands on {branch}."),

@@ -42,7 +42,10 @@ pub fn order(preview: &Preview) -> Option<String> {
 pub fn lanes(preview: &Preview) -> Vec<String> {
     let helps = preview.gains.iter().any(|gain| gain.speedup > 1.0);
     if preview.critical_path.len() == preview.stories.len() || !helps {
-        let is_wasted = preview.lanes > 1 && preview.stories.len() > 1 && !preview.infers_order;
+        let is_wasted = preview.lanes > 1
+            && preview.stories.len() > 1
+            && !preview.infers_order
+            && !preview.outlook.as_asked.overlap;
         let note = "Each item waits for the one before it, so lanes gain little.";
         return is_wasted.then(|| note.to_owned()).into_iter().collect();
     }

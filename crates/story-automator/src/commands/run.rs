@@ -1,6 +1,7 @@
 use automator_orchestrator::{Checkup, Ending, Event, Grade, Preview, Record, Result, event_json};
 
 use super::interview;
+use super::outlook::plan_in_time;
 use crate::app::App;
 use crate::ask;
 use crate::detach::outlive_terminal;
@@ -43,7 +44,8 @@ impl Args {
             }
             interview::options(&project, &mut options)?;
         }
-        start(app, project.plan(&selection, &options)?, &self.sprint.run)
+        let args = &self.sprint.run;
+        start(app, plan_in_time(app, args, options, |it| project.plan(&selection, it))?, args)
     }
 }
 

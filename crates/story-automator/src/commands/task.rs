@@ -90,7 +90,10 @@ impl Args {
             Verb::New(new) => new.create(app)?,
             Verb::Run(args) => {
                 let (targets, options) = (&args.targets.targets, args.run.options());
-                let preview = app.project()?.plan_tasks(&here(app), targets, &options)?;
+                let project = app.project()?;
+                let preview = super::outlook::plan_in_time(app, &args.run, options, |options| {
+                    project.plan_tasks(&here(app), targets, options)
+                })?;
                 return super::run::start(app, preview, &args.run);
             }
         }

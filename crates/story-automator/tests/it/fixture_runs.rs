@@ -18,6 +18,7 @@ fn assert_snapshot(name: &str, text: &str) {
         (r"committed as [0-9a-f]+", "committed as COMMIT"),
         (r"(sa-[a-z0-9]+)-[0-9a-f]{8}-", "$1-RUN-"),
         (r"journalPosition: \d+", "journalPosition: N"),
+        (r"\(until \w+ \d\d \d\d:\d\d\)", "(until TIME)"),
         // Whether the machine can be kept awake depends on the machine.
         (r"(?m)^.*cannot keep this machine awake.*\n", ""),
     ] {

@@ -24,6 +24,25 @@ fn run_asks_for_what_was_not_given_and_shows_the_plan() {
 }
 
 #[test]
+fn a_run_that_would_end_late_is_offered_lanes_and_the_next_plan_knows_its_times() {
+    let project = sprint(&["1-1-cart", "1-2-pay", "1-3-ship"]);
+    let plan = ["plan", "--agent", "claude", "--in-order"];
+    let shown = project.run(plan).success().says("By usual step times, it takes about 2h 09m");
+    shown.says("With --max-parallel 2 --overlap: about 1h 37m").says("usage limit sooner");
+
+    let given = ["--agent", "claude", "--verify", "true", "--instructions", "Be brief."];
+    let run = ["run", "1.1", "1.2", "--in-order", "--until", "80m"];
+    let terminal = project.terminal([&run[..], &given].concat());
+    terminal.wait_for("--max-parallel 2 --overlap: about 1h 10m").press(&["Down", "Enter"]);
+    terminal.wait_for("in 2 lanes").wait_for("Start?").press(&["y"]);
+    assert_eq!(terminal.wait_for("Run complete").wait(), 0);
+
+    let outlook = &project.json(plan)["outlook"];
+    assert_eq!(outlook["measured"], true);
+    assert!(outlook["as_asked"]["seconds"].as_i64().unwrap() < 20 * 60, "{outlook}");
+}
+
+#[test]
 fn a_run_that_was_agreed_to_outlives_its_terminal_during_the_first_checks() {
     let project = sprint(&["1-1-cart: review", "1-2-pay: parked"]);
     // The check fails before any work, which would bring a second question.

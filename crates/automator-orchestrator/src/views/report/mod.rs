@@ -111,7 +111,7 @@ fn add_history(stored: &RunFiles, report: &mut Report, run_state: &RunState, his
     report.as_of = history.iter().rfind(|record| is_work(record)).map(|record| record.time);
     (report.usage, report.launches_without_cost) = (run.spent(), run_state.launches_without_cost);
     if report.condition != Condition::Aborted {
-        (report.forecast, report.waits) = (forecast(run_state), waits(run_state));
+        (report.forecast, report.waits) = (forecast(stored, run_state), waits(run_state));
     }
     report.delays = history.iter().filter_map(delay).collect();
     report.released = releases(run);
