@@ -126,7 +126,7 @@ fn a_built_story_is_built_again_and_joins_a_later_run() {
     project.run(RUN).exits(3);
     project.run(REDO).success().says("has joined");
     project.run(RESUME).exits(3);
-    assert!(project.read(project.dir().join("found.md")).contains("status: draft"));
+    assert!(project.read(project.dir().join("found.md")).contains("status: 'draft'"));
     assert_eq!(project.commits(), ["1.1", "1.1"]);
     assert_eq!(project.board()["1-1-cart"], "done");
 }

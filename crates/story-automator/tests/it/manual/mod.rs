@@ -118,6 +118,27 @@ fn migration() {
 }
 
 #[test]
+fn morning() {
+    let project = shop_with("2-4-ship: ready-for-dev");
+    project.script([
+        Rule::on("dev", QUESTION).item("2-4-ship"),
+        Rule::on("review", QUESTION).times(1),
+        Rule::on("dev", "work").times(1),
+        Rule::on("dev", "work; put src/rounding.txt down"),
+    ]);
+    let mut page = Reader::of_page(&project, "morning.md");
+    project.run(["run", "--yes"]).exits(3);
+    page.up_to("resume").in_shell().run().exits(3);
+    let run = page.up_to("run");
+    project.run(["abort"]).success();
+    project.commit_all();
+    crate::pull_request::add_remote(&project);
+    crate::pull_request::add_gh(&project);
+    run.in_shell().run().exits(3).says("pull/7");
+    page.finish();
+}
+
+#[test]
 fn night() {
     let project = shop();
     project.script([Rule::on("dev", QUESTION)]);
