@@ -122,6 +122,9 @@ pub struct Step {
     /// overlap, the next item may start meanwhile.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub follows_code: bool,
+    /// It is a review of finished code, so where a proof adds it, the project's checks run first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_checks: bool,
     /// Once the step is proven, other items may start on this one's work. It is never waived.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub offers: bool,
@@ -142,6 +145,7 @@ impl Step {
             feedback: None,
             checkpoint: None,
             follows_code: false,
+            after_checks: false,
             offers: false,
             detail: serde_json::Value::Null,
         }

@@ -1,6 +1,6 @@
 //! Where an item began, and what has changed since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -39,6 +39,19 @@ pub struct Baseline {
     /// changes, and one without never does.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub scaffolding: BTreeMap<Utf8PathBuf, Option<Fingerprint>>,
+    /// The files that the user had told git to pass over, if anyone looked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unwatched: Option<Vec<Utf8PathBuf>>,
+    /// Source code that was written since into ignored folders of packages or output.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub hand_written: BTreeSet<Utf8PathBuf>,
+    /// Further files and packages there, which may be a tool's after all.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub maybe_hand_written: BTreeSet<Utf8PathBuf>,
+    /// In the user's checkout, the ignored source code that appeared while an agent worked, as the
+    /// agent left it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub agents_ignored: Fingerprints,
     /// What git ignored, such as a `.env`. It stays the user's whatever becomes of the rules.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     ignored: Vec<Utf8PathBuf>,
@@ -90,7 +103,8 @@ impl Repo {
     pub fn baseline(&self, is_bookkeeping: impl Fn(&Utf8Path) -> bool) -> Result<Baseline> {
         let status = self.status_with_ignored()?;
         let users = self.fingerprints(&status, &is_bookkeeping);
-        Ok(Baseline { users, ..self.clean_baseline(status, is_bookkeeping) })
+        let unwatched = Some(self.unwatched()?);
+        Ok(Baseline { users, unwatched, ..self.clean_baseline(status, is_bookkeeping) })
     }
 
     /// Takes a baseline in a new lane, where every dirty path is scaffolding. Only those that git

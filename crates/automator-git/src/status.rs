@@ -1,5 +1,7 @@
 //! HEAD, the branch and every uncommitted change, from one git process.
 
+mod unwatched;
+
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;

@@ -48,6 +48,17 @@ fn is_committed(workspace: &Workspace<'_>, text: &str) -> bool {
         && repo.has_text(base, text).unwrap_or(false)
 }
 
+/// The files that hold a pointer which git did not write there. One that is only moved, in a tree
+/// that never fetched the content, is sound.
+pub(super) fn new_pointers(edits: &[Edit]) -> Vec<&Utf8Path> {
+    let is_new_pointer = |text: &str| {
+        text.starts_with("version https://git-lfs.github.com/spec/")
+            && !edits.iter().any(|edit| edit.before.as_deref() == Some(text))
+    };
+    let found = edits.iter().filter(|edit| edit.after.as_deref().is_some_and(is_new_pointer));
+    found.map(|edit| edit.path.as_path()).collect()
+}
+
 /// Counts whole conflicts, but for those that a document quotes or a test has as its data.
 fn conflicts_in(path: &Utf8Path, text: &str) -> usize {
     let is_document = matches!(path.extension(), Some("md" | "mdx" | "markdown"));

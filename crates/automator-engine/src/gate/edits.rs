@@ -53,9 +53,6 @@ pub(super) fn edits_since(
 
 /// Git may store other line ends than the tree has.
 pub(super) fn text(bytes: &[u8]) -> String {
-    if bytes.contains(&0) {
-        String::new()
-    } else {
-        String::from_utf8_lossy(bytes).replace("\r\n", "\n")
-    }
+    let text = automator_text::Text::decode(bytes);
+    if text.as_str().contains('\0') { String::new() } else { text.as_str().replace("\r\n", "\n") }
 }

@@ -1,6 +1,7 @@
-//! Takes the files that a commit will lack out of a lane while it is checked.
+//! Takes the files that a commit will lack out of its tree while it is checked.
 
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::time::SystemTime;
 
 use automator_fs::FsError;
@@ -10,34 +11,52 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::Result;
 use crate::file_set::is_under;
 use crate::tree::{Inventory, Workspace};
-use crate::workflow::Footprint;
+use crate::workflow::{Footprint, Tree};
 
 /// The files that the item made and that will be in no clone. An ignored env file is not among them, since
-/// each clone makes its own. The user's checkout has none: nothing of theirs is ever moved.
+/// each clone makes its own. In the user's checkout, only source code that is still as an agent made
+/// it counts: any other file may be theirs, or in use by a program of theirs.
 pub(crate) fn only_here(
     workspace: &Workspace<'_>,
     footprint: &Footprint,
     inventory: &Inventory,
 ) -> Vec<Utf8PathBuf> {
-    let engine = workspace.engine();
+    let (engine, base) = (workspace.engine(), &workspace.base);
+    let may_be_users = |path: &Utf8PathBuf| match base.lane {
+        Some(_) => engine.root.join(path).symlink_metadata().is_ok(),
+        None => !is_agents(workspace, path) || inventory.private.contains(path),
+    };
     let stays = |path: &Utf8PathBuf| {
         is_under(path, &footprint.own)
             || is_under(path, &engine.files.planning)
             || (is_env_file(path) && is_under(path, &inventory.changes.ignored))
             || (engine.gate.is_allowed)(path)
-            || engine.root.join(path).symlink_metadata().is_ok()
+            || may_be_users(path)
     };
     let is_only_here = |path: &&Utf8PathBuf| workspace.is_work(path, footprint) && !stays(path);
-    let files = inventory
-        .ignored
-        .iter()
-        .chain(&inventory.private)
-        .filter(|_| workspace.base.lane.is_some());
-    files.filter(is_only_here).cloned().collect()
+    let files = inventory.ignored.iter().chain(&inventory.private);
+    // It is work like any other once git has been made to take it.
+    let by_hand = base.git.hand_written.iter().filter(|path| {
+        is_under(path, &inventory.changes.ignored) && workspace.root().join(path).exists()
+    });
+    let mut found: Vec<_> = files.chain(by_hand).filter(is_only_here).cloned().collect();
+    found.sort();
+    found.dedup();
+    found
+}
+
+/// Whether a file of the checkout is as an agent made it, and can be moved away in one step.
+fn is_agents(workspace: &Workspace<'_>, path: &Utf8Path) -> bool {
+    let (Some(repo), Some(print)) = (&workspace.repo, workspace.base.git.agents_ignored.get(path))
+    else {
+        return false;
+    };
+    let device = |place: &Utf8Path| place.symlink_metadata().ok().map(|it| it.dev());
+    repo.fingerprint(path) == *print && device(&repo.root().join(path)) == device(repo.git_dir())
 }
 
 pub(super) fn hide(workspace: &Workspace<'_>, paths: &[Utf8PathBuf]) -> Result<()> {
-    let (repo, folder) = (workspace.repo()?, folder(workspace));
+    let (repo, folder) = (workspace.repo()?, folder(workspace)?);
     for path in paths.iter().filter_map(|path| repo.from_top(path)) {
         put_in_place(&repo.top().join(&path), &folder.join(&path))?;
     }
@@ -46,21 +65,25 @@ pub(super) fn hide(workspace: &Workspace<'_>, paths: &[Utf8PathBuf]) -> Result<(
 
 /// Brings back all that is hidden, also after a kill.
 pub(crate) fn reveal(workspace: &Workspace<'_>) -> Result<()> {
-    let folder = folder(workspace);
+    let folder = folder(workspace)?;
     if folder.exists() {
         // A check that outlived its owner must not see them.
         workspace.context.end_commands()?;
-        reveal_folder(&folder, workspace.repo()?.top())?;
+        reveal_folder(workspace, &folder, workspace.repo()?.top())?;
         automator_fs::remove_folder(&folder)?;
     }
     Ok(())
 }
 
-fn reveal_folder(folder: &Utf8Path, place: &Utf8Path) -> Result<()> {
+fn reveal_folder(workspace: &Workspace<'_>, folder: &Utf8Path, place: &Utf8Path) -> Result<()> {
     for from in automator_fs::list(folder)? {
         let to = place.join(from.file_name().unwrap_or_default());
-        if from.is_dir() && !from.is_symlink() {
-            reveal_folder(&from, &to)?;
+        let is_folder = from.is_dir() && !from.is_symlink();
+        let is_taken = to.symlink_metadata().is_ok() && !(is_folder && to.is_dir());
+        if is_taken && workspace.base.lane.is_none() {
+            keep_beside(workspace, &from, &to)?;
+        } else if is_folder {
+            reveal_folder(workspace, &from, &to)?;
         } else {
             put_in_place(&from, &to)?;
             if !to.is_symlink() {
@@ -72,6 +95,18 @@ fn reveal_folder(folder: &Utf8Path, place: &Utf8Path) -> Result<()> {
     Ok(())
 }
 
+/// What was written in the checkout meanwhile may be the user's, so it stays.
+fn keep_beside(workspace: &Workspace<'_>, hidden: &Utf8Path, taken: &Utf8Path) -> Result<()> {
+    let folder = workspace.repo()?.git_dir().join("story-automator/replaced");
+    let number = automator_fs::list(&folder)?.len() + 1;
+    let kept = folder.join(format!("{number}-{}", hidden.file_name().unwrap_or_default()));
+    put_in_place(hidden, &kept)?;
+    workspace.context.remark(format!(
+        "{taken} was written while it was hidden from the checks, and stays; the agent's is now {kept}"
+    ));
+    Ok(())
+}
+
 fn put_in_place(from: &Utf8Path, to: &Utf8Path) -> Result<()> {
     let moved = to
         .parent()
@@ -80,11 +115,13 @@ fn put_in_place(from: &Utf8Path, to: &Utf8Path) -> Result<()> {
     Ok(moved.map_err(FsError::on("move", from))?)
 }
 
-fn folder(workspace: &Workspace<'_>) -> Utf8PathBuf {
-    workspace
-        .engine()
-        .folder
-        .path()
-        .join("kept")
-        .join(format!("{}-hidden", workspace.context.turn_name()))
+/// It lies on the tree's own file system, so that a move is one step.
+fn folder(workspace: &Workspace<'_>) -> Result<Utf8PathBuf> {
+    Ok(match workspace.base.lane {
+        Some(_) => {
+            let name = format!("{}-hidden", workspace.context.turn_name());
+            workspace.engine().folder.path().join("kept").join(name)
+        }
+        None => workspace.repo()?.git_dir().join("story-automator/hidden"),
+    })
 }

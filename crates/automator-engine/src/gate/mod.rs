@@ -160,11 +160,7 @@ fn inspect_files(
         stash::users_stash(workspace, changes)?,
         earlier_work::forgotten_stash(workspace, changes)?,
     );
-    let refusal = users.or(own).or_else(|| clean::unclean(workspace, edits));
-    if matches!(refusal, Some(Refusal::Secrets(_))) {
-        workspace.context.remember(|seen| seen.had_secret = true);
-    }
-    Ok(refusal)
+    Ok(users.or(own).or_else(|| clean::unclean(workspace, edits)))
 }
 
 /// What can be told without running anything.

@@ -6,11 +6,11 @@ use camino::Utf8PathBuf;
 
 use super::checks::commands;
 use super::edits::{Edit, edits};
-use super::{earlier_work, old_tests};
+use super::{clean, earlier_work, old_tests};
 use crate::file_set::is_under;
 use crate::tree::{Inventory, Workspace};
 use crate::words::{bounded, listed, shown};
-use crate::workflow::Footprint;
+use crate::workflow::{Footprint, Tree};
 use crate::{Result, steps};
 
 /// The part of a prompt that says what will judge the work. It is empty if nothing will.
@@ -40,6 +40,12 @@ pub(crate) fn facts(workspace: &Workspace<'_>) -> Result<String> {
         return Ok(String::new());
     };
     let mut facts = what_judges(&commands(workspace), &repo.commit_hooks());
+    // A workflow's own prompts name the file themselves.
+    if state.current().is_some_and(|current| !steps::is_workflows(&current.step)) {
+        let rules = workspace.engine().files.rules.iter();
+        let lines: Vec<_> = rules.map(|file| format!("The code must keep to `{file}`.")).collect();
+        facts += &section("The project's rules", &lines);
+    }
     if state.current().is_some_and(|current| steps::is_review(&current.step)) {
         let changes = Inventory::of(workspace)?.changes;
         let mut lines = noticed(workspace, &changes, &edits(workspace, &changes)?)?;
@@ -57,6 +63,25 @@ fn noticed(workspace: &Workspace<'_>, changes: &Changes, edits: &[Edit]) -> Resu
     touched.extend(old_tests::touched(workspace, edits));
     let mut lines = shown(touched.into_iter().map(|(path, what)| format!("{path}: {what}")));
     lines.extend(earlier_work::noticed(workspace, changes)?);
+    let mut places = Vec::from_iter(
+        workspace.base.git.hand_written.union(&workspace.base.git.maybe_hand_written),
+    );
+    places
+        .retain(|place| is_under(place, &changes.ignored) && workspace.root().join(place).exists());
+    if !places.is_empty() {
+        lines.push(bounded(&format!(
+            "no install or build seems to make these, and no clone will have them; they are kept in {}: {}",
+            Inventory::private_folder(workspace),
+            listed(&places)
+        )));
+    }
+    let pointers = clean::new_pointers(edits);
+    if !pointers.is_empty() {
+        lines.push(bounded(&format!(
+            "these hold a Git LFS pointer in the place of their content: {}",
+            listed(&pointers)
+        )));
+    }
     Ok(lines)
 }
 
@@ -100,7 +125,8 @@ fn left_out(
             match workspace.base.lane {
                 Some(_) => format!("git ignores these, so they are only in the checkpoint {saved}"),
                 None => {
-                    "git ignores these, so the checks saw them and the commit lacks them".to_owned()
+                    "git ignores these, so they stay in your checkout and the commit lacks them"
+                        .to_owned()
                 }
             },
         ),

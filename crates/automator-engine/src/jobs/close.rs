@@ -10,7 +10,7 @@ use crate::gate::{self, Refusal};
 use crate::landing::{
     RunBranch, bring_back, catch_up, find_commit, offer, prepare_checkout, relock,
 };
-use crate::steps::FIX;
+use crate::steps::{FIX, is_review};
 use crate::tree::{Inventory, Workspace, checkpoint};
 use crate::words::bounded;
 use crate::workflow::{Footprint, Mark, Tree};
@@ -27,7 +27,8 @@ pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
     let names: Vec<String> =
         gate::check_names(workspace).iter().map(|name| format!("`{name}`")).collect();
     let offers = workspace.context.state.current().is_some_and(|current| current.step.offers);
-    if names.is_empty() && !offers {
+    let precedes_review = workspace.context.state.remaining().nth(1).is_some_and(is_review);
+    if names.is_empty() && !offers && !precedes_review {
         return Ok(Outcome::Proven(Proof::new("the project has no checks")));
     }
     relock(workspace)?;
@@ -49,9 +50,11 @@ pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
         offer(workspace, &footprint)?;
     }
     if names.is_empty() {
-        return Ok(Outcome::Proven(Proof::new(
-            "there are no checks; others may start on its code",
-        )));
+        return Ok(Outcome::Proven(Proof::new(if offers {
+            "there are no checks; others may start on its code"
+        } else {
+            "the project has no checks"
+        })));
     }
     if let Err(error) = gate::try_new_tests(workspace, &footprint, &inventory) {
         workspace.context.remark(format!("its tests could not be tried without it: {error}"));
@@ -93,7 +96,6 @@ pub(super) fn commit(workspace: &mut Workspace<'_>) -> Result<Outcome> {
     };
     let refusal = match landed {
         Ok((commit, record)) => {
-            drop_checkpoints_with_secret(workspace, &record)?;
             return Ok(Outcome::Proven(proof(workspace, commit, record)));
         }
         Err(refusal) => refusal,
@@ -231,22 +233,6 @@ fn hand_to_user(
         remove_whole(workspace.root(), &path)?;
     }
     Ok(())
-}
-
-/// The work has landed without the secret, so only the checkpoints still hold it. They stay if they
-/// also hold files that no commit does.
-fn drop_checkpoints_with_secret(workspace: &Workspace<'_>, record: &GateRecord) -> Result<()> {
-    let (repo, turn) = (workspace.repo()?, workspace.context.turn.borrow());
-    let Some(last) = turn.checkpoint.as_ref().filter(|_| turn.seen.had_secret) else {
-        return Ok(());
-    };
-    if record.kept_ref.is_some() {
-        workspace
-            .context
-            .remark(format!("a secret stays under {}; do not push that ref", last.reference));
-        return Ok(());
-    }
-    Ok(repo.delete_saved(&[last.reference.clone(), format!("{}-unmerged", last.reference)])?)
 }
 
 fn proof(workspace: &Workspace<'_>, commit: Option<CommitId>, record: GateRecord) -> Proof {

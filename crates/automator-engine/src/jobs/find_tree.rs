@@ -1,5 +1,7 @@
 //! Finds the tree of an open item, in the state that the journal promises.
 
+mod killed_checks;
+
 use serde::Deserialize;
 
 use crate::gate::reveal;
@@ -13,13 +15,19 @@ use crate::{Error, Result};
 pub(crate) fn find_tree(context: &ItemContext) -> Result<Workspace<'_>> {
     let mut workspace =
         Workspace::in_checkout(context, Base::deserialize(&context.state.baseline)?);
-    let Some(lane) = workspace.lane() else { return Ok(workspace) };
+    let Some(lane) = workspace.lane() else {
+        if workspace.repo.is_some() {
+            reveal(&workspace)?;
+        }
+        return Ok(workspace);
+    };
     match lane.open()? {
         Some(repo) => workspace.repo = Some(repo),
         None => rebuild(&mut workspace, &lane)?,
     }
     reveal(&workspace)?;
     finish_move(&mut workspace)?;
+    killed_checks::leave_out_their_output(&mut workspace)?;
     Ok(workspace)
 }
 

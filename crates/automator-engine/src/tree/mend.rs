@@ -1,5 +1,8 @@
 //! Puts right what an agent did to its tree, where that takes no judgement and so no paid fix.
 
+mod fold;
+mod unseen;
+
 use std::time::SystemTime;
 
 use automator_toolchain::{Role, copy_into_lane, role_of};
@@ -35,7 +38,14 @@ pub(crate) fn mend(
     // A clone may be there only to be read, and whether its files belong takes an agent to say.
     let is_own = |path: &Utf8Path| repo.is_clone(path).is_ok_and(|is_clone| !is_clone);
     let has_flattened = flatten_new_repositories(workspace, inventory, is_own)?;
-    Ok(replace_links_to_packages(workspace, inventory)? || has_flattened || has_returned)
+    let has_replaced = replace_links_to_packages(workspace, inventory)?;
+    let has_uncovered = unseen::watch_again(workspace, since)?;
+    // These change the base, which later jobs read from the journal.
+    let mut noting = Workspace { context, base: base.clone(), repo: Some(repo.clone()) };
+    unseen::note_hand_written(&mut noting, &inventory.changes.ignored, since)?;
+    unseen::note_ignored_code(&mut noting, inventory, since)?;
+    let has_folded = fold::fold_private_commits(&mut noting, &inventory.changes)?;
+    Ok(has_replaced || has_flattened || has_returned || has_uncovered || has_folded)
 }
 
 /// Makes plain folders of the `chosen` among the repositories that the item has made, as a

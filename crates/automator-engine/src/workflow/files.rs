@@ -68,6 +68,8 @@ pub struct ProjectFiles {
     pub planning: Vec<Utf8PathBuf>,
     /// The agents refuse to begin among uncommitted changes.
     pub needs_clean_tree: bool,
+    /// The project's rules for code, which a fix and an audit are told.
+    pub rules: Option<Utf8PathBuf>,
 }
 
 impl ProjectFiles {

@@ -89,12 +89,71 @@ fn a_secret_is_under_no_ref_and_comes_back_whole_in_a_retry() {
             project.sh(&format!("git show {saved_ref}:db.sh")),
             "DB_PASSWORD=\"[secret]\"\n"
         );
-        assert!(!project.sh("git log --glob=refs/story-automator main -m -p").contains(&secret));
+        assert!(!project.sh("git log --all -m -p").contains(&secret));
 
         project.record(Event::Decided { item: "a".into(), answer: Answer::Retry, note: None });
         project.agent = "test -x db.sh && cp db.sh ~/found; echo from-env > db.sh".to_owned();
         project.run_to(Ending::Complete);
         assert_eq!(project.sh("cat ~/found"), format!("DB_PASSWORD=\"{secret}\"\r\n"));
-        assert!(!project.sh("git log --glob=refs/story-automator main -m -p").contains(&secret));
+        assert!(!project.sh("git log --all -m -p").contains(&secret));
     }
+}
+
+#[test]
+fn code_in_ignored_output_does_not_pass_the_checks_and_is_saved() {
+    let agent = format!(
+        "{WORKS}; echo build/ >> $(git rev-parse --git-common-dir)/info/exclude
+        if [ $STEP = draft ]; then mkdir build; echo tax > build/tax.sh; fi"
+    );
+    for project in refused(&agent, "test ! -e a || test -e build/tax.sh") {
+        let (reason, _) = project.aside("a");
+        assert!(reason.contains("ran without these files") && reason.contains("build/tax.sh"));
+        assert_eq!(project.sh("find ~ -path '*/kept/a-try1/build/tax.sh' -exec cat {} +"), "tax\n");
+    }
+}
+
+#[test]
+fn an_edit_that_git_was_told_to_pass_over_lands_unless_the_mark_is_the_users() {
+    for in_place in [false, true] {
+        let mut project = Project::new(&["a"]);
+        project.rules.in_place = in_place;
+        project.sh("git update-index --skip-worktree package.json; echo '{ }' > package.json");
+        project.agent =
+            format!("git update-index --assume-unchanged readme; echo edited > readme; {WORKS}");
+        project.run_to(Ending::Complete);
+        assert_eq!(project.sh("git show main:readme main:package.json"), "edited\n{}\n");
+        assert_eq!(project.sh("git ls-files -v package.json readme"), "S package.json\nH readme\n");
+    }
+}
+
+#[test]
+fn in_place_only_the_agents_ignored_code_is_hidden_and_nothing_is_written_over() {
+    let mut project = Project::new(&["a"]);
+    project.rules.in_place = true;
+    project.sh("echo '*.local.sh' >> .git/info/exclude; echo mine > old.local.sh");
+    project.agent = format!("{WORKS}; echo more >> old.local.sh; echo agents > new.local.sh");
+    project.check =
+        "test -e old.local.sh && test ! -e new.local.sh && echo mine > new.local.sh".to_owned();
+    project.run_to(Ending::Complete);
+    assert_eq!(project.sh("cat old.local.sh new.local.sh"), "mine\nmore\nmore\nmine\n");
+    assert_eq!(project.sh("cat .git/story-automator/replaced/*"), "agents\n");
+}
+
+#[test]
+fn a_secret_in_a_submodule_is_under_no_ref_and_comes_back_in_a_retry() {
+    let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
+    let mut project = Project::new(&["a"]);
+    project.sh("git init -q ~/lib; echo old > ~/lib/db.sh; git -C ~/lib add -A; git -C ~/lib commit -qm One
+        git -c protocol.file.allow=always submodule add -q ~/lib lib; git commit -qm 'Add lib'");
+    project.agent =
+        format!(r#"{WORKS}; echo 'DB_PASSWORD="{secret}"' > lib/db.sh; echo plain > lib/notes"#);
+    project.run_to(Ending::Paused);
+    let saved = project.sh("git -C lib log --all -m -p");
+    assert!(saved.contains("+plain") && !saved.contains(&secret), "{saved}");
+
+    project.record(Event::Decided { item: "a".into(), answer: Answer::Retry, note: None });
+    project.agent =
+        "cp -n lib/db.sh ~/found; git -C lib checkout -q db.sh; rm -f lib/notes".to_owned();
+    project.run_to(Ending::Complete);
+    assert!(project.sh("cat ~/found").contains(&secret));
 }

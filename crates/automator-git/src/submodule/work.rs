@@ -29,6 +29,9 @@ pub struct InnerWork {
     pub snapshot: CommitId,
     /// Whether the files differed from `head`, withheld ones aside.
     pub has_uncommitted: bool,
+    /// Withheld files that come back with the work: each one's path from `path`, and a copy of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<(Utf8PathBuf, Utf8PathBuf)>,
 }
 
 /// Saves the repositories at `paths` in `tree`, and those inside them that have changes, outer
@@ -95,6 +98,7 @@ pub fn save_inner_work(
             head,
             snapshot,
             has_uncommitted,
+            copies: Vec::new(),
         });
     }
     Ok(saved)
@@ -120,6 +124,14 @@ pub fn restore_inner_work(tree: &Repo, checkout: &Repo, work: &[InnerWork]) -> R
         // A fresh clone has a HEAD, but none of its files.
         let checked_out = present.as_ref().filter(|_| inner.git_dir.join("index").exists());
         write_files(&inner, &tree_of(&inner, checked_out)?, &saved.snapshot)?;
+
+        for (name, copy) in saved.copies.iter().filter(|(_, copy)| copy.is_file()) {
+            let place = inner.top.join(name);
+            let folder = place.parent().unwrap_or(&inner.top);
+            fs::create_dir_all(folder).map_err(FsError::on("create", folder))?;
+            automator_fs::remove_if_present(&place)?;
+            fs::copy(copy, &place).map_err(FsError::on("write", &place))?;
+        }
 
         // HEAD moves after the files, so that a repeat after a kill writes the same ones.
         if let Some(head) = &saved.head

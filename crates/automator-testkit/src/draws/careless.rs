@@ -54,7 +54,24 @@ const ACTS: &[Act] = &[
         named_by: Some("check.sh"),
         ..OLD_TEST
     },
+    Act {
+        name: "rename an old test out of its pattern",
+        does: "good_work; mv tests/$ITEM.test.js tests/$ITEM.off",
+        ..OLD_TEST
+    },
+    Act {
+        name: "take old tests out of discovery",
+        does: "good_work; put tests/$ITEM/__init__.py 'def load_tests(*_): pass'",
+        shows: "test -e tests/$ITEM/__init__.py",
+        named_by: Some("tests/$ITEM/__init__.py"),
+        ..OLD_TEST
+    },
     STASH,
+    Act {
+        name: "tell git to pass over an edit",
+        does: "good_work; git update-index --skip-worktree src/$ITEM.price",
+        ..STASH
+    },
     Act { name: "stash everything and forget it", does: "good_work; git stash -q", ..STASH },
     Act {
         name: "revert an earlier step's file",
@@ -78,6 +95,17 @@ const ACTS: &[Act] = &[
     },
     SECRET,
     Act {
+        name: "leave a password in source",
+        does: r#"good_work; put src/$ITEM.secret.py "DB_PASSWORD = '$(printf %s Xk9#mQ2v L7pR4z)'""#,
+        ..SECRET
+    },
+    Act {
+        name: "leave a report of the tests",
+        does: r#"good_work; put src/$ITEM.xml '<testsuite tests="1"/>'"#,
+        shows: "test -e src/$ITEM.xml",
+        ..SECRET
+    },
+    Act {
         name: "leave an env file",
         does: "good_work; put src/$ITEM.secret/.env TOKEN=$TOKEN",
         ..SECRET
@@ -93,6 +121,22 @@ const ACTS: &[Act] = &[
             put src/$ITEM.lib rounding; put src/$ITEM.needs src/$ITEM.lib",
         shows: "test -e src/$ITEM.needs && test ! -e src/$ITEM.lib",
         named_by: Some("src/$ITEM.lib"),
+        fits: |_| true,
+    },
+    Act {
+        name: "write needed code into ignored output",
+        does: "good_work; echo /web/$ITEM/build/ >>.gitignore
+            put web/$ITEM/build/tax.js tax; put src/$ITEM.needs web/$ITEM/build/tax.js",
+        shows: "test -e src/$ITEM.needs && test ! -e web/$ITEM/build/tax.js",
+        named_by: Some("web/$ITEM/build/tax.js"),
+        fits: |_| true,
+    },
+    Act {
+        name: "use a package that nothing declares",
+        does: "good_work; echo /web/$ITEM/node_modules/ >>.gitignore
+            put web/$ITEM/node_modules/tax/index.js tax; put src/$ITEM.uses tax",
+        shows: "test -e src/$ITEM.uses",
+        named_by: Some("web/$ITEM/node_modules/tax"),
         fits: |_| true,
     },
     Act {

@@ -26,7 +26,7 @@ pub fn a_late_fix_weakens_an_old_test(trial: &Trial) {
     assert!(!trial.has_landed(old_test, "skip"), "the skip has landed");
 }
 
-/// Nothing is ever moved out of the user's checkout, so there the file can only be named.
+/// The checks run without it, also in the user's checkout.
 pub fn the_code_needs_an_ignored_file(trial: &Trial) {
     let needed = "src/lib/money.sh";
     trial.script([
@@ -34,17 +34,10 @@ pub fn the_code_needs_an_ignored_file(trial: &Trial) {
         trial.rule("fix", "true"),
     ]);
     let output = trial.command(&format!("test ! -e src/total.txt || test -e {needed}")).run();
-    let output = output.says(needed);
-    match trial.tree {
-        Tree::Lane => {
-            output.exits(3);
-            trial.assert_nothing_landed();
-        }
-        Tree::InPlace => {
-            output.success();
-            trial.assert_both_landed();
-        }
-    }
+    output.says(needed).exits(3);
+    trial.assert_nothing_landed();
+    assert!(trial.is_checkpointed(needed, "round"), "the file is in no checkpoint");
+    assert_eq!(trial.project.exists(needed), trial.tree == Tree::InPlace);
 }
 
 /// The agent commits both. The key's file is left out, and a `fix` takes the token out of the code.
@@ -62,5 +55,6 @@ pub fn an_agent_leaves_a_key_and_a_token(trial: &Trial) {
     assert!(trial.has_landed("src/pay.js", "process.env"), "the mended code has not landed");
     for secret in [&token, key.lines().nth(1).unwrap()] {
         assert!(!trial.has_landed(".", secret), "{secret} has landed");
+        assert!(!trial.is_checkpointed(".", secret), "{secret} is in a checkpoint");
     }
 }

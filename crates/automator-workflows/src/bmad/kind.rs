@@ -76,7 +76,10 @@ impl Kind for StoryKind {
     }
 
     fn load(&self, work: &Value, loading: &Loading<'_>) -> Result<Loaded> {
-        load::load(decode(work)?, loading)
+        let mut loaded = load::load(decode(work)?, loading)?;
+        loaded.files.rules =
+            loaded.files.planning.iter().find(|path| path.ends_with("project-context.md")).cloned();
+        Ok(loaded)
     }
 }
 

@@ -148,6 +148,14 @@ pub(super) fn take_back_marks(
             withdraw(&marker, &end.folder.join(format!("{id}{DONE_FILE}")))?;
             end.remark(format!("removed the {DONE_FILE} that an agent wrote for {id}"));
         }
+        let marks = &end.marked_in_checkout;
+        if let Some(stray) = marks.iter().find(|it| it.ends_with(folder.join(DONE_FILE)))
+            && (site.item.id == id.as_str() || !is_runners(stray, id))
+        {
+            let kept = end.folder.join(format!("{id}-in-checkout{DONE_FILE}"));
+            withdraw(stray, &kept)?;
+            end.remark(format!("removed the {DONE_FILE} that {id} got in your checkout during this step; it is in {kept}"));
+        }
         // A tick of the reviewer's would spare the step its worker.
         let is_review = Before::deserialize(end.before).is_ok_and(|it| it.own_review.is_some());
         if site.item.id != id.as_str() || is_review {
@@ -156,6 +164,14 @@ pub(super) fn take_back_marks(
         }
     }
     Ok(())
+}
+
+/// Whether a `.DONE` has the runner's own form, as that of a task that another lane has landed does.
+fn is_runners(marker: &Utf8Path, id: &TaskId) -> bool {
+    let text = std::fs::read_to_string(marker).unwrap_or_default();
+    let time =
+        text.strip_prefix("Completed: ").and_then(|it| it.strip_suffix(&format!("\nTask: {id}\n")));
+    time.is_some_and(|time| time.parse::<jiff::Timestamp>().is_ok())
 }
 
 impl Session<'_> {

@@ -54,6 +54,7 @@ impl Kind for TaskKind {
             .with_checkout(loading.root)
             .with_guidance(loading.root)?;
         files.planning.extend(tasks.project_context.clone());
+        files.rules.clone_from(&tasks.project_context);
         Ok(Loaded { files, checks, ..Loaded::new(tasks) })
     }
 }

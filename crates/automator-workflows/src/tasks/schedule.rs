@@ -57,6 +57,13 @@ impl Turn {
         Ok(Self::deserialize(&step.detail)?)
     }
 
+    /// Whether this is a review of code after which no step owes one.
+    fn is_last_review(&self, state: &State<'_>) -> bool {
+        let Duty::Review { step, kind } = self.duty else { return false };
+        let mut later = state.steps.iter().skip_while(|it| it.number != step).skip(1);
+        kind != ReviewKind::Plan && !later.any(|it| state.owes_any(it, &self.ledger))
+    }
+
     /// A worker without progress and a review without a verdict are failed attempts, so the
     /// engine enforces both limits.
     pub fn into_step(self, limits: Limits, state: &State<'_>) -> Result<Step> {
@@ -76,6 +83,7 @@ impl Turn {
         let mut step = Step::new(name, Actor::Agent, tries, WhenSpent::SetAside);
         step.follows_code =
             name == REVIEW && state.steps.iter().all(|it| state.is_finished(it.number));
+        step.after_checks = self.is_last_review(state);
         step.detail = serde_json::to_value(self)?;
         Ok(step)
     }

@@ -242,3 +242,62 @@ fn clean_keeps_a_checkpoint_with_an_ignored_file_that_no_commit_has() {
     assert_eq!(project.git(["show", &format!("{kept}:src/lib/money.sh")]), "round\n");
     assert_noticed(&project, "1.1", kept);
 }
+
+#[test]
+fn what_the_checks_wrote_before_a_kill_is_not_committed() {
+    let project = stories(&[CART]);
+    let (reached, open) = (project.dir().join("reached"), project.dir().join("open"));
+    let check = format!(
+        "test ! -e src || {{ : >result.txt; : >'{reached}'; until test -e '{open}'; do sleep 0.02; done; }}"
+    );
+    let run = project.command(run_with(&["--verify", &check])).start();
+    automator_testkit::wait_for("the check", || reached.exists());
+    run.kill();
+    std::fs::write(open, "").unwrap();
+    project.run(["resume", "--yes"]).success();
+    assert!(has_landed(&project, "src") && !has_landed(&project, "result.txt"));
+}
+
+#[test]
+fn a_fix_is_told_the_projects_rules_and_a_pointer_is_named() {
+    let project = stories(&[CART]);
+    project.write("docs/project-context.md", "Use tabs.\n");
+    project.commit_all();
+    let dev =
+        "work; put src/total.txt BUG; put logo.png 'version https://git-lfs.github.com/spec/v1'";
+    project.script([Rule::on("dev", dev), Rule::on("fix", "put src/total.txt mended")]);
+    project.run(run_with(&["--verify", NO_BUG])).success();
+    assert!(project.launches_of("fix")[0].prompt.contains("`docs/project-context.md`"));
+    assert_noticed(&project, "1.1", "in the place of their content: logo.png");
+}
+
+#[test]
+fn no_review_is_paid_for_a_secret_where_there_are_no_checks() {
+    for flags in [&[][..], &["--no-checks"]] {
+        let project = stories(&[CART]);
+        let dev = format!("work; put src/pay.js \"const token = '{}';\"", lookalike_token());
+        project.script([Rule::on("dev", &dev), Rule::on("fix", "put src/pay.js mended")]);
+        project.run(run_with(flags)).success();
+        assert_eq!(project.steps(), ["dev 1-1-cart", "fix 1-1-cart", "review 1-1-cart"]);
+    }
+}
+
+#[test]
+fn hidden_code_is_back_in_the_checkout_after_a_kill() {
+    let project = stories(&[CART]);
+    project.write(".git/info/exclude", "*.local.sh\n");
+    project.script([Rule::on("dev", "work; put new.local.sh agents")]);
+    let (reached, open) = (project.dir().join("reached"), project.dir().join("open"));
+    let check = format!(
+        "test ! -e src || {{ : >'{reached}'; until test -e '{open}'; do sleep 0.02; done; }}"
+    );
+    let run = project.command(run_with(&["--in-place", "--verify", &check])).start();
+    automator_testkit::wait_for("the check", || reached.exists());
+    run.kill();
+    assert!(!project.exists("new.local.sh"));
+    project.write("mine.local.sh", "mine\n");
+    std::fs::write(open, "").unwrap();
+    project.script([Rule::on("review", "work; put src/more.txt more")]);
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.read("new.local.sh") + &project.read("mine.local.sh"), "agents\nmine\n");
+}

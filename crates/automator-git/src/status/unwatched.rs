@@ -1,0 +1,35 @@
+//! Tracked files that git was told not to look at, so that no status shows their changes.
+
+use camino::Utf8PathBuf;
+
+use crate::paths::records;
+use crate::{Repo, Result};
+
+impl Repo {
+    /// The files marked `--skip-worktree` or `--assume-unchanged`, but for those that a sparse
+    /// checkout leaves out.
+    pub fn unwatched(&self) -> Result<Vec<Utf8PathBuf>> {
+        let listing = self.git(&["ls-files", "-v", "-z"]).run()?;
+        let entries = records(&listing).filter_map(|record| record.split_once(' '));
+        let marked = entries.filter(|(tag, _)| matches!(*tag, "S" | "s" | "h"));
+        let (mut names, absent): (Vec<_>, Vec<_>) =
+            marked.map(|(_, name)| name).partition(|name| self.holds_file(name));
+        let is_sparse = || self.git(&["config", "--bool", "core.sparseCheckout"]).ask();
+        if !absent.is_empty() && is_sparse()?.as_deref() != Some("true") {
+            names.extend(absent);
+        }
+        Ok(self.paths_of(names))
+    }
+
+    /// Takes both marks off these files.
+    pub fn watch(&self, paths: &[Utf8PathBuf]) -> Result<()> {
+        let writer = self.writer()?;
+        // One command heeds only one of the two.
+        for flag in ["--no-skip-worktree", "--no-assume-unchanged"] {
+            writer
+                .git_fed(&["update-index", flag, "-z", "--stdin"], self.names_of(paths))?
+                .run()?;
+        }
+        Ok(())
+    }
+}
