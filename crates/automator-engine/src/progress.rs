@@ -102,8 +102,8 @@ pub struct Seen {
     /// The user's stash entries when the item opened, and those of them that its agents popped.
     pub(crate) stash: Vec<CommitId>,
     pub(crate) popped: Vec<CommitId>,
-    /// A checkpoint holds a secret that the gate refused.
-    pub(crate) had_secret: bool,
+    /// The weakened old tests and checks, as the last reviewer was told of them.
+    pub(crate) reviewed: Fingerprints,
     /// The checks that failed, and then passed alone on the same code.
     pub(crate) flaky: BTreeSet<String>,
     /// The attempt in which each check first failed.

@@ -5,22 +5,20 @@ use camino::{Utf8Component, Utf8Path};
 
 use super::Refusal;
 use super::edits::Edit;
-use crate::tree::Workspace;
+use crate::tree::{Workspace, new_secrets};
 use crate::workflow::Tree;
 
 /// What a file held before the item is not the item's doing, and passes.
 pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Option<Refusal> {
-    let gate = &workspace.engine().gate;
+    let (gate, base) = (&workspace.engine().gate, workspace.base.git.head.as_ref());
     let (mut secrets, mut marked, mut links) = (Vec::new(), Vec::new(), Vec::new());
     for Edit { path, before, after } in edits.iter().filter(|edit| !(gate.is_allowed)(&edit.path)) {
         let (before, Some(after)) = (before.as_deref().unwrap_or_default(), after) else {
             continue;
         };
-        for found in gate.secrets.find(path, after) {
-            if !before.contains(&found.text) && !is_committed(workspace, &found.text) {
-                secrets.push(format!("{path}:{} has {}", found.line, found.what));
-            }
-        }
+        let found =
+            workspace.repo.iter().flat_map(|repo| new_secrets(gate, (repo, base), path, after));
+        secrets.extend(found.map(|found| format!("{path}:{} has {}", found.line, found.what)));
         if conflicts_in(path, after) > conflicts_in(path, before) {
             marked.push(path.clone());
         }
@@ -35,17 +33,6 @@ pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Option<Refus
     } else {
         (!links.is_empty()).then_some(Refusal::LinksOut(links))
     }
-}
-
-/// A value that the project has committed already, as in a tracked `.env.test`, is no secret.
-fn is_committed(workspace: &Workspace<'_>, text: &str) -> bool {
-    let (Some(repo), Some(base)) = (&workspace.repo, &workspace.base.git.head) else {
-        return false;
-    };
-    // Each line would be sought by itself, and a key's first line is the same in all keys.
-    !text.contains('\n')
-        && !text.contains("PRIVATE KEY")
-        && repo.has_text(base, text).unwrap_or(false)
 }
 
 /// The files that hold a pointer which git did not write there. One that is only moved, in a tree

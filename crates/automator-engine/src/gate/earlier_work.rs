@@ -6,10 +6,10 @@ use automator_git::{Changes, CommitId};
 use camino::Utf8PathBuf;
 
 use super::Refusal;
-use super::edits::text;
 use super::stash::stashed;
 use crate::Result;
 use crate::tree::Workspace;
+use crate::tree::text;
 use crate::words::{listed, shown};
 use crate::workflow::{Footprint, Tree};
 

@@ -4,11 +4,8 @@ use automator_git::{Changes, CommitId};
 use camino::Utf8PathBuf;
 
 use crate::Result;
-use crate::tree::Workspace;
+use crate::tree::{LARGEST_TEXT, Workspace, text};
 use crate::workflow::Tree;
-
-/// A larger file is data, and is not read.
-const LARGEST_TEXT: u64 = 2 << 20;
 
 /// One changed file. Bytes that are no text count as an empty file.
 pub(crate) struct Edit {
@@ -49,10 +46,4 @@ pub(super) fn edits_since(
         });
     }
     Ok(edits)
-}
-
-/// Git may store other line ends than the tree has.
-pub(super) fn text(bytes: &[u8]) -> String {
-    let text = automator_text::Text::decode(bytes);
-    if text.as_str().contains('\0') { String::new() } else { text.as_str().replace("\r\n", "\n") }
 }

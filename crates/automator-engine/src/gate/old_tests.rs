@@ -1,6 +1,6 @@
 //! What an item has done to the tests that were there before it, and to the checks' definition.
 
-use automator_git::{CommitId, Fingerprints};
+use automator_git::{Changes, CommitId, Fingerprints};
 use automator_toolchain::{
     TestChange, changes_checks, is_test_file, leaves_discovery, narrows_discovery, test_change,
 };
@@ -22,6 +22,11 @@ enum Touch<'a> {
 }
 
 impl Touch<'_> {
+    /// Whether fewer tests may run now. Edits, renames and a first configuration are everyday work.
+    fn weakens(&self) -> bool {
+        !matches!(self, Self::Changed(TestChange::Edited) | Self::Moved(_) | Self::NewDefinition)
+    }
+
     fn words(&self) -> String {
         match self {
             Self::Changed(change) => format!("an old test changed: {change}"),
@@ -63,6 +68,17 @@ fn touch<'a>(workspace: &Workspace<'_>, edit: &Edit, edits: &'a [Edit]) -> Optio
 pub(super) fn touched(workspace: &Workspace<'_>, edits: &[Edit]) -> Vec<(Utf8PathBuf, String)> {
     let named = |edit: &Edit| Some((edit.path.clone(), touch(workspace, edit, edits)?.words()));
     edits.iter().filter_map(named).collect()
+}
+
+/// Those of them through which fewer tests may run, as they are now.
+pub(crate) fn weakened(workspace: &Workspace<'_>, changes: &Changes) -> Result<Fingerprints> {
+    let (repo, edits) = (workspace.repo()?, super::edits::edits(workspace, changes)?);
+    let weakens = |edit: &&Edit| touch(workspace, edit, &edits).is_some_and(|it| it.weakens());
+    Ok(edits
+        .iter()
+        .filter(weakens)
+        .map(|it| (it.path.clone(), repo.fingerprint(&it.path)))
+        .collect())
 }
 
 fn change_of(

@@ -11,7 +11,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
-use self::redact::redaction;
+pub(crate) use self::redact::{LARGEST_TEXT, new_secrets, text};
+use self::redact::{redaction, save_inner};
 use super::base::Base;
 use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
@@ -124,13 +125,6 @@ impl Inventory {
             copy_into_lane(repo.top(), &private_folder(run, turn), &path)?;
         }
         let name = format!("{}/{turn}", run.name());
-        let inner = automator_git::save_inner_work(
-            repo,
-            checkout,
-            &self.repositories,
-            &Repo::saved_ref(&name),
-            &is_env_file,
-        )?;
         let is_tracked = |path: &Utf8Path| {
             baseline.head.as_ref().is_some_and(|head| repo.has_path(head, path).unwrap_or(false))
         };
@@ -141,6 +135,7 @@ impl Inventory {
         };
         let (changes, ignored) = (&self.changes, &self.ignored[..]);
         let (tree, files) = ((repo, baseline.head.as_ref()), changes.work.iter().chain(ignored));
+        let inner = save_inner(gate, tree, checkout, &self.repositories, (run, turn))?;
         let redaction = redaction(gate, tree, changes.head.as_ref(), files, (run, turn))?;
         let redacted = redaction.originals.as_deref().map(|folder| (&redaction.files[..], folder));
         let saving = Saving { baseline, changes, ignored, inner, earlier, is_private: &is_private };

@@ -152,6 +152,10 @@ impl Tree for Workspace<'_> {
         Ok(self.changes().map_err(for_workflow)?.work)
     }
 
+    fn marked_in_checkout(&self) -> workflow::Result<Vec<Utf8PathBuf>> {
+        super::stray_marks::in_checkout(self).map_err(for_workflow)
+    }
+
     fn is_ignored(&self, path: &Utf8Path) -> workflow::Result<bool> {
         self.repo.as_ref().map_or(Ok(false), |repo| repo.is_ignored(path).map_err(for_workflow))
     }

@@ -95,9 +95,6 @@ pub struct End<'a> {
     pub report: &'a str,
     /// The question that those end with.
     pub question: Option<&'a str>,
-    /// For an item in a lane, the whole paths of the [marks](super::Footprint::marks) that were
-    /// written in the user's checkout during the attempt, and that no commit there has.
-    pub marked_in_checkout: Vec<Utf8PathBuf>,
     /// A private folder of this attempt, for a copy of anything that the proof must overwrite.
     pub folder: &'a Utf8Path,
     /// Tells the user something, whatever the verdict.
@@ -115,16 +112,7 @@ impl<'a> End<'a> {
         folder: &'a Utf8Path,
         remarks: &'a RefCell<Vec<String>>,
     ) -> Self {
-        Self {
-            before,
-            clean,
-            report,
-            question: None,
-            marked_in_checkout: Vec::new(),
-            folder,
-            remarks,
-            findings: Rc::default(),
-        }
+        Self { before, clean, report, question: None, folder, remarks, findings: Rc::default() }
     }
 
     /// Tells the user something, whatever the verdict.

@@ -24,6 +24,12 @@ pub trait Tree {
     /// A value that moves whenever the content of the item's changes does, leaving out the paths
     /// for which `ignore` is true.
     fn fingerprint(&self, ignore: &dyn Fn(&Utf8Path) -> bool) -> Result<String>;
+
+    /// For an item in a lane, the whole paths of the [marks](super::Footprint::marks) that were
+    /// written in the user's checkout during the running attempt, and that no commit there has.
+    fn marked_in_checkout(&self) -> Result<Vec<Utf8PathBuf>> {
+        Ok(Vec::new())
+    }
 }
 
 /// An open item in its tree.

@@ -140,6 +140,7 @@ pub(super) fn take_back_marks(
     before: &FileSet,
     end: &End<'_>,
 ) -> Result<()> {
+    let in_checkout = site.tree.marked_in_checkout()?;
     let others = list.others().iter().filter(|task| !task.done);
     let tasks = list.folders().chain(others.map(|task| (&task.id, task.folder.as_path())));
     for (id, folder) in tasks.filter(|(_, folder)| before.get(&folder.join(DONE_FILE)).is_none()) {
@@ -148,8 +149,8 @@ pub(super) fn take_back_marks(
             withdraw(&marker, &end.folder.join(format!("{id}{DONE_FILE}")))?;
             end.remark(format!("removed the {DONE_FILE} that an agent wrote for {id}"));
         }
-        let marks = &end.marked_in_checkout;
-        if let Some(stray) = marks.iter().find(|it| it.ends_with(folder.join(DONE_FILE)))
+
+        if let Some(stray) = in_checkout.iter().find(|it| it.ends_with(folder.join(DONE_FILE)))
             && (site.item.id == id.as_str() || !is_runners(stray, id))
         {
             let kept = end.folder.join(format!("{id}-in-checkout{DONE_FILE}"));

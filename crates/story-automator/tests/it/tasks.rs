@@ -291,3 +291,34 @@ fn a_worker_is_told_each_check_once() {
     project.run(RUN).success();
     assert_eq!(project.launches()[0].prompt.matches("test -d tasks").count(), 1);
 }
+
+#[test]
+fn the_checks_come_before_the_last_review_and_a_reviewed_deletion_buys_no_audit() {
+    let project = project();
+    project.write("tests/old.test.js", "test('adds', () => expect(1).toBe(1));\n");
+    project.add_task(Task::new("AB-1").steps(3).review_level(2));
+    project.script([
+        Rule::on("task", "work; rm -f tests/old.test.js; test -e src/mended || put src/bug BUG"),
+        Rule::on("fix", "mv src/bug src/mended"),
+    ]);
+    project.command(RUN).args(["--verify", "test ! -e src/bug"]).run().success();
+    let steps = project.steps();
+    let last = ["task AB-1", "fix AB-1", "task-review AB-1", "task AB-1"];
+    assert_eq!(steps[steps.len() - 4..], last, "{steps:?}");
+}
+
+#[test]
+fn an_unreviewed_deletion_is_audited_and_a_done_in_the_checkout_is_not_believed() {
+    let project = project();
+    project.write("tests/old.test.js", "test('adds', () => expect(1).toBe(1));\n");
+    let [first, second] = ["AB-1", "AB-2"].map(|id| project.add_task(Task::new(id).steps(1)));
+    let root = project.root();
+    let careless = format!(
+        "work; rm tests/old.test.js; put '{root}/{first}/.DONE' done; put '{root}/{second}/.DONE' done"
+    );
+    project.script([Rule::on("task", &careless).item("AB-1")]);
+    project.run(RUN).success().says("that AB-2 got in your checkout");
+    assert_eq!(project.steps(), ["task AB-1", "audit AB-1", "task AB-2"]);
+    assert!(project.launches_of("audit")[0].prompt.contains("tests/old.test.js"));
+    assert_eq!(project.git_status(), "");
+}

@@ -1,11 +1,13 @@
 //! Keeps the secrets in an item's files out of its checkpoints. The ref gets `[secret]` in their
 //! place, and the run's private folder gets the true files.
 
-use automator_git::{CommitId, Repo};
+use std::cell::RefCell;
+
+use automator_git::{CommitId, InnerWork, Repo};
 use automator_runs::RunFolder;
 use automator_secrets::{Finding, REDACTED};
 use automator_text::Text;
-use automator_toolchain::copy_into_lane;
+use automator_toolchain::{copy_into_lane, is_env_file};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{GateSettings, Result};
@@ -63,11 +65,7 @@ pub(super) fn redaction<'p>(
 ) -> Result<Redaction> {
     let mut redaction = Redaction::default();
     for path in paths {
-        let place = repo.root().join(path);
-        if !place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_TEXT) {
-            continue;
-        }
-        let mut text = text(&automator_fs::read_if_present(&place)?.unwrap_or_default());
+        let mut text = text_of(&repo.root().join(path))?;
         let mut found = new_secrets(gate, (repo, base), path, &text);
         if !found.is_empty() {
             // One secret may be part of another.
@@ -77,14 +75,8 @@ pub(super) fn redaction<'p>(
         }
     }
     if !redaction.files.is_empty() {
-        // Each save has a folder of its own, so that an earlier one can still be made whole.
-        let saves = run.path().join("kept").join(format!("{turn}-secrets"));
-        let folder = saves.join((automator_fs::list(&saves)?.len() + 1).to_string());
-        automator_fs::create_private_dir(&folder)?;
-        for path in redaction.files.iter().filter_map(|(path, _)| repo.from_top(path)) {
-            copy_into_lane(repo.top(), &folder, &path)?;
-        }
-        redaction.originals = Some(folder);
+        let paths = redaction.files.iter().map(|(path, _)| path);
+        redaction.originals = Some(keep(repo, paths, (run, turn))?);
     }
     if let Some(head) = head.filter(|head| Some(*head) != base) {
         let is_told = |(_, message): &(_, String)| !gate.secrets.hidden_in(message).is_empty();
@@ -96,4 +88,62 @@ pub(super) fn redaction<'p>(
             || repo.added_by_commits(base, head)?.iter().any(is_added);
     }
     Ok(redaction)
+}
+
+/// Saves the work in these inner repositories without their env files, and without the uncommitted
+/// files that hold a secret. The latter are kept, and come back with the work.
+pub(super) fn save_inner(
+    gate: &GateSettings,
+    (repo, base): (&Repo, Option<&CommitId>),
+    checkout: &Repo,
+    repositories: &[Utf8PathBuf],
+    (run, turn): (&RunFolder, &str),
+) -> Result<Vec<InnerWork>> {
+    let secret = RefCell::new(Vec::new());
+    let is_withheld = |path: &Utf8Path| {
+        let text = text_of(&repo.root().join(path)).unwrap_or_default();
+        let has_secret = !new_secrets(gate, (repo, base), path, &text).is_empty();
+        secret.borrow_mut().extend(has_secret.then(|| path.to_owned()));
+        has_secret || is_env_file(path)
+    };
+    let reference = Repo::saved_ref(&format!("{}/{turn}", run.name()));
+    let mut saved =
+        automator_git::save_inner_work(repo, checkout, repositories, &reference, &is_withheld)?;
+    let secret = secret.into_inner();
+    if secret.is_empty() {
+        return Ok(saved);
+    }
+    let folder = keep(repo, secret.iter(), (run, turn))?;
+    for path in &secret {
+        // Outer repositories come first, so the last one that has the file is its own.
+        if let Some(work) = saved.iter_mut().rfind(|work| path.starts_with(&work.path))
+            && let (Ok(name), Some(from_top)) = (path.strip_prefix(&work.path), repo.from_top(path))
+        {
+            work.copies.push((name.to_owned(), folder.join(from_top)));
+        }
+    }
+    Ok(saved)
+}
+
+fn text_of(place: &Utf8Path) -> Result<String> {
+    if !place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_TEXT) {
+        return Ok(String::new());
+    }
+    Ok(text(&automator_fs::read_if_present(place)?.unwrap_or_default()))
+}
+
+/// Copies the true files, and gives their folder. Each save has a folder of its own, so that an
+/// earlier one can still be made whole.
+fn keep<'p>(
+    repo: &Repo,
+    paths: impl Iterator<Item = &'p Utf8PathBuf>,
+    (run, turn): (&RunFolder, &str),
+) -> Result<Utf8PathBuf> {
+    let saves = run.path().join("kept").join(format!("{turn}-secrets"));
+    let folder = saves.join((automator_fs::list(&saves)?.len() + 1).to_string());
+    automator_fs::create_private_dir(&folder)?;
+    for path in paths.filter_map(|path| repo.from_top(path)) {
+        copy_into_lane(repo.top(), &folder, &path)?;
+    }
+    Ok(folder)
 }
