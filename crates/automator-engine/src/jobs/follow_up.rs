@@ -1,6 +1,6 @@
 //! What the engine adds to the proof of a workflow's step.
 
-use automator_core::Proof;
+use automator_core::{Outcome, Proof, Tries};
 
 use super::find_tree;
 use crate::gate::{check_names, inspect_early, old_tests};
@@ -36,10 +36,16 @@ pub(super) fn add_steps(context: &ItemContext, proof: &mut Proof) -> Result<()> 
         context.remember(|seen| seen.reviewed = weakened);
     }
     // An earlier review may judge work that is half done, on which the checks rightly fail.
-    if (needs_checks && !check_names(workspace).is_empty())
-        || (is_reviewed && inspect_early(workspace, changes)?.is_some())
-    {
+    if needs_checks && !check_names(workspace).is_empty() {
         proof.next.insert(0, steps::verify(engine));
+    } else if is_reviewed
+        && let Some(refusal) = inspect_early(workspace, changes)?
+        && let Outcome::Unproven { reason } = refusal.outcome()
+    {
+        // The step that runs the checks would do this, but a run without checks leaves it out.
+        let mut fix = steps::fix(Tries::Total(1));
+        fix.feedback = Some(reason);
+        proof.next.insert(0, fix);
     }
     if may_need_audit {
         let reviewed = context.turn.borrow().seen.reviewed.clone();
