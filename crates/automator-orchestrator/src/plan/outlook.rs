@@ -66,7 +66,7 @@ impl Estimate {
 pub(crate) fn look_ahead(context: &Context) -> (Outlook, Vec<Gain>) {
     let (mut run, now) = (Run::default(), Timestamp::now());
     run.apply(&Record::new(now, Event::Planned { items: context.plan.clone() }));
-    let timing = timing_of(&context.spec, earlier_times(context));
+    let timing = timing_of(&context.spec, earlier_times(&context.project, &context.work.kind));
     let schedule = Schedule::new(&run, now, &timing, &context.waived());
     (outlook(context, &schedule), gains(context, &schedule))
 }

@@ -7,7 +7,7 @@ use automator_state::Column;
 use automator_workflows::kind::KindSpec;
 use jiff::SignedDuration;
 
-use crate::plan::context::Context;
+use crate::project::dir::ProjectDir;
 use crate::record::journal::RunState;
 
 /// A journal can be long, so no more than these are searched for a run of the same kind.
@@ -42,13 +42,13 @@ pub(crate) fn timing_of(spec: &KindSpec, earlier: StepTimes) -> Timing {
 
 /// What the project's runs of this kind have measured. Each run's journal begins with the times of
 /// those before it, so the latest one is enough. One that cannot be read costs only an estimate.
-pub(crate) fn earlier_times(context: &Context) -> StepTimes {
-    let mut folders = context.project.store().runs().unwrap_or_default();
+pub(crate) fn earlier_times(project: &ProjectDir, kind: &str) -> StepTimes {
+    let mut folders = project.store().runs().unwrap_or_default();
     folders.sort_by_cached_key(|folder| {
         Reverse(folder.journal().metadata().and_then(|file| file.modified()).ok())
     });
     let runs = folders.iter().take(MOST_JOURNALS).filter_map(|it| RunState::read(it).ok()?);
-    runs.filter(|run| run.work.as_ref().is_some_and(|work| work.kind == context.work.kind))
+    runs.filter(|run| run.work.as_ref().is_some_and(|work| work.kind == kind))
         .map(|run| run.setup.earlier_times.followed_by(run.progress.run.step_times()))
         .find(|times| !times.is_empty())
         .unwrap_or_default()

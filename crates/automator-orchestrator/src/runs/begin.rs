@@ -54,7 +54,7 @@ pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
         created_at: draft.created_at,
         label: draft.label.clone(),
         title: draft.title.clone(),
-        earlier_times: earlier_times(context),
+        earlier_times: earlier_times(&context.project, &context.work.kind),
         delivery: context.delivery.clone(),
         backlog: backlog(context),
         ..Setup::default()
