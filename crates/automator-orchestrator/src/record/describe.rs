@@ -1,6 +1,8 @@
 //! An event as words and as JSON, the same for every display.
 
-use automator_core::{Answer, Ending, Event, ItemFinding, Outcome, Record, Said, Stop, Usage};
+use automator_core::{
+    Answer, Ending, Event, ItemFinding, ORDER, Outcome, Record, Said, Stop, Usage,
+};
 use automator_text::printable;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -26,7 +28,9 @@ pub fn describe(record: &Record) -> Option<String> {
             let line = |finding: &ItemFinding| format!("{}: {finding}", finding.kind.words());
             each(item.as_str(), findings.iter().map(line).collect())?
         }
-        Event::StepSkipped { item, step, reason } => format!("{item} {step}: skipped: {reason}"),
+        // The end of its one attempt has said it all.
+Event::StepSkipped { item, .. } if *item == ORDER => return None,
+Event::StepSkipped { item, step, reason } => format!("{item} {step}: skipped: {reason}"),
         Event::AgentHeld { agent, until: Some(until), reason } => {
             format!("{agent} waits until {}: {reason}", clock(*until, record.time))
         }

@@ -36,6 +36,7 @@ struct Before {
 fn step(settings: &Settings, purpose: Purpose) -> Step {
     let mut step = settings.step("build");
     step.detail = json!(purpose);
+    step.follows_code = matches!(purpose, Purpose::FollowUp(_));
     step
 }
 

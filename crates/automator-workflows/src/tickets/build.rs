@@ -34,6 +34,7 @@ impl Purpose {
         let tries = Tries::PerAgent(policy.workflow.crash.attempts());
         let mut step = Step::new(BUILD, Actor::Agent, tries, WhenSpent::SetAside);
         step.detail = json!(self);
+        step.follows_code = matches!(self, Self::FollowUp(_));
         step
     }
 }
