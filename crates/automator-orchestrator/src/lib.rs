@@ -53,6 +53,7 @@ pub use automator_text::{Diagnostic, Position, legible, one_line, printable, sho
 pub use automator_workflows::bmad::{BoardStory, Selection, StoryList};
 pub use automator_workflows::checklists::{GroupList, ListedGroup};
 pub use automator_workflows::kind::{BacklogList, BacklogRow, Diagnosis, Finding, Grade, Severity};
+pub use automator_workflows::tickets::{ListedTicket, TicketList};
 pub use doctor::checkup::Checkup;
 pub use error::{Error, Result};
 pub use plan::infer::DependencyDraft;

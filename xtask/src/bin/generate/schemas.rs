@@ -1,8 +1,8 @@
 //! JSON Schemas of the policy and of what `--json` prints.
 
 use automator_orchestrator::{
-    Checkup, GroupList, Initialized, Record, Report, Status, StoryList, Validation, flows,
-    policy_schema, tasks,
+    Checkup, GroupList, Initialized, Record, Report, Status, StoryList, TicketList, Validation,
+    flows, policy_schema, tasks,
 };
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -63,6 +63,7 @@ pub(crate) fn files() -> Result<Files> {
 enum Stories {
     Board(StoryList),
     Checklist(GroupList),
+    Tickets(TicketList),
 }
 
 fn printed<T: JsonSchema>() -> Value {
