@@ -141,7 +141,7 @@ impl Undo<'_> {
             }
         }
         let mut workspace = self.visit.make(lane, self.tip)?;
-        // A board that no commit holds is needed to read the item's marks.
+        // A shared file that no commit holds may be needed to read the item's marks.
         for path in workspace.engine().files.shared_paths() {
             let (ours, theirs) = (workspace.root().join(&path), checkout.root().join(&path));
             if !ours.exists() {

@@ -129,6 +129,9 @@ fn morning() {
     let mut page = Reader::of_page(&project, "morning.md");
     project.run(["run", "--yes"]).exits(3);
     page.up_to("resume").in_shell().run().exits(3);
+    let undo = page.up_to("undo");
+    project.run(["resume", "--yes"]).exits(3);
+    undo.in_shell().run().success();
     let run = page.up_to("run");
     project.run(["abort"]).success();
     project.commit_all();
