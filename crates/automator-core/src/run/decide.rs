@@ -98,7 +98,9 @@ impl Run {
                 Ok(worker) => Some(worker),
                 Err(instead) => return *instead,
             },
-            Actor::Git if !state.stands_on.is_empty() => return Move::Follow,
+            Actor::Git if !state.stands_on.is_empty() || self.must_give_way(state, now, rules) => {
+                return Move::Follow;
+            }
             Actor::Git if self.running().any(|(step, _)| step.actor == Actor::Git) => {
                 return Move::Wait;
             }
@@ -106,6 +108,17 @@ impl Run {
         };
         let (attempt, number) = (self.last_attempt.next(), current.failures + 1);
         Move::Make(Event::AttemptStarted { item, step, attempt, number, worker })
+    }
+
+    /// Each landing may undo the mending of an item that conflicts, until that one has no attempt
+    /// left. So one that keeps failing to land goes next, unless it has to wait for an agent.
+    fn must_give_way(&self, state: &ItemState, now: Timestamp, rules: &Rules) -> bool {
+        let is_on_its_way = |other: &ItemState| match other.phase {
+            Phase::Ready => matches!(self.next_move(other, now, rules), Move::Make(_)),
+            _ => other.running().is_some(),
+        };
+        !state.keeps_failing_to_land()
+            && self.open_items().filter(|other| other.keeps_failing_to_land()).any(is_on_its_way)
     }
 
     fn choose_worker(

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::Heard;
 use super::pace::Stopwatch;
-use crate::{AttemptId, Fault, Item, ItemId, ORDER, Outcome, Step, Usage, WhenSpent, Worker};
+use crate::{
+    Actor, AttemptId, Fault, Item, ItemId, ORDER, Outcome, Step, Usage, WhenSpent, Worker,
+};
 
 /// A step may start afresh this often for free. More is taken as the item's own fault, so that a
 /// story that always fills the context cannot spend for ever.
@@ -212,6 +214,10 @@ impl ItemState {
     /// Whether this stands for the question about the run's order, and is no item of the plan.
     pub fn is_inference(&self) -> bool {
         self.item.id == ORDER
+    }
+
+    pub(super) fn keeps_failing_to_land(&self) -> bool {
+        self.steps.iter().any(|state| state.step.actor == Actor::Git && state.failures >= 2)
     }
 
     /// Whether it is done or skipped.

@@ -1,8 +1,8 @@
 //! Assumed, inferred and answered dependencies.
 
-use automator_core::{Answer, Ending, Event, Inferred, Item, Outcome, Phase};
+use automator_core::{Answer, Ending, Event, Inferred, Item, Outcome, Phase, Tries};
 
-use crate::sim::{Sim, item, proven};
+use crate::sim::{Sim, item, proven, steps, unproven};
 
 /// Each item is assumed to need the one before it.
 fn chain(mut items: Vec<Item>, draft: &[(&str, &[&str])]) -> Sim {
@@ -131,4 +131,26 @@ fn what_stands_on_an_item_that_is_set_aside_waits_and_buys_no_step_again() {
     assert_eq!(sim.run.item(&"b".into()).unwrap().lost_footing, ["a"]);
     assert_eq!(sim.finish(|_, _, _, _| proven()).0, Ending::Complete);
     assert_eq!((done(&sim), launches_of(&sim, "b dev")), (vec!["b", "c"], 1));
+}
+
+#[test]
+fn an_item_that_keeps_conflicting_is_not_overtaken_again() {
+    let mut sim = Sim::new(vec![item("a", &[]), item("b", &[])], false);
+    sim.rules.lanes = 2;
+    let [dev, auto, _, mut commit] = steps().try_into().unwrap();
+    commit.repairs = vec![dev.clone(); 3];
+    commit.repairs[0].tries = Tries::Total(3);
+    // The second item is ready to land while the first is being mended for the second time.
+    for (lane, id, steps) in
+        [(1, "a", vec![commit.clone()]), (2, "b", [vec![auto; 6], vec![commit]].concat())]
+    {
+        sim.record(Event::ItemStarted { item: id.into(), lane: Some(lane) });
+        sim.record(Event::ItemOpened { item: id.into(), steps, baseline: ().into() });
+    }
+    let mut conflicts = 0..2;
+    sim.finish(|item, step, _, _| match (item, step) {
+        ("a", "commit") if conflicts.next().is_some() => unproven(),
+        _ => proven(),
+    });
+    assert_eq!(done(&sim), ["a", "b"]);
 }
