@@ -8,6 +8,10 @@ use clap::{Arg, Command};
 /// The argument by which a command says that it forwards.
 const FORWARDED: &str = "forwarded";
 
+/// Flags that a flow shares with `run`, has no use for, and that its steps may well have.
+const FOR_THE_STEPS: [&str; 6] =
+    ["--branch", "--pr", "--overlap", "--in-order", "--in-place", "--no-checks"];
+
 /// Any other command line comes back as it is.
 pub fn gather(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let words: Vec<OsString> = words.into_iter().collect();
@@ -29,8 +33,9 @@ fn rearranged(words: &[OsString]) -> Option<Vec<OsString>> {
         } else if let Some(wants_value) = wants_value(command, word) {
             own.push(word);
             own.extend(rest.next_if(|_| wants_value));
+        } else if !forwards(command) {
+            return None;
         } else {
-            command.get_arguments().find(|arg| arg.get_id() == FORWARDED)?;
             forwarded.push(word);
             forwarded.extend(rest.next_if(|next| !word.contains('=') && !next.starts_with('-')));
         }
@@ -41,18 +46,25 @@ fn rearranged(words: &[OsString]) -> Option<Vec<OsString>> {
     })
 }
 
+fn forwards(command: &Command) -> bool {
+    command.get_arguments().any(|arg| arg.get_id() == FORWARDED)
+}
+
 fn is_flag(word: &str) -> bool {
     word.starts_with('-') && word != "-"
 }
 
 /// Whether the next word is this flag's value. `None` if the command does not know the flag.
 fn wants_value(command: &Command, word: &str) -> Option<bool> {
+    let name = word.split_once('=').map_or(word, |(name, _)| name);
+    if forwards(command) && FOR_THE_STEPS.contains(&name) {
+        return None;
+    }
     let takes_value = |is_it: &dyn Fn(&Arg) -> bool| {
         command.get_arguments().find(|arg| is_it(arg)).map(|arg| arg.get_action().takes_values())
     };
-    if let Some(long) = word.strip_prefix("--") {
-        let name = long.split_once('=').map_or(long, |(name, _)| name);
-        return Some(takes_value(&|arg| arg.get_long() == Some(name))? && name == long);
+    if let Some(long) = name.strip_prefix("--") {
+        return Some(takes_value(&|arg| arg.get_long() == Some(long))? && name == word);
     }
     let mut letters = word.chars().skip(1);
     while let Some(letter) = letters.next() {

@@ -36,7 +36,7 @@ impl<'a> Names<'a> {
                     found.extend((!found.contains(&item)).then_some(item));
                     other_words = 0;
                 }
-                // Two words may stand between the ids of a list, as in `and task`.
+                // Two words may stand between the ids of a list, as in `and item`.
                 None if other_words == 2 => break,
                 None => other_words += usize::from(!found.is_empty()),
             }
@@ -62,8 +62,8 @@ mod tests {
         let plan = Plan::new(ids.map(|id| Item::new(id, id)).into()).unwrap();
         for (text, wanted) in [
             ("1.2", "1.2"),
-            ("Story `1-10-pay-by-card`.", "1.10"),
-            ("**1.2** (the cart, unlike 1.1), and story 1.10", "1.2 1.10"),
+            ("Item `1-10-pay-by-card`.", "1.10"),
+            ("**1.2** (the cart, unlike 1.1), and item 1.10", "1.2 1.10"),
             ("1.2, since it has what 1.1 lacks", "1.2"),
             ("the cart (tp-007)", "TP-007"),
             ("1.2a or 1.2.3", ""),

@@ -39,7 +39,7 @@ mod tests {
     #[test]
     fn a_conventional_subject_starts_small_has_no_full_stop_and_is_short() {
         for (subject, wanted) in [
-            ("feat(story-1.2): Pay by Visa.", "feat(story-1.2): pay by Visa"),
+            ("feat(item-1.2): Pay by Visa.", "feat(item-1.2): pay by Visa"),
             ("feat!: API-Keys", "feat!: api-Keys"),
             ("fix(a): Ändere iOS", "fix(a): ändere iOS"),
             ("fix(a): iOS 18", "fix(a): iOS 18"),

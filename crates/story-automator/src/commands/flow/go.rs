@@ -15,7 +15,7 @@ use crate::output::BOLD;
 use crate::run_args::RunArgs;
 
 /// The shared flags that concern commits and stories. A flow has neither.
-const UNUSED: [&str; 11] = [
+const UNUSED: [&str; 13] = [
     "verify",
     "no-checks",
     "pipeline",
@@ -27,6 +27,8 @@ const UNUSED: [&str; 11] = [
     "overlap",
     "allow-dirty",
     "adopt-changes",
+    "branch",
+    "pr",
 ];
 
 fn hide_unused(arg: Arg) -> Arg {
@@ -46,6 +48,8 @@ fn warn_of_unused(app: &App, args: &RunArgs) {
         args.overlap,
         args.allow_dirty,
         args.adopt_changes.is_some(),
+        args.branch.is_some(),
+        args.pr,
     ];
     for (flag, _) in UNUSED.iter().zip(given).filter(|(_, is_given)| *is_given) {
         app.output.warn(&format!(
