@@ -48,7 +48,7 @@ enum Task {
     TestPromises,
     /// Draw 1,000 careless acts and 1,000 honest ones, and see what the gate makes of each
     TestDraws,
-    /// Install the last commit from git, from the archive and as a library, and use each
+    /// Install the last commit from git, from each package and as a library, and use each
     TestInstall(test_install::Args),
     /// Feed the readers many more damaged files than the tests do
     Fuzz(fuzz::Args),
@@ -62,7 +62,7 @@ enum Task {
     Generate(generate::Args),
     /// Remake the pictures under docs/images from a scripted run (Linux)
     Pictures,
-    /// Build the release archive under target/dist
+    /// Build the release archive, the npm package and the Python wheel under target/dist
     Dist,
 }
 

@@ -93,9 +93,9 @@ const TICKETS: Pipeline = Pipeline {
 };
 
 promise_tests!(classic, CLASSIC);
-promise_tests!(build_on_a_board, BUILD_ON_A_BOARD);
-promise_tests!(build_on_a_spec_folder, BUILD_ON_A_SPEC_FOLDER);
-promise_tests!(tasks, TASKS);
+promise_tests!(sampled build_on_a_board, BUILD_ON_A_BOARD);
+promise_tests!(sampled build_on_a_spec_folder, BUILD_ON_A_SPEC_FOLDER);
+promise_tests!(sampled tasks, TASKS);
 promise_tests!(sampled checklist, CHECKLIST);
 promise_tests!(sampled tickets, TICKETS);
 
