@@ -43,7 +43,8 @@ pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
     }
     if let Some(refusal) = refusal {
         workspace.mark(Mark::Unproven)?;
-        return Ok(repeats::unless_repeated(workspace.context, FIX, refusal.outcome()));
+        let outcome = naming_landed_work(workspace, refusal).outcome();
+        return Ok(repeats::unless_repeated(workspace.context, FIX, outcome));
     }
     repeats::forget(workspace.context);
     if offers {
@@ -60,6 +61,16 @@ pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
         workspace.context.remark(format!("its tests could not be tried without it: {error}"));
     }
     Ok(Outcome::Proven(Proof::new(format!("passed {}", names.join(", ")))))
+}
+
+/// The cause of a failure may be in work that the item's agents have never seen.
+fn naming_landed_work(workspace: &Workspace<'_>, refusal: Refusal) -> Refusal {
+    match refusal {
+        Refusal::CheckFailed(evidence) if workspace.base.has_moved => {
+            Refusal::CheckFailed(format!("On top of the work that has landed: {evidence}"))
+        }
+        refusal => refusal,
+    }
 }
 
 fn check(
@@ -154,7 +165,6 @@ pub(super) fn hide_for_the_run(
 fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {
     let (context, engine) = (workspace.context, workspace.engine());
     let lock = || RunBranch::lock(engine, &context.branch, &*context.outbox);
-    let mut has_moved = false;
     for _ in 0..ROUNDS {
         let (tip, base) = (lock()?.tip()?, workspace.base.git.head.clone());
         // A kill may have come after the branch moved.
@@ -171,7 +181,6 @@ fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Resul
             checkpoint(workspace, footprint)?;
             return Ok(Err(refusal));
         }
-        has_moved |= base.as_ref() != Some(&tip);
         let was_rewritten = has_lost_landed_work(workspace, &tip)?;
         let inventory = catch_up(workspace, footprint, &tip)?;
         if was_rewritten {
@@ -185,11 +194,7 @@ fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Resul
         });
         let passed = match gate::judge(workspace, footprint, inventory)? {
             Ok(passed) => passed,
-            Err(Refusal::CheckFailed(evidence)) if has_moved => {
-                let evidence = format!("On top of the work that has landed: {evidence}");
-                return Ok(Err(Refusal::CheckFailed(evidence)));
-            }
-            Err(refusal) => return Ok(Err(refusal)),
+            Err(refusal) => return Ok(Err(naming_landed_work(workspace, refusal))),
         };
         let mut branch = lock()?;
         if branch.land(&tip, &passed, borrowed)? {

@@ -77,6 +77,7 @@ pub(super) fn move_onto(
         |path: &Utf8PathBuf| base.given.get(path).is_none() || given.get(path).is_some();
     base.git.scaffolding.retain(|path, _| is_still_given(path) && !changes.work.contains(path));
     (base.git.head, base.given) = (Some(tip.clone()), given);
+    base.has_moved |= old != *tip;
     base.floor = floor.if_raised();
     base.pending = Some(PendingMove { plan, write, remove });
     workspace.save_base()?;

@@ -32,6 +32,9 @@ pub(crate) struct Base {
     pub messages: Vec<String>,
     /// A move onto a new tip that has begun.
     pub pending: Option<PendingMove>,
+    /// It has taken in work that landed after it opened.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_moved: bool,
     /// What the last move or restore could not merge.
     pub conflicts: Vec<Conflict>,
     /// The ref of the work as it was before that.

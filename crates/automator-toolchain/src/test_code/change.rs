@@ -66,7 +66,7 @@ impl fmt::Display for TestChange {
             Self::Deleted => "the file was deleted",
             Self::Skipped => "a skip or an early exit was added",
             Self::Removed => "tests or assertions were removed",
-            Self::Edited => "old test lines were changed",
+            Self::Edited => "some of its lines were edited",
         })
     }
 }

@@ -227,7 +227,7 @@ fn a_lane_gets_ignored_files_hooks_and_its_set_up_but_commits_none() {
     let ready = project.dir().join("ready");
     let setup = format!("test -e '{ready}' && cp .env made.txt && echo 2 | tee lock > stamp");
     set_policy(&project, json!({"lanes": {"copy": [".env"], "setup": setup}}));
-    project.run(in_two_lanes(&[])).exits(3).says("`lanes.setup` failed");
+    project.run(in_two_lanes(&[])).exits(2).says("`lanes.setup` fails");
     assert!(project.launches().is_empty());
 
     project.write(ready, "");
@@ -238,8 +238,7 @@ fn a_lane_gets_ignored_files_hooks_and_its_set_up_but_commits_none() {
     // What the set-up wrote is no proof of work.
     let idle = Rule::on("dev", "tick; story review; board review").item(FIRST).times(1);
     project.script([idle].into_iter().chain(one_after_the_other(&project, "dev", edits)));
-    project
-        .run(["resume", "--yes", "--verify", "test -e made.txt"])
+    project.run(in_two_lanes(&["--verify", "test -e made.txt"]))
         .success()
         .says("nothing changed");
     assert_both_landed(&project);

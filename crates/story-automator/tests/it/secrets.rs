@@ -55,7 +55,8 @@ fn secrets_in_output_and_in_an_agents_words_reach_no_record_or_notice() {
     project.commit_all();
     project.write(".env", format!("DB_PASSWORD={PASSWORD}\n"));
     project.set_env("API_KEY", AGENT_KEY);
-    project.program("check", ". ./.env; echo \"401 for $API_KEY and $DB_PASSWORD\"; exit 1");
+    let fails = ". ./.env; echo \"401 for $API_KEY and $DB_PASSWORD\"; exit 1";
+    project.program("check", &format!("test -e src/1-1-cart.txt || exit 0; {fails}"));
     project.script([Rule::on("dev", "say \"NEEDS_INPUT: Is $API_KEY right?\"").item("2-1-ship")]);
     let notices = project.dir().join("notices");
     let notify = format!("cat >>'{notices}'");
