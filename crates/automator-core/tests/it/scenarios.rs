@@ -63,7 +63,7 @@ fn without_a_fallback_work_goes_on_just_after_the_reset() {
 fn finish_without_large(sim: &mut Sim) {
     let reset = sim.now + SignedDuration::from_hours(120);
     let mut judge = |state: &automator_core::ItemState, now| {
-        let (attempt, current) = state.running().unwrap();
+        let (attempt, current) = state.running().expect("only a running attempt is judged");
         match attempt.worker.as_ref().and_then(|worker| worker.model.as_deref()) {
             Some("large") if now < reset => {
                 fault(Fault::ModelLimit { reason: "limit".to_owned(), resets_at: Some(reset) })

@@ -34,7 +34,7 @@ pub fn open_item<E: From<Error>>(
     let (commit, saved) = match find_work(engine, progress, state)? {
         Work::Nowhere => return Ok(None),
         Work::In(root) => return Ok(Some(Opened { root, remarks: Vec::new() })),
-        Work::At(commit, saved) => (commit, saved),
+        Work::At(commit, saved) => (commit, saved.map(|saved| *saved)),
     };
     let (checkout, visit) = (engine.checkout()?, Visit::begin(engine, progress, state)?);
     let (turn, what) =
@@ -59,7 +59,7 @@ enum Work {
     /// In a tree that exists.
     In(Utf8PathBuf),
     /// At this commit, with this saved work on top.
-    At(CommitId, Option<Saved>),
+    At(CommitId, Option<Box<Saved>>),
 }
 
 fn find_work(engine: &Engine, progress: &Progress, state: &ItemState) -> crate::Result<Work> {
@@ -75,7 +75,7 @@ fn find_work(engine: &Engine, progress: &Progress, state: &ItemState) -> crate::
         && let Some(saved) = checkout.saved(&name)?
     {
         let base = saved.base().cloned().or(checkout.head()?).ok_or(Error::NoCommit)?;
-        return Ok(Work::At(base, Some(saved)));
+        return Ok(Work::At(base, Some(Box::new(saved))));
     }
     let Some(landing) = progress.record_of(&state.item.id).landings.pop() else {
         return Ok(Work::Nowhere);

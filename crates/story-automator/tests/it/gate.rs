@@ -198,7 +198,7 @@ fn a_check_that_cannot_start_is_mended_in_the_checkout() {
     // It starts before any work, or the run would be refused. Afterwards it cannot on the base either.
     let gone = project.dir().join("tool-is-gone");
     project.write("check.sh", format!("test ! -e '{gone}' || ./tools/lint\n"));
-    project.script([Rule::on("dev", &format!("work; : >'{gone}'"))]);
+    project.script([Rule::on("dev", format!("work; : >'{gone}'"))]);
     project.commit_all();
     project.run(run_with(&["--verify", "sh check.sh"])).exits(3).says("Mend it in your checkout");
     assert!(!has_landed(&project, "src"));

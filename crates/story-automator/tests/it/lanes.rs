@@ -238,9 +238,7 @@ fn a_lane_gets_ignored_files_hooks_and_its_set_up_but_commits_none() {
     // What the set-up wrote is no proof of work.
     let idle = Rule::on("dev", "tick; story review; board review").item(FIRST).times(1);
     project.script([idle].into_iter().chain(one_after_the_other(&project, "dev", edits)));
-    project.run(in_two_lanes(&["--verify", "test -e made.txt"]))
-        .success()
-        .says("nothing changed");
+    project.run(in_two_lanes(&["--verify", "test -e made.txt"])).success().says("nothing changed");
     assert_both_landed(&project);
     assert_eq!([project.read("lock"), project.read("stamp")], ["2\n3\n", "1\n"]);
     assert_eq!(project.git(["log", "--format=%s", "--", "made.txt", ".env"]), "");

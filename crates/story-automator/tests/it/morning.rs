@@ -117,7 +117,7 @@ fn a_change_that_is_set_aside_leaves_the_story_done_until_it_is_answered() {
 #[test]
 fn a_built_story_is_built_again_and_joins_a_later_run() {
     let project = project();
-    project.add_bmad(Bmad::new(&["1-1-cart", "1-2-pay"]).skills(BUILD_SKILLS));
+    project.add_bmad(Bmad::new(["1-1-cart", "1-2-pay"]).skills(BUILD_SKILLS));
     project.run(run_with(&["1.1"])).success();
     project.script([
         Rule::on("build", ASKS).item("1-2-pay"),
