@@ -127,6 +127,8 @@ pub enum Event {
     ItemParked { item: ItemId, reason: String, saved_ref: Option<String> },
     /// A person answered.
     Decided { item: ItemId, answer: Answer, note: Option<String> },
+    /// A person wants an item changed that has landed. Later items are told of it.
+    ChangeAsked { item: ItemId, note: String },
     /// Every step of an item is proven or skipped.
     ItemDone { item: ItemId },
     /// Its own files say that it is not to be run.
@@ -167,6 +169,7 @@ impl Event {
             | Self::ItemParked { item, .. }
             | Self::StepsReplaced { item, .. }
             | Self::Decided { item, .. }
+            | Self::ChangeAsked { item, .. }
             | Self::ItemSkipped { item, .. }
             | Self::ItemReopened { item }
             | Self::ItemDone { item } => Some(item),

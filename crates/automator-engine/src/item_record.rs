@@ -23,6 +23,9 @@ pub enum ItemEntry {
         note: String,
         /// What it has landed, in this run or in earlier ones.
         landings: Vec<Landing>,
+        /// The paths in those landings that are no work.
+        #[serde(default)]
+        paperwork: Vec<Utf8PathBuf>,
     },
     /// This commit has taken its code out.
     Undone(CommitId),
@@ -76,7 +79,8 @@ pub struct ItemRecord {
     pub(crate) notes: Vec<String>,
     /// A person stands in for the agents' steps that were left.
     pub(crate) is_accepted: bool,
-    pub(crate) paperwork: Vec<Utf8PathBuf>,
+    /// A change at or under these paths is no work of its own.
+    pub paperwork: Vec<Utf8PathBuf>,
     /// By their names.
     pub(crate) copies: BTreeMap<String, CopyRecord>,
 }
@@ -90,8 +94,8 @@ impl ItemRecord {
                 self.notes.push(note);
                 self.has_unread_note = true;
             }
-            ItemEntry::Redo { note, landings } => {
-                (self.redo, self.landings) = (Some(note), landings);
+            ItemEntry::Redo { note, landings, paperwork } => {
+                (self.redo, self.landings, self.paperwork) = (Some(note), landings, paperwork);
             }
             ItemEntry::Undone(commit) => {
                 (self.undone_by, self.landings) = (Some(commit), Vec::new());

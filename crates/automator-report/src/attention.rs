@@ -51,6 +51,10 @@ pub fn looks(report: &Report) -> Vec<Group> {
         let rejected = item.verdict.iter().filter(|verdict| verdict.starts_with("reject"));
         rejected.map(|verdict| format!("its verdict is: {verdict}")).collect()
     };
+    let accepted = |item: &ItemReport| {
+        let reasons = item.accepted_despite.iter().map(|reason| reason.replace('\n', " "));
+        reasons.map(|reason| format!("you accepted it with this left open: {reason}")).collect()
+    };
     let is_unchecked = |item: &ItemReport| item.checks.as_ref().is_some_and(Vec::is_empty);
     let proves_nothing = |item: &ItemReport| item.tests_fail_without_it == Some(false);
     let weak = [
@@ -58,6 +62,7 @@ pub fn looks(report: &Report) -> Vec<Group> {
         all_where(report, is_unchecked, "unchecked: no test command covered it"),
     ];
     groups([
+        ("Accepted by you", each(report, accepted)),
         ("Assumed", each(report, |item| item.assumed.clone())),
         ("Rejected by a retrospective", each(report, rejections)),
         ("Open findings", findings(report, FindingKind::Review)),
@@ -71,6 +76,7 @@ pub fn looks(report: &Report) -> Vec<Group> {
         ("Flaky checks", each(report, |item| item.flaky.clone())),
         ("Not proven by tests", weak.into_iter().flatten().collect()),
         ("Other remarks", each(report, ItemReport::other_remarks)),
+        ("Your answers", each(report, |item| item.answers.clone())),
     ])
 }
 

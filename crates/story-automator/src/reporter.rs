@@ -61,9 +61,9 @@ fn print(output: &Output, record: &Record) {
         Event::AttemptEnded { outcome: Outcome::Proven(proof), .. } if proof.commits.is_some() => {
             GREEN
         }
-        Event::AttemptEnded { outcome: Outcome::Proven(_), .. } | Event::Noted { .. } => {
-            Style::new()
-        }
+        Event::AttemptEnded { outcome: Outcome::Proven(_), .. }
+        | Event::Noted { .. }
+        | Event::ChangeAsked { .. } => Style::new(),
         Event::RunEnded { .. } | Event::ItemSetAside { .. } => YELLOW.bold(),
         Event::AttemptEnded { .. }
         | Event::AgentHeld { .. }

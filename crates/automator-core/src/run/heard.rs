@@ -1,7 +1,7 @@
 //! The sum of what agents and people have said about one item.
 
 use super::{Phase, Run};
-use crate::{Answer, Event, FindingKind, ItemFinding, ItemId, Outcome, Said, StepName};
+use crate::{Answer, Event, FindingKind, ItemFinding, ItemId, Said};
 
 /// So many of the latest answers fit a prompt.
 const MOST_ANSWERS: usize = 30;
@@ -25,32 +25,22 @@ pub struct Heard {
     pub other_answers: Vec<Answered>,
 }
 
-/// A person's note on an item that was set aside and is tried again.
+/// A person's note on an item that is tried again, or that is to be changed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Answered {
     /// The item.
     pub item: ItemId,
-    /// Why it was set aside.
-    pub reason: String,
+    /// Why it was set aside; `None` if it had landed.
+    pub reason: Option<String>,
     /// What they said.
     pub note: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 struct Summary {
-    step: StepName,
     text: String,
-    stage: Stage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
-    /// The next attempt at its step may replace it.
-    Unproven,
-    Proven,
-    /// It is in a commit.
-    Landed,
+    has_landed: bool,
 }
 
 impl Heard {
@@ -61,14 +51,17 @@ impl Heard {
 
     /// Those of the [summaries](Self::summaries) that are about work which has not landed.
     pub fn new_summaries(&self) -> impl Iterator<Item = &str> {
-        let new = self.summaries.iter().filter(|summary| summary.stage != Stage::Landed);
+        let new = self.summaries.iter().filter(|summary| !summary.has_landed);
         new.map(|summary| summary.text.as_str())
     }
 
     /// The jobs that its agents named, and those that only its files do.
     pub fn jobs(&self) -> Vec<&str> {
-        let is_named = |job: &str| self.for_a_person.iter().any(|named| is_one_job(named, job));
         let written = self.findings.iter().filter(|it| it.kind == FindingKind::ForAPerson);
+        let is_one_of_each = self.for_a_person.len() == 1 && written.clone().count() == 1;
+        let is_named = |job: &str| {
+            self.for_a_person.iter().any(|named| is_one_job(named, job, is_one_of_each))
+        };
         let written = written.map(|finding| finding.text.as_str()).filter(|job| !is_named(job));
         self.for_a_person.iter().map(String::as_str).chain(written).collect()
     }
@@ -81,17 +74,13 @@ impl Heard {
         said
     }
 
-    fn advance(&mut self, stage: Stage) {
-        self.summaries.iter_mut().for_each(|summary| summary.stage = summary.stage.max(stage));
-    }
-
-    fn take(&mut self, step: &StepName, said: &Said) {
+    fn take(&mut self, said: &Said) {
         let news = self.news_in(said.clone());
-        if let Some(text) = news.summary {
-            self.summaries.retain(|old| old.step != *step || old.stage != Stage::Unproven);
-            if self.new_summaries().all(|old| old != text) {
-                self.summaries.push(Summary { step: step.clone(), text, stage: Stage::Unproven });
-            }
+        // A retry goes on from the work so far, so the earlier summaries still describe that work.
+        if let Some(text) = news.summary
+            && self.new_summaries().all(|old| old != text)
+        {
+            self.summaries.push(Summary { text, has_landed: false });
         }
         self.assumed.extend(news.assumed);
         self.for_a_person.extend(news.for_a_person);
@@ -103,13 +92,17 @@ impl Heard {
 impl Run {
     /// Takes in what an event says, before the event changes its item's phase.
     pub(super) fn hear(&mut self, event: &Event) {
+        if let Event::ChangeAsked { item, note } = event {
+            self.answers.push(Answered { item: item.clone(), reason: None, note: note.clone() });
+        }
         let Some(state) = event.item().and_then(|item| self.items.get_mut(item)) else { return };
         let heard = &mut state.heard;
         match event {
-            Event::AgentSaid { step, said, .. } => heard.take(step, said),
+            Event::AgentSaid { said, .. } => heard.take(said),
             Event::FindingsLeft { findings, .. } => heard.findings.clone_from(findings),
-            Event::AttemptEnded { outcome: Outcome::Proven(_), .. } => heard.advance(Stage::Proven),
-            Event::ItemDone { .. } => heard.advance(Stage::Landed),
+            Event::ItemDone { .. } => {
+                heard.summaries.iter_mut().for_each(|summary| summary.has_landed = true);
+            }
             Event::AttemptStarted { item, .. } => {
                 let latest = &self.answers[self.answers.len().saturating_sub(MOST_ANSWERS)..];
                 heard.other_answers =
@@ -119,7 +112,7 @@ impl Run {
             Event::Decided { item, answer: Answer::Retry, note: Some(note) } => {
                 let Phase::Aside { reason, .. } = &state.phase else { return };
                 heard.questions.retain(|question| !reason.contains(question));
-                let (item, reason, note) = (item.clone(), reason.clone(), note.clone());
+                let (item, reason, note) = (item.clone(), Some(reason.clone()), note.clone());
                 self.answers.push(Answered { item, reason, note });
             }
             _ => {}
@@ -137,11 +130,53 @@ fn holds(texts: &[String], text: &str) -> bool {
 }
 
 /// A box and a closing line rarely agree to the letter, and a box adds its reason in brackets.
-fn is_one_job(named: &str, written: &str) -> bool {
+/// Where an item has one of each, a word in common is enough; without one, they are two jobs.
+fn is_one_job(named: &str, written: &str, is_one_of_each: bool) -> bool {
+    if let (Some(one), Some(other)) = (task_id(named), task_id(written)) {
+        return one == other;
+    }
     let label = written.rsplit_once(" (").map_or(written, |(label, _)| label);
     let is_within = |part: &str, whole: &str| {
         let whole = words(whole);
         words(part).iter().all(|word| whole.contains(word))
     };
-    is_within(named, written) || is_within(label, named)
+    let is_shared = |word: &String| word.chars().count() > 3 && is_within(word, written);
+    is_within(named, written)
+        || is_within(label, named)
+        || (is_one_of_each && words(named).iter().any(is_shared))
+}
+
+/// A job's first word, if it is an id such as `T002` or `2.3`.
+fn task_id(job: &str) -> Option<String> {
+    let is_id = |word: &String| {
+        word.ends_with(|c: char| c.is_ascii_digit()) && word.contains(|c: char| !c.is_ascii_digit())
+    };
+    words(job).into_iter().next().filter(is_id)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FindingKind, Heard, ItemFinding, Said};
+
+    #[test]
+    fn a_job_in_a_box_and_in_a_closing_line_is_listed_once() {
+        let count = |named: &[&str], written: &str| {
+            let for_a_person = named.iter().map(ToString::to_string).collect();
+            let findings = vec![ItemFinding::new(FindingKind::ForAPerson, written)];
+            Heard { for_a_person, findings, ..Heard::default() }.jobs().len()
+        };
+        assert_eq!(count(&["T002: have it signed.", "Buy a domain."], "T002 Get approval"), 2);
+        assert_eq!(count(&["Have the director sign off."], "T002 Ask the finance director"), 1);
+        assert_eq!(count(&["T001 Ask the director"], "T002 Ask the director"), 2);
+        assert_eq!(count(&["Buy the domain."], "Ask the director"), 2);
+    }
+
+    #[test]
+    fn a_retry_adds_its_summary() {
+        let mut heard = Heard::default();
+        for text in ["Built the cart.", "Ticked the task.", "Ticked the task."] {
+            heard.take(&Said { summary: Some(text.to_owned()), ..Said::default() });
+        }
+        assert_eq!(Vec::from_iter(heard.summaries()), ["Built the cart.", "Ticked the task."]);
+    }
 }

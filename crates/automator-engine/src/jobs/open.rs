@@ -12,7 +12,7 @@ use crate::item_context::ItemContext;
 use crate::landing::{RunBranch, floor_on};
 use crate::tree::{
     Base, Furnished, Lane, Workspace, checkpoint, furnish, hand_over_planning, install,
-    keep_good_copies,
+    keep_good_copies, note_paperwork,
 };
 use crate::workflow::{Opening, Tree};
 use crate::{CheckoutTrouble, Entry, Error, Result, steps};
@@ -46,7 +46,11 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
             return opened(&workspace, Vec::new());
         }
     };
-    keep_good_copies(engine, workspace.root(), &workspace.footprint()?.marks)?;
+    let footprint = workspace.footprint()?;
+    keep_good_copies(engine, workspace.root(), &footprint.marks)?;
+    if workspace.repo.is_some() {
+        note_paperwork(&workspace, &footprint);
+    }
     let mut steps = if context.state.retry.is_some() || context.inherited.is_some() {
         let earlier = earlier.unwrap_or_default();
         let restored = restore(&mut workspace, &earlier, afresh);

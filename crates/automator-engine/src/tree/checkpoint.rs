@@ -200,13 +200,20 @@ pub(crate) fn checkpoint(
         Checkpoint { commit: saved.commit, reference: saved.reference, digest, with_work };
     context.turn.borrow_mut().checkpoint = Some(checkpoint.clone());
     let item = context.state.item.id.clone();
+    note_paperwork(workspace, footprint);
+    context.outbox.tell(Entry::Checkpointed { item, checkpoint: checkpoint.clone() });
+    Ok((checkpoint, inventory))
+}
+
+/// Journals which paths are no work, for those who read the item's change without its workflow.
+pub(crate) fn note_paperwork(workspace: &Workspace<'_>, footprint: &Footprint) {
+    let (context, engine) = (workspace.context, workspace.engine());
     let mut paperwork = [footprint.paperwork.clone(), engine.files.shared_paths()].concat();
     paperwork.extend(footprint.caches.iter().map(|cache| cache.path.clone()));
     if paperwork != context.record.paperwork {
-        context.outbox.tell(Entry::Item(item.clone(), ItemEntry::Paperwork(paperwork)));
+        let item = context.state.item.id.clone();
+        context.outbox.tell(Entry::Item(item, ItemEntry::Paperwork(paperwork)));
     }
-    context.outbox.tell(Entry::Checkpointed { item, checkpoint: checkpoint.clone() });
-    Ok((checkpoint, inventory))
 }
 
 /// Brings back the private files that were kept beside this saved work. A newer file stays.

@@ -17,7 +17,7 @@ mod workspace;
 
 pub(crate) use self::base::{Aside, Base, Floor, PendingMove};
 pub(crate) use self::before::tree_before;
-pub(crate) use self::checkpoint::{Inventory, checkpoint, restore_private};
+pub(crate) use self::checkpoint::{Inventory, checkpoint, note_paperwork, restore_private};
 pub(crate) use self::checkpoint::{LARGEST_TEXT, new_secrets, text};
 pub use self::furnish::Source;
 pub(crate) use self::furnish::{Furnished, furnish, hand_over_planning, refresh};

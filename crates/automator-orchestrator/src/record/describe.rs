@@ -73,7 +73,8 @@ Event::StepSkipped { item, step, reason } => format!("{item} {step}: skipped: {r
         Event::ItemParked { item, reason, .. } => {
             format!("{item} waits with its work saved, and goes on by itself: {reason}")
         }
-        Event::ItemReopened { item } => format!("{item} is reopened"),
+        Event::ChangeAsked { item, note } => format!("{item}: a change is asked for: {note}"),
+Event::ItemReopened { item } => format!("{item} is reopened"),
         Event::StopRequested { stop: Stop::Pause, .. } => {
             "Pausing once the running steps have ended".to_owned()
         }

@@ -17,6 +17,7 @@ use crate::runs::adoption::check_no_secret_is_lost;
 use crate::runs::edit::Edit;
 use crate::runs::requests::{Applied, Request, send_request};
 use crate::runs::tell::require_words;
+use crate::settings::delivery::Delivery;
 use crate::settings::options::Options;
 
 pub(crate) enum Redone {
@@ -29,8 +30,10 @@ pub(crate) fn redo(stored: &RunFiles, name: &str, note: &str, options: &Options)
     let state = source.item(name)?;
     require_done(&source, state)?;
     let item = state.item.id.clone();
-    let landings = source.state.progress.record_of(&item).landings;
-    let (runs, entry) = (find_runs(&stored.project)?.0, ItemEntry::Redo { note, landings });
+    let record = source.state.progress.record_of(&item);
+    let (landings, paperwork) = (record.landings, record.paperwork);
+    let (runs, entry) =
+        (find_runs(&stored.project)?.0, ItemEntry::Redo { note, landings, paperwork });
     if let Some(unfinished) = runs.iter().find(|run| run.holds_the_tree()) {
         let kind = source.state.work()?.kind.clone();
         send_request(unfinished, Request::Redo { item, kind, entry })?;
@@ -69,7 +72,20 @@ pub(crate) fn require_done(run: &CommittingRun, state: &ItemState) -> Result<()>
 
 fn asked(item: &ItemId, entry: &ItemEntry) -> Event {
     let note = if let ItemEntry::Redo { note, .. } = entry { note.as_str() } else { "" };
-    Event::Noted { item: Some(item.clone()), message: format!("a change is asked for: {note}") }
+    Event::ChangeAsked { item: item.clone(), note: note.to_owned() }
+}
+
+/// The run's `--branch`, unless the user has merged the item's work and deleted that branch.
+fn delivery_in_use<'a>(run: &'a CommittingRun, item: &ItemId) -> Result<Option<&'a Delivery>> {
+    let Some(delivery) = &run.state.setup.delivery else { return Ok(None) };
+    let [tip] = run.repo.branch_tips([&delivery.branch])?;
+    let landings = run.state.progress.record_of(item).landings;
+    let is_merged = match (landings.last(), run.repo.head()?) {
+        // Git may have dropped a commit that no branch holds.
+        (Some(last), Some(head)) => run.repo.is_ancestor(&last.commit, &head).unwrap_or(false),
+        _ => false,
+    };
+    Ok((tip.is_some() || !is_merged).then_some(delivery))
 }
 
 /// A run of this one item, with the `last` run's settings, on the branch that has the item.
@@ -83,7 +99,7 @@ fn plan_alone(
     let mut stack = last.state.flags.inherited();
     stack.push(last.state.controls.layer());
     stack.push(options.layer());
-    let options = options.clone().or_delivery(setup.delivery.as_ref());
+    let options = options.clone().or_delivery(delivery_in_use(source, id)?);
 
     let (work, mut chosen) = (source.state.work()?, Chosen::default());
     (chosen.work, chosen.range) = (work.data.clone(), vec![id.to_string()]);

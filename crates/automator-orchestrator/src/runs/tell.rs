@@ -36,6 +36,11 @@ pub(crate) fn tell(
 ) -> Result<Option<String>> {
     let state = item_in(&writer.run_state, &writer.spec()?, name)?.clone();
     let item = state.item.id.clone();
+    let is_undone = writer.run_state.progress.record_of(&item).undone_by.is_some();
+    if state.phase == Phase::Done && is_undone {
+        let hint = "`story-automator run --instructions TEXT` builds it again with your note";
+        return Err(Error::refused(format!("{item} was taken out, and its run is over"), hint));
+    }
     if state.phase == Phase::Done {
         let hint =
             format!("`story-automator redo {} --note TEXT` has it changed", quote(item.as_str()));

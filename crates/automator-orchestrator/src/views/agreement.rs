@@ -1,7 +1,9 @@
 //! Where a run's records and the workflow's own files disagree.
 
-use automator_state::{Lifecycle, StateDocument};
+use automator_core::{Event, Phase, Record, Run};
+use automator_state::{Column, Lifecycle, StateDocument};
 use automator_workflows::kind::{Finding, RunView, Severity};
+use jiff::Timestamp;
 
 use crate::record::files::RunFiles;
 use crate::record::journal::RunState;
@@ -26,14 +28,27 @@ pub(crate) fn truth_findings(
             "`story-automator resume` goes on with it",
         ));
     }
-    let journal = run_state
-        .and_then(|run_state| Some((&run_state.work.as_ref()?.data, &run_state.progress.run)));
-    let view =
-        RunView::new(stored.project.root(), document, journal, stored.finish(document).is_some());
+    let (is_finished, mut document) = (stored.finish(document).is_some(), document.clone());
+    let run = run_state.map(|run_state| with_undone_reopened(run_state, &mut document));
+    let work = run_state.and_then(|run_state| Some(&run_state.work.as_ref()?.data));
+    let view = RunView::new(stored.project.root(), &document, work.zip(run.as_ref()), is_finished);
     // The checkout's files are behind until the user merges the run's branch.
     let is_behind = run_state.is_some_and(|it| it.progress.handover.unmerged_branch.is_some());
-    if let Some(of_the_kind) = stored.spec(document).findings.filter(|_| !is_behind) {
+    if let Some(of_the_kind) = stored.spec(&document).findings.filter(|_| !is_behind) {
         findings.extend(of_the_kind(&view));
     }
     findings
+}
+
+/// The records of a run that is over still call an item done after `undo` has reopened it.
+fn with_undone_reopened(run_state: &RunState, document: &mut StateDocument) -> Run {
+    let (progress, mut run) = (&run_state.progress, run_state.progress.run.clone());
+    for state in progress.run.items().filter(|state| state.phase == Phase::Done) {
+        let item = state.item.id.clone();
+        if progress.record_of(&item).undone_by.is_some() {
+            document.set_cell(item.as_str(), Column::Status, "pending");
+            run.apply(&Record::new(Timestamp::now(), Event::ItemReopened { item }));
+        }
+    }
+    run
 }

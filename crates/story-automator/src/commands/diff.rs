@@ -29,7 +29,9 @@ impl Args {
     }
 
     fn show(&self, app: &App, change: &ItemChange) {
-        if change.files.is_empty() {
+        if change.files.is_empty() && self.paperwork {
+            app.output.warn(&format!("{} has changed no file", change.item));
+        } else if change.files.is_empty() {
             let item = &change.item;
             app.output.warn(&format!("{item} has changed no code; `--paperwork` shows the rest"));
         } else if self.stat {

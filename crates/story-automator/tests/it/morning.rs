@@ -54,6 +54,7 @@ fn work_that_is_set_aside_is_tried_mended_and_accepted() {
     project.run(RESUME).success().says("has edits of yours");
     assert_eq!(project.steps()[..3], ["dev 1-1-cart", "review 1-1-cart", "fix 1-1-cart"]);
     assert_eq!(project.launches_of("review").len(), 1);
+    project.run(["report"]).says("Accepted by you").says("Which bank?");
     assert_eq!(project.read("src/1-1-cart.txt"), "mended\n");
     assert_eq!(files_of(&project, "1.1"), ["src/1-1-cart.txt"]);
     assert_eq!(project.json(["open", "1.1"])["place"], "checkout");
@@ -111,6 +112,9 @@ fn a_change_that_is_set_aside_leaves_the_story_done_until_it_is_answered() {
         assert_eq!(project.git(["ls-files", "src"]) + &project.git_status(), "");
         assert!(!project.read(project.artifacts().join("1-1-cart.md")).contains("[x]"));
         refuses(&project, &["undo", "1.1", "--yes"], "was taken out");
+        project.run(["tell", "1.1", "Round up."]).exits(2).says("was taken out");
+        let validation = project.json(["validate"]);
+        assert_eq!(validation["severity"], "ok", "{validation}");
     }
 }
 
@@ -126,6 +130,10 @@ fn a_built_story_is_built_again_and_joins_a_later_run() {
     project.run(RUN).exits(3);
     project.run(REDO).success().says("has joined");
     project.run(RESUME).exits(3);
+    project.run(["decide", "1.2", "retry"]).success();
+    project.run(RESUME).exits(3);
+    let prompt = project.launches_of("build").pop().unwrap().prompt;
+    assert!(prompt.contains("1.1 had landed, and the user asked for a change: Round down."));
     assert!(project.read(project.dir().join("found.md")).contains("status: 'draft'"));
     assert_eq!(project.commits(), ["1.1", "1.1"]);
     assert_eq!(project.board()["1-1-cart"], "done");
@@ -176,4 +184,42 @@ fn an_undo_that_would_break_later_work_names_it() {
     project.run(["undo", "1.3", "--yes"]).success();
     assert_eq!(project.board()["1-3-ship"], "ready-for-dev");
     assert_eq!(project.read("src/1-2-pay.txt"), "1-2-pay\n");
+}
+
+#[test]
+fn a_change_reaches_later_runs_after_the_answer_that_it_overrules() {
+    let project = sprint(&["1-1-cart: ready-for-dev", "1-2-pay: ready-for-dev"]);
+    project.script([Rule::on("dev", ASKS).times(1)]);
+    project.run(run_with(&["1.1"])).exits(3);
+    project.run(["diff", "1.1"]).says("`--paperwork` shows the rest");
+    project.run(["decide", "1.1", "retry", "--note", "Round up."]).success();
+    project.run(RESUME).success();
+    project.run(["report"]).says("Your answers").says("Round up.");
+
+    project.script([Rule::on("dev", format!("gate changing; {ROUNDS}")).item("1-1-cart")]);
+    let redo = project.start(REDO);
+    project.wait_at_gate("changing");
+    assert_eq!(files_of(&project, "1.1"), Vec::<String>::new());
+    project.open_gate("changing");
+    redo.wait().success();
+    project.run(["report"]).says("Your answers").says("Round down.");
+
+    project.run(run_with(&["1.2"])).success();
+    let prompt = project.launches_of("dev").pop().unwrap().prompt;
+    let place = |words| prompt.find(words).unwrap_or_else(|| panic!("{words} in:\n{prompt}"));
+    assert!(place("A later note replaces") < place("Round up."));
+    assert!(place("Round up.") < place("Round down."));
+}
+
+#[test]
+fn a_branch_that_is_merged_and_deleted_stays_gone() {
+    let project = sprint(&["1-1-cart: ready-for-dev", "1-2-pay: cancelled"]);
+    project.run(run_with(&["--branch", "night"])).success();
+    project.git(["merge", "night"]);
+    project.git(["branch", "-d", "night"]);
+    project.script([Rule::on("dev", ROUNDS)]);
+    project.run(REDO).success();
+    assert!(project.exists("src/rounding.txt"));
+    project.run(["undo", "1.1", "--yes"]).success();
+    assert_eq!(project.git(["ls-files", "src"]) + &project.git(["branch", "--list", "night"]), "");
 }

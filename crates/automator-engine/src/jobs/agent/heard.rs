@@ -91,8 +91,9 @@ pub(super) fn facts(context: &ItemContext) -> String {
         false => "Assumed so far: keep to these unless the requirements or the user say otherwise",
     };
     let asked = "Asked and not answered: look for the answer, and ask again if the work needs it";
-    let jobs = "Left to a person: these block nothing, and need not be named again";
-    let answers = "The user's answers on other items: follow them where they bear on this one";
+    let jobs =
+        "Left to a person: these block nothing and are reported already, so report only other jobs";
+    let answers = "The user's notes on other items: follow them where they bear on this one. A later note replaces whatever it contradicts, also in notes from earlier runs";
     [
         section(assumed, &heard.assumed),
         section(asked, &heard.questions),
@@ -103,6 +104,9 @@ pub(super) fn facts(context: &ItemContext) -> String {
 }
 
 fn answer(Answered { item, reason, note, .. }: &Answered) -> String {
+    let Some(reason) = reason else {
+        return format!("{item} had landed, and the user asked for a change: {}", one_line(note));
+    };
     let asked = shortened(&one_line(reason), LONGEST_QUESTION);
     format!("{item} stopped: {asked}\n  Answer: {}", one_line(note))
 }

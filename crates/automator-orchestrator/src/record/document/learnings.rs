@@ -64,6 +64,12 @@ pub(crate) fn lessons(run: &Run, history: &[Record]) -> Vec<String> {
                 let answer = |reason| format!("{ANSWER}{item} ({reason}): {}", one_line(note));
                 lessons.extend(asked.remove(item).map(answer));
             }
+            Event::ChangeAsked { item, note } => {
+                lessons.push(format!(
+                    "{ANSWER}{item} (a change after it had landed): {}",
+                    one_line(note)
+                ));
+            }
             _ => {}
         }
     }

@@ -147,7 +147,19 @@ fn add_events(item: &mut ItemReport, events: &[&Event]) {
             Event::PaidUse { worker, .. } => {
                 item.remarks.push(format!("{} was billed beyond its subscription", worker.agent));
             }
-            Event::ItemSetAside { reason, saved_ref, .. } => aside = Some((reason, saved_ref)),
+            Event::ItemSetAside { reason, saved_ref, .. } => {
+                (aside, item.accepted_despite) = (Some((reason, saved_ref)), None);
+            }
+            Event::Decided { answer: Answer::Accept, .. } => {
+                item.accepted_despite = aside.map(|(reason, _)| reason.clone());
+            }
+            Event::Decided { answer: Answer::Retry, note: Some(note), .. } => {
+                let asked = aside.and_then(|(reason, _)| reason.lines().next()).unwrap_or_default();
+                item.answers.push(format!("{note} (It had stopped: {asked})"));
+            }
+            Event::ChangeAsked { note, .. } => {
+                item.answers.push(format!("{note} (A change after it had landed.)"));
+            }
             Event::Decided { answer: Answer::Skip, .. } if is_skipped => {
                 item.reason = aside.map(|(reason, _)| reason.clone());
                 item.saved_ref = aside.and_then(|(_, saved_ref)| saved_ref.clone());

@@ -139,6 +139,10 @@ pub struct ItemReport {
     pub for_a_person: Vec<String>,
     /// What they asked without being set aside for it.
     pub questions: Vec<String>,
+    /// The user's notes from `decide retry` and `redo`, the oldest first.
+    pub answers: Vec<String>,
+    /// If the user accepted it: the question or the failure for which it had been set aside.
+    pub accepted_despite: Option<String>,
     /// If it is set aside because its agent found the work done: that agent's reason.
     pub already_done: Option<String>,
     /// The findings, risks, action items and jobs in its own files.
