@@ -57,6 +57,9 @@ pub fn tally(report: &Report) -> String {
             text += &format!(", {count} {word}");
         }
     }
+    if let held @ 1.. = report.items.iter().filter(|item| item.is_held_for_a_person()).count() {
+        text += &format!(", {held} more held for you");
+    }
     text
 }
 
@@ -131,6 +134,8 @@ impl<'a> Sections<'a> {
         let mut sections = Self::default();
         for item in &report.items {
             match item.standing {
+                // It is among the things that need the user.
+                _ if item.is_held_for_a_person() => {}
                 Standing::SetAside => sections.questions.push(item),
                 Standing::Done | Standing::Skipped if item.extra => {
                     sections.retrospectives.push(item);

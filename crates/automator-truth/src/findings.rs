@@ -45,9 +45,13 @@ pub fn in_review(text: &str) -> Vec<ItemFinding> {
     distinct(graded_under(&document(text), &["issues"], FindingKind::Review))
 }
 
-/// A retrospective's action items.
+/// A retrospective's action items, and its open questions, which only a person can answer.
 pub fn in_retrospective(text: &str) -> Vec<ItemFinding> {
-    distinct(graded_under(&document(text), &["action item"], FindingKind::ActionItem))
+    let document = document(text);
+    let mut found = graded_under(&document, &["action item"], FindingKind::ActionItem);
+    let question = |words: &String| job(&format!("Answer this open question: {words}"));
+    found.extend(under(&document, &["open question"]).iter().map(question));
+    distinct(found)
 }
 
 /// The entries of `deferred-work.md` whose `source_spec` is the file of this name.

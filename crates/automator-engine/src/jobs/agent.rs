@@ -160,10 +160,24 @@ fn judge(
     let verdict = match assignment.step.name.as_str() {
         FIX => fix::judge(workspace, &marks, &end, report),
         AUDIT => guard().and_then(|()| audit::judge(workspace, assignment.step, &end)),
-        _ => guard().and_then(|()| Ok(workflow.judge(&site, assignment, &end)?)),
+        _ => guard().and_then(|()| {
+            let taken_back = remarks.borrow().clone();
+            Ok(with_taken_back(workflow.judge(&site, assignment, &end)?, &taken_back))
+        }),
     };
     end.findings().into_iter().for_each(|findings| heard::note_findings(context, findings));
     remarks.take().into_iter().for_each(|remark| context.remark(remark));
+    verdict
+}
+
+/// A proof reads the files as the guard left them, so its reason alone may puzzle the next agent.
+fn with_taken_back(mut verdict: Outcome, taken_back: &[String]) -> Outcome {
+    if let Outcome::Unproven { reason } = &mut verdict
+        && !taken_back.is_empty()
+    {
+        *reason +=
+            &format!("\nThe run checked the attempt's edits:\n- {}", taken_back.join("\n- "));
+    }
     verdict
 }
 

@@ -130,9 +130,13 @@ fn restore_files(
     automator_git::restore_inner_work(&repo, engine.checkout()?, saved.inner())?;
     restore_private(&repo, &engine.folder, saved)?;
     join_shared(workspace, earlier, saved, &footprint)?;
-    // An earlier run has committed this history since it saved the work.
-    let is_history = |conflict: &mut Conflict| is_under(&conflict.path, &footprint.history);
-    for Conflict { path, .. } in conflicts.extract_if(.., is_history) {
+    // What has landed stands for history, which an earlier run has committed since it saved the
+    // work, and for a cache, which either side could have made.
+    let keeps_landed = |Conflict { path, .. }: &mut Conflict| {
+        is_under(path, &footprint.history)
+            || footprint.caches.iter().any(|cache| path.starts_with(&cache.path))
+    };
+    for Conflict { path, .. } in conflicts.extract_if(.., keeps_landed) {
         let head = workspace.base.git.head.as_ref().ok_or(Error::NoCommit)?;
         put(&repo.root().join(&path), repo.file_at(head, &path)?.as_deref())?;
     }

@@ -34,6 +34,14 @@ impl Checklist {
         self.edited(edits)
     }
 
+    /// The text with each open task of one group marked as deferred for this reason.
+    pub fn with_open_tasks_deferred(&self, id: &str, reason: &str) -> Text {
+        let tasks = self.group(id).into_iter().flat_map(Group::tasks);
+        let open = tasks.filter(|task| task.is_left() && task.state == BoxState::Open);
+        let ends = open.map(|task| self.label_range(task).end);
+        self.edited(ends.map(|end| (end..end, format!(" (deferred: {reason})"))).collect())
+    }
+
     /// Whether this copy has every box of `earlier` in its own words, and claims nothing new
     /// outside the group `id`. Notes and new open boxes may have been added anywhere.
     pub fn keeps_all_but_the_marks_of(&self, id: &str, earlier: &Self) -> bool {

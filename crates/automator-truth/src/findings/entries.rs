@@ -114,7 +114,8 @@ fn rows(table: &Table) -> Vec<String> {
 
 /// "None. It is all covered" says none, and "None of it is covered" does not.
 fn says_none(entry: &str) -> bool {
-    const NONE: [&str; 5] = ["n/a", "no action item", "no issue", "no known", "no residual"];
+    const NONE: [&str; 6] =
+        ["n/a", "no open question", "no action item", "no issue", "no known", "no residual"];
     let words = entry.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     let has_exception = [" but ", " except ", " beyond "].iter().any(|it| words.contains(it));
     let is_none = words.starts_with("none") && !words.starts_with("none of")

@@ -76,3 +76,12 @@ fn a_retrospective_gives_its_own_action_items_and_a_review_its_issues() {
     assert_eq!(shown(in_review(review))[0], "Review low src/a.rs:3: A long name");
     assert_eq!(in_review("### Issues Found\nNone.\n"), []);
 }
+
+#[test]
+fn a_retrospectives_open_questions_are_for_a_person() {
+    assert_eq!(
+        shown(in_retrospective("## Open questions\n\n- Gross or net?\n")),
+        ["ForAPerson - -: Answer this open question: Gross or net?"]
+    );
+    assert_eq!(in_retrospective("## Open questions\n\nNo open questions.\n"), []);
+}

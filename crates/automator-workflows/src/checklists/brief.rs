@@ -13,8 +13,7 @@ use crate::{Brief, Result, SkillCall, Subject};
 
 pub(super) fn implement(groups: &Groups, group: &Group, opened: &Opened) -> Result<Brief> {
     let folder = groups.path.parent().unwrap_or(Utf8Path::new(""));
-    let left = group.boxes.iter().filter(|task| task.is_left());
-    let mut left: Vec<&str> = left.map(|task| task.label.as_str()).collect();
+    let mut left: Vec<&str> = opened.owed(group).map(|task| task.label.as_str()).collect();
     if left.is_empty() {
         // An earlier attempt ticked them without doing them.
         left = opened.left().collect();
@@ -33,7 +32,7 @@ pub(super) fn implement(groups: &Groups, group: &Group, opened: &Opened) -> Resu
     });
     let subject = Subject::new(&group.id, Some(groups.path.clone()));
     let mut brief = Brief::new(subject, groups.prompts.render(IMPLEMENT, &values)?);
-    brief.skill = skill(groups, group);
+    brief.skill = skill(groups, group, opened);
     if groups.dialect == Dialect::SpecKit {
         // Its scripts would look for the feature in the branch's name, or in a file that git ignores.
         let from_its_root = Utf8Path::new("specs").join(&groups.name);
@@ -47,7 +46,7 @@ pub(super) fn implement(groups: &Groups, group: &Group, opened: &Opened) -> Resu
 }
 
 /// The tool's own skill, where it can work. The prompt is whole without it.
-fn skill(groups: &Groups, group: &Group) -> Option<SkillCall> {
+fn skill(groups: &Groups, group: &Group, opened: &Opened) -> Option<SkillCall> {
     let (root, name) = (&groups.checkout, &groups.name);
     // Each skill looks for its tool in the folder in which the agent starts.
     if groups.dialect.project_of(&groups.path) != "" {
@@ -68,7 +67,7 @@ fn skill(groups: &Groups, group: &Group) -> Option<SkillCall> {
         }
         Dialect::Kiro => {
             // Without numbers, cc-sdd's skill would do the whole list.
-            let left = group.boxes.iter().filter(|task| task.is_left());
+            let left = opened.owed(group);
             let numbers: Vec<&str> = left.map(|task| task.number()).collect::<Option<_>>()?;
             let has_spec = root.join(groups.path.with_file_name("spec.json")).is_file();
             (has_spec && !numbers.is_empty()).then_some(())?;

@@ -126,8 +126,15 @@ fn archive_command(root: &Utf8Path, title: &str) -> Option<String> {
         return None;
     }
     let command = shell_words::join(["openspec", "archive", list.name()]);
-    Some(match list.dialect.project_of(&list.path).as_str() {
+    let command = match list.dialect.project_of(&list.path).as_str() {
         "" => command,
         folder => format!("(cd {} && {command})", shell_words::quote(folder)),
+    };
+    // A job is named by its number alone, since its words could mean something to a shell.
+    let jobs = list.groups.iter().flat_map(Group::tasks).filter(|task| task.is_deferred());
+    Some(match jobs.map(|task| task.number()).collect::<Option<Vec<_>>>() {
+        Some(numbers) if numbers.is_empty() => command,
+        Some(numbers) => format!("{command}  # first do and tick {}", numbers.join(", ")),
+        None => format!("{command}  # first do and tick the deferred tasks"),
     })
 }

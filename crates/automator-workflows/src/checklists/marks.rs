@@ -45,6 +45,20 @@ impl Opened {
         self.twin(group, task).is_some_and(|it| it.state == BoxState::Ticked || it.is_deferred)
     }
 
+    /// The tasks that an agent has yet to do. A `[~]` that was not there at the opening is the
+    /// run's mark for a tick that awaits its checks.
+    pub fn owed<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = &'a TaskBox> {
+        group
+            .boxes
+            .iter()
+            .filter(move |task| task.is_left() && !self.is_newly_unconfirmed(group, task))
+    }
+
+    fn is_newly_unconfirmed(&self, group: &Group, task: &TaskBox) -> bool {
+        task.state == BoxState::Unconfirmed
+            && self.twin(group, task).is_none_or(|it| it.state != BoxState::Unconfirmed)
+    }
+
     /// Boxes with the same words are told apart by their order.
     fn twin(&self, group: &Group, task: &TaskBox) -> Option<&OpenedBox> {
         let before = group.boxes.iter().take_while(|other| *other != task);
@@ -87,6 +101,33 @@ pub(super) fn guard(root: &Utf8Path, before: &Checklist, id: &str, end: &End<'_>
     automator_fs::write_atomic(&file, &allowed.encode())?;
     end.remark(remark);
     Ok(())
+}
+
+/// The list without the `[~]` marks that an agent wrote since `before`. It means "partly done" by
+/// them, and later steps would take them for the run's own.
+pub(super) fn without_half_ticks(list: &Checklist, before: &Group) -> Text {
+    let Some(group) = list.group(&before.id) else { return list.text.clone() };
+    let earlier = Opened::of(before);
+    list.with_boxes(&group.id, |task| {
+        let was_open = earlier.twin(group, task).is_none_or(|it| it.state == BoxState::Open);
+        (was_open && task.state == BoxState::Unconfirmed)
+            .then_some((BoxState::Open, task.label.len()))
+    })
+}
+
+/// The list once a person has accepted a group of which agents did only a part: nobody has done
+/// the rest. Where they ticked nothing, the person's word is about the whole group.
+pub(super) fn with_rest_deferred(list: &Checklist, id: &str, opened: &Opened) -> Text {
+    let is_begun = list.group(id).is_some_and(|group| {
+        group.tasks().any(|task| {
+            task.state == BoxState::Ticked && !opened.was_settled(group, task)
+                || opened.is_newly_unconfirmed(group, task)
+        })
+    });
+    match is_begun {
+        true => list.with_open_tasks_deferred(id, "its group was accepted without it"),
+        false => list.text.clone(),
+    }
 }
 
 /// The list once a group has this mark. A tick that is not committed after all becomes `[~]`,

@@ -21,6 +21,8 @@ use crate::{
 };
 
 pub(super) const IMPLEMENT: &str = "implement";
+const WHAT_TO_DO: &str =
+    "Finish and tick each. If only a person can do one, append `(deferred: reason)` to its line.";
 
 pub(super) struct Groups {
     pub path: Utf8PathBuf,
@@ -42,6 +44,15 @@ pub(super) struct Groups {
 impl Groups {
     fn read(&self, root: &Utf8Path) -> Result<Checklist> {
         Ok(Checklist::read(root, &self.path)?)
+    }
+
+    fn rewrite(&self, root: &Utf8Path, change: impl FnOnce(&Checklist) -> Text) -> Result<()> {
+        let list = self.read(root)?;
+        let text = change(&list);
+        if text != list.text {
+            automator_fs::write_atomic(&root.join(&self.path), &text.encode())?;
+        }
+        Ok(())
     }
 
     fn group(&self, site: &Site<'_>) -> Result<Option<Group>> {
@@ -174,8 +185,8 @@ impl Workflow for Groups {
         let group = self.group(site)?.unwrap_or_default();
         let open =
             as_lines(group.boxes.iter().filter(|it| it.is_left() && it.state == BoxState::Open));
-        let reopened =
-            (!open.is_empty()).then(|| format!("these are open in {}:{open}", self.path));
+        let reopened = (!open.is_empty())
+            .then(|| format!("these are open in {}:{open}\n{WHAT_TO_DO}", self.path));
         let reason = reopened.or(all_deferred(&group, &opened(site)?)).or(self.archived(site)?);
         Ok(Vec::from_iter(reason.map(|reason| self.implement(Some(reason)))))
     }
@@ -194,6 +205,9 @@ impl Workflow for Groups {
         let Some(bytes) = before.get(&self.path) else { return Ok(()) };
         let before = Checklist::parse(&self.path, Text::decode(bytes))?;
         marks::guard(root, &before, site.item.id.as_str(), end)?;
+        if let Some(group) = before.group(site.item.id.as_str()) {
+            self.rewrite(root, |list| marks::without_half_ticks(list, group))?;
+        }
         let (group, opened) = (self.group(site)?.unwrap_or_default(), opened(site)?);
         let deferred = own_tasks(&group, &opened).filter(|task| task.is_deferred());
         end.leave(deferred.map(|task| findings::job(&task.label)).collect());
@@ -207,10 +221,10 @@ impl Workflow for Groups {
         if let Some(reason) = self.archived(site)? {
             return Ok(Outcome::Unproven { reason });
         }
-        if group.has_work() {
-            let open = as_lines(group.boxes.iter().filter(|task| task.is_left()));
+        let open = as_lines(opened.owed(&group));
+        if !open.is_empty() {
             return Ok(Outcome::Unproven {
-                reason: format!("these are still open in {path}:{open}"),
+                reason: format!("these are still open in {path}:{open}\n{WHAT_TO_DO}"),
             });
         }
         if let Some(reason) = all_deferred(&group, &opened) {
@@ -232,11 +246,10 @@ impl Workflow for Groups {
         if matches!(mark, Mark::Restored | Mark::Skipped) {
             return Ok(());
         }
-        let list = self.read(site.tree.root())?;
-        let text = marks::marked(&list, site.item.id.as_str(), mark, &opened(site)?);
-        if text != list.text {
-            automator_fs::write_atomic(&site.tree.root().join(&self.path), &text.encode())?;
+        let (root, id, opened) = (site.tree.root(), site.item.id.as_str(), opened(site)?);
+        if mark == Mark::Done {
+            self.rewrite(root, |list| marks::with_rest_deferred(list, id, &opened))?;
         }
-        Ok(())
+        self.rewrite(root, |list| marks::marked(list, id, mark, &opened))
     }
 }

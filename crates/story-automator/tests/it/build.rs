@@ -291,3 +291,25 @@ fn each_story_goes_on_from_its_own_file_and_a_reopened_one_is_planned_anew() {
     assert!(found("1-3-ship").contains("status: done\nbaseline_revision: 0123abc"));
     assert!(project.launches()[2].prompt.contains("revert nothing of another's"));
 }
+
+#[test]
+fn a_retry_gets_the_epics_context_that_has_landed_meanwhile() {
+    let project = board(&["1-1-cart", "1-2-pay"]);
+    project.write(
+        "_bmad-output/story-automator/dependencies.yaml",
+        "version: 1\nstories:\n  1.2: []\n",
+    );
+    project.commit_all();
+    project.script([
+        Rule::on("build", "blocked 'intent gap'; put $ARTIFACTS/epic-1-context.md one").times(1),
+        Rule::on("build", "work; put $ARTIFACTS/epic-1-context.md two"),
+    ]);
+    project.run(RUN).exits(3);
+    assert_eq!(project.commits(), ["1.2"]);
+
+    project.script([Rule::on("build", r#"cp $ARTIFACTS/epic-1-context.md "$LAB/found.md"; work"#)]);
+    project.run(["decide", "1.1", "retry"]).success();
+    project.run(RESUME).success();
+    assert_eq!(project.read(project.dir().join("found.md")), "two\n");
+    assert!(project.launches_of("fix").is_empty());
+}

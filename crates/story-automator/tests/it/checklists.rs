@@ -40,7 +40,10 @@ fn a_change_lands_group_by_group_and_its_archiving_is_left_to_the_user() {
     assert_eq!((project.subjects().len(), project.git_status().as_str()), (3, ""));
     let audit = &project.launches_of("audit")[0].prompt;
     assert!(audit.contains("- 1.1 Add it") && !audit.contains("2.1"), "{audit}");
-    assert_eq!(project.json(["report"])["next"], json!(["openspec archive add-cart"]));
+    assert_eq!(
+        project.json(["report"])["next"],
+        json!(["openspec archive add-cart  # first do and tick 1.2"])
+    );
     assert_eq!(project.json(["validate"])["severity"], "ok");
     project.run(RUN).success().says("Nothing to do").says("left for a person: 1.2");
 }
@@ -110,4 +113,41 @@ fn a_backlog_is_found_or_named_and_never_guessed() {
 
     project.write(".kiro/specs/cart/spec.json", r#"{"approvals": {"tasks": {"approved": false}}}"#);
     project.run(["plan"]).exits(2).says("not approved");
+}
+
+#[test]
+fn accepting_a_group_ticks_no_box_that_its_agent_left_open() {
+    let project = with_list(CHANGE, "## 1. Cart\n- [ ] 1.1 Add it\n- [ ] 1.2 Sign it\n");
+    let partly = r#"put src/cart.txt cart; rewrite "$FILE" sed -e 's/\[ \] 1.1/[x] 1.1/' -e 's/\[ \] 1.2/[~] 1.2/'"#;
+    project.script([Rule::on("implement", partly)]);
+    project.run(RUN).exits(3);
+    assert!(project.launches()[1].prompt.contains("Finish and tick each."));
+
+    project.run(["decide", "1", "accept"]).success();
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(
+        project.read(CHANGE),
+        "## 1. Cart\n- [x] 1.1 Add it\n- [ ] 1.2 Sign it (deferred: its group was accepted without it)\n"
+    );
+}
+
+#[test]
+fn a_retry_asks_only_for_the_box_that_was_reopened() {
+    let list = "## 1. Cart\n- [ ] 1.1 Add it\n- [ ] 1.2 Wire it\n";
+    let project = with_list(CHANGE, list);
+    let reopen = r#"rewrite openspec/changes/add-cart/tasks.md sed 's/\[.\] 1.2/[ ] 1.2/'; say 'NEEDS_INPUT: How?'"#;
+    project.script([
+        Rule::on("implement", "put src/cart.txt BUG; tick_group"),
+        Rule::on("fix", reopen),
+    ]);
+    project.command(RUN).args(["--verify", "! grep -rqs BUG src"]).run().exits(3);
+
+    let wire = r#"put src/cart.txt wired; rewrite "$FILE" sed 's/\[ \] 1.2/[x] 1.2/'"#;
+    project.script([Rule::on("implement", wire)]);
+    project.run(["decide", "1", "retry"]).success();
+    project.run(["resume", "--yes"]).success();
+    let launches = project.launches_of("implement");
+    assert_eq!(launches.len(), 2);
+    assert!(!launches[1].prompt.contains("- 1.1 Add it"), "{}", launches[1].prompt);
+    assert_eq!(project.read(CHANGE), list.replace("[ ]", "[x]"));
 }

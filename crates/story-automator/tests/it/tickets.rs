@@ -56,6 +56,7 @@ fn built_tickets_are_closed_held_ones_are_named_and_claims_are_taken_back() {
     project.script([Rule::on("build", hasty).times(1), Rule::new(with_skill!("build_ticket"))]);
     let held = "1.3 is held: it needs a person (`hitl`). Waiting for it: 1.4";
     project.run(RUN).success().says(held).says("is at `in-review`, not `built`");
+    assert!(project.launches()[1].prompt.contains("said `done`, which only the run may write"));
 
     assert_eq!(project.steps(), ["build 1.2", "build 1.2"]);
     assert!(project.launches()[0].prompt.contains("`find _bmad-output/shop 1.2`"));
@@ -65,7 +66,11 @@ fn built_tickets_are_closed_held_ones_are_named_and_claims_are_taken_back() {
         (project.commits(), project.git_status()),
         (vec!["1.1".into(), "1.2".into()], String::new())
     );
-    project.run(["report"]).success().says("Waiting for it: 1.4");
+    let report = project.run(["report"]).success().says("Needs you").says(held).stdout;
+    assert!(
+        report.contains("1 more held for you") && !report.contains("Retrospectives"),
+        "{report}"
+    );
     assert_eq!(project.json(["validate"])["severity"], "ok");
     project.run(["plan", "1.4"]).exits(2).says("needs 1.3, unfinished");
 

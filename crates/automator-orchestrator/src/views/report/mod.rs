@@ -120,9 +120,21 @@ fn add_history(stored: &RunFiles, report: &mut Report, run_state: &RunState, his
     report.steps.iter_mut().for_each(|step| step.proof = None);
     report.items.retain(|item| !run.is_planned(&item.id.as_str().into()));
     report.items.extend(items::planned(run, history, &report.attempts));
+    add_held(stored, report, run);
     add_since(stored, report, run_state);
     if !report.condition.is_live() {
         mark_stopped(stored, report);
+    }
+}
+
+/// A plan names each held item of its backlog as an extra that is skipped. It needs the user.
+fn add_held(stored: &RunFiles, report: &mut Report, run: &Run) {
+    let epic_of = stored.project.kinds().spec(&report.kind).retrospective_of;
+    for item in report.items.iter_mut().filter(|it| it.extra && it.standing == Standing::Skipped) {
+        let id = ItemId::from(item.id.as_str());
+        if run.is_planned(&id) && epic_of.is_none_or(|epic_of| epic_of(&id).is_none()) {
+            item.for_a_person.extend(item.reason.clone());
+        }
     }
 }
 

@@ -135,6 +135,11 @@ impl ItemReport {
         }
     }
 
+    /// Whether its backlog holds it until a person acts, so that its reason is that person's job.
+    pub fn is_held_for_a_person(&self) -> bool {
+        self.extra && self.reason.as_ref().is_some_and(|reason| self.for_a_person.contains(reason))
+    }
+
     /// Whether it is neither done nor skipped.
     pub fn is_open(&self) -> bool {
         !matches!(self.standing, Standing::Done | Standing::Skipped)

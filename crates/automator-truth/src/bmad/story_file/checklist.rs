@@ -4,7 +4,9 @@ use automator_text::markdown::{Document, Heading};
 use automator_text::{Diagnostic, Text};
 use camino::Utf8Path;
 
-use super::tasks::{BoxKind, OpenBox, TaskBox, task_boxes, tasks_heading, whole_label};
+use super::tasks::{
+    BoxKind, OpenBox, TaskBox, has_unboxed_task, task_boxes, tasks_heading, whole_label,
+};
 use crate::bmad::disk;
 use crate::boxes::{is_ticked, reworded_in, reworded_line};
 
@@ -13,6 +15,7 @@ use crate::boxes::{is_ticked, reworded_in, reworded_line};
 #[non_exhaustive]
 pub struct Checklist {
     under_tasks: Vec<TaskBox>,
+    has_unboxed_task: bool,
     /// The label of each ticked box, in any section.
     pub ticked: Vec<String>,
     /// The old labels that [`Checklist::put_back`] has kept.
@@ -32,6 +35,7 @@ impl Checklist {
         let ticked = ticked.map(|(at, item)| whole_label(document, item, boxes.get(at + 1)));
         Self {
             under_tasks: task_boxes(text, document, headings),
+            has_unboxed_task: has_unboxed_task(document, headings),
             ticked: ticked.collect(),
             reworded: reworded_in(text),
         }
@@ -48,9 +52,10 @@ impl Checklist {
         open.map(|it| OpenBox { label: it.label.clone(), kind: it.kind.clone() })
     }
 
-    /// Whether there are tasks, and each is deferred.
+    /// Whether there are tasks, and each is deferred. A task without a box counts too.
     pub fn is_all_deferred(&self) -> bool {
-        self.task_boxes().next().is_some()
+        !self.has_unboxed_task
+            && self.task_boxes().next().is_some()
             && self.task_boxes().all(|task| matches!(task.kind, BoxKind::Deferred(_)))
     }
 

@@ -5,7 +5,7 @@ use automator_text::markdown::{Checkbox, Document, Heading};
 use automator_text::{lines, shortened};
 
 use super::{is_titled, starts_with};
-use crate::boxes::{deferral, is_ticked};
+use crate::boxes::{deferral, is_ticked, reworded_in};
 
 /// Each nested box holds a copy of its parent's reason.
 const MAX_REASON_CHARS: usize = 500;
@@ -75,6 +75,26 @@ pub(super) fn task_boxes(text: &str, document: &Document, headings: &[Heading]) 
         found.extend(more.into_iter().filter(|it| !known.contains(&(it.label.clone(), it.ticked))));
     }
     found
+}
+
+/// Whether a task is listed without a box, as in the template of BMAD's build skill. Nested items
+/// are details, and the criteria, notes and findings that follow the tasks are no tasks.
+pub(super) fn has_unboxed_task(document: &Document, headings: &[Heading]) -> bool {
+    let Some(heading) = tasks_heading(headings) else { return false };
+    let ends_tasks = |line: &str| {
+        let mut titles = ["acceptance", "note"].iter().chain(&REVIEW_TITLES);
+        !line.starts_with([' ', '\t']) && titles.any(|words| starts_with(line, words))
+    };
+    let lines = document.lines_in(heading.section.clone()).iter().map(|line| line.text);
+    let lines = lines.take_while(|line| !ends_tasks(line));
+    lines.filter(|line| reworded_in(line).is_empty()).any(|line| {
+        let Some((mark, words)) = line.split_once(' ') else { return false };
+        let is_number = mark.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u16>().is_ok());
+        (is_number || matches!(mark, "-" | "*" | "+"))
+            && words.contains(char::is_alphabetic)
+            && !words.trim_start().starts_with('[')
+            && deferral(words).is_none()
+    })
 }
 
 /// Makes headings of bold and underlined lines, and drops `#` lines, which in code are comments.

@@ -165,3 +165,20 @@ fn bytes_that_do_not_decode_are_named_in_each_file_and_refused_in_a_folders_name
     let refusal = load().unwrap_err().to_string();
     assert!(refusal.contains("config.yaml:1: `implementation_artifacts` holds bytes"), "{refusal}");
 }
+
+#[test]
+fn a_task_without_a_box_keeps_the_tasks_from_being_all_deferred() {
+    let is_all_deferred = |more: &str| {
+        let text = format!("## Tasks & Acceptance\n\n- [ ] Sign it (deferred: no key)\n{more}\n");
+        automator_truth::bmad::Checklist::parse(&text).is_all_deferred()
+    };
+    assert!(!is_all_deferred("- `cart.py` -- add the cart -- it is the story"));
+    for no_task in [
+        "  - The key is in the safe",
+        "\n**Acceptance Criteria:**\n- Given a cart, when it is signed, then it ships",
+        "\n### Review Findings\n- A long name",
+        "- Reworded or dropped, was: Sign",
+    ] {
+        assert!(is_all_deferred(no_task), "{no_task}");
+    }
+}
