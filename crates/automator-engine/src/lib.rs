@@ -32,7 +32,7 @@ pub use engine::{
     Agents, Checks, Engine, GateSettings, InProcessCheck, LaneSettings, Order, PathFilter,
 };
 pub use error::{CheckoutTrouble, Error, Result};
-pub use gate::{refused_subject, what_judges};
+pub use gate::{adds_secret, refused_subject, what_judges};
 pub use item_record::{CopyRecord, ItemEntry, ItemRecord, Landing};
 pub use jobs::BRIEF_FILE;
 pub use landing::{Unmerged, items_done_on, land_on_branch, unmerged_items};

@@ -109,6 +109,10 @@ pub struct Seen {
     /// The attempt in which each check first failed.
     pub(crate) first_failures: BTreeMap<String, AttemptId>,
     pub(crate) idle: Idle,
+    /// The documents that a fix wrote beside the work, as it left them. A retry keeps them, since
+    /// they come back with the saved work.
+    #[serde(skip_serializing_if = "Fingerprints::is_empty")]
+    pub(crate) notes: Fingerprints,
 }
 
 /// The agents' last attempts, as far as they were for nothing.
@@ -256,7 +260,12 @@ impl Progress {
             self.records.entry(item.clone()).or_default().hear(&record.event);
         }
         match &record.event {
-            Event::ItemStarted { item, .. } | Event::ItemDone { item } => {
+            Event::ItemStarted { item, .. } => {
+                if let Some(last) = self.turns.remove(item).filter(|it| !it.seen.notes.is_empty()) {
+                    self.turns.entry(item.clone()).or_default().seen.notes = last.seen.notes;
+                }
+            }
+            Event::ItemDone { item } => {
                 self.turns.remove(item);
             }
             Event::ItemOpened { item, .. } | Event::ItemSkipped { item, .. } => {

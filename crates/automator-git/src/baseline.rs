@@ -58,9 +58,23 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// Whether this path, or a folder above it, was there and ignored.
+    /// Whether this path, or a folder above it, was there and ignored, and is no agent's.
     pub fn had_ignored(&self, path: &Utf8Path) -> bool {
         self.ignored.iter().any(|ignored| path.starts_with(ignored))
+            && !self.agents_ignored.contains_key(path)
+    }
+
+    /// Ignored code stays in the checkout when its item is set aside. This keeps it the item's in
+    /// the next try, unless somebody has changed it since.
+    pub fn inherit_agents_ignored(&mut self, earlier: &Self, repo: &Repo) {
+        let mut agents = earlier.agents_ignored.clone();
+        agents.retain(|path, print| repo.fingerprint(path) == *print);
+        self.users.retain(|path, _| !agents.contains_key(path));
+        self.ignored.retain(|place| {
+            !agents.keys().any(|path| path.starts_with(place))
+                || repo.files_at(place).iter().any(|path| !agents.contains_key(path))
+        });
+        self.agents_ignored = agents;
     }
 }
 

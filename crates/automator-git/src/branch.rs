@@ -1,7 +1,7 @@
 //! Branches that are checked out nowhere: reading and moving them, and making commits for them.
 
 use crate::writer::Writer;
-use crate::{CommitId, Repo, Result};
+use crate::{CommitId, REFLOG_ACTION, Repo, Result};
 
 impl Repo {
     /// Where each of these local branches stands, if it exists.
@@ -21,11 +21,39 @@ impl Repo {
         folder: &str,
         commit: &CommitId,
     ) -> Result<Vec<(String, CommitId)>> {
+        self.unmerged_under(&format!("refs/heads/{folder}/"), commit)
+    }
+
+    fn unmerged_under(&self, prefix: &str, commit: &CommitId) -> Result<Vec<(String, CommitId)>> {
         let git = self.git(&["for-each-ref", "--format=%(objectname) %(refname:lstrip=2)"]);
-        let git = git.args([format!("--no-merged={commit}"), format!("refs/heads/{folder}/")]);
+        let git = git.args([format!("--no-merged={commit}"), prefix.to_owned()]);
         let listing = git.run()?;
         let branches = listing.lines().filter_map(|line| line.split_once(' '));
         Ok(branches.map(|(id, name)| (name.to_owned(), CommitId(id.to_owned()))).collect())
+    }
+
+    /// The branches that `base` does not hold, and whose last commit an agent made in this checkout,
+    /// at or after the Unix time `since`. Other worktrees' commits and a person's do not count.
+    pub fn branches_committed_to(
+        &self,
+        base: &CommitId,
+        since: i64,
+    ) -> Result<Vec<(String, CommitId)>> {
+        let git = self.git(&["log", "--walk-reflogs", "--max-count=1000", "--no-show-signature"]);
+        let reflog = git.args(["--format=%H %ct %gs", "HEAD", "--"]).run()?;
+        let action = format!("{}: ", REFLOG_ACTION.1);
+        let made = reflog.lines().filter_map(|line| {
+            let (id, rest) = line.split_once(' ')?;
+            let (time, entry) = rest.split_once(' ')?;
+            (time.parse::<i64>().ok()? >= since && entry.starts_with(&action)).then_some(id)
+        });
+        let made: Vec<_> = made.collect();
+        if made.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut branches = self.unmerged_under("refs/heads/", base)?;
+        branches.retain(|(_, tip)| made.contains(&tip.as_str()));
+        Ok(branches)
     }
 
     /// Makes or moves a branch. It fails unless the branch stands at `from`, or is new without one.

@@ -12,8 +12,10 @@ mod new_tests;
 mod notice;
 pub(crate) mod old_tests;
 mod on_base;
+mod records;
 mod refusal;
 mod stash;
+mod substance;
 
 use automator_core::GateRecord;
 use automator_git::{Changes, CommitId, CommitOutcome};
@@ -29,6 +31,8 @@ pub(crate) use self::notice::facts;
 pub use self::notice::what_judges;
 pub(crate) use self::refusal::Refusal;
 pub(crate) use self::stash::remember_stash;
+pub use self::records::adds_secret;
+pub(crate) use self::substance::remember_notes;
 use crate::Result;
 use crate::file_set::is_under;
 use crate::tree::{Inventory, Workspace};
@@ -214,20 +218,29 @@ pub(crate) fn missing_work(
     changes: &Changes,
 ) -> Option<Refusal> {
     let is_extra = workspace.context.state.item.extra;
-    if is_extra || changes.work.iter().any(|path| workspace.is_work(path, footprint)) {
+    if is_extra || substance::has_substance(workspace, footprint, changes) {
         return None;
     }
     let turn = workspace.context.turn.borrow();
-    match turn.checkpoint.as_ref().and_then(|last| last.with_work.clone()) {
+    let with_work = if changes.work.iter().any(|path| workspace.is_work(path, footprint)) {
+        // The last checkpoint has only the notes or ignore files that are left.
+        let gone = turn.seen.proven.iter().find(|(path, _)| !changes.work.contains(path));
+        gone.map(|(_, (_, checkpoint))| checkpoint.clone())
+    } else {
+        turn.checkpoint.as_ref().and_then(|last| last.with_work.clone())
+    };
+    match with_work {
         Some(commit) => Some(Refusal::WorkIsGone(commit)),
-        None => footprint.needs_work.then_some(Refusal::NoWork),
+        None => (footprint.needs_work || !turn.seen.notes.is_empty()).then_some(Refusal::NoWork),
     }
 }
 
-/// Commits the history of an item that was set aside. It holds no code, so only the hooks judge it.
+/// Commits the history of an item that was set aside. It holds no code, so it only loses its
+/// secrets, and the hooks judge it.
 pub(crate) fn judge_history(workspace: &Workspace<'_>, footprint: &Footprint) -> Result<Verdict> {
     let mut changes = workspace.changes()?;
     changes.work.retain(|path| is_under(path, &footprint.history));
+    records::redact_files(workspace, &changes.work)?;
     let subject = format!("chore: record that {} was set aside", workspace.context.state.item.id);
     let message = Message { subject, body: String::new() };
     let text = commit_text(&message, &[], &workspace.trailer("Aside"));

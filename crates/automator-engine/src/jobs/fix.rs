@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::file_set::FileSet;
-use crate::gate::{old_tests, remember_dropped};
+use crate::gate::{old_tests, remember_dropped, remember_notes};
 use crate::tree::{Workspace, checkpoint};
 use crate::workflow::{Brief, End, Mark, Subject, Tree};
 use crate::{Entry, Result, steps};
@@ -42,7 +42,10 @@ pub(super) fn judge(
     workspace.mark(Mark::Unproven)?;
     remember_dropped(workspace)?;
     let weakened = match Option::<CommitId>::deserialize(&end.before["checkpoint"])? {
-        Some(checkpoint) => old_tests::weakened_since(workspace, &checkpoint)?,
+        Some(checkpoint) => {
+            remember_notes(workspace, &checkpoint)?;
+            old_tests::weakened_since(workspace, &checkpoint)?
+        }
         None => Vec::new(),
     };
     let has_weakened = !weakened.is_empty();

@@ -178,6 +178,9 @@ fn open_checkout<'a>(context: &'a ItemContext, earlier: Option<&Base>) -> Result
         Base { turn, since: Some(Timestamp::now()), notes: Value::Null, ..Base::default() };
     if let Some(repo) = &context.engine.repo {
         base.git = repo.baseline(&*context.engine.is_record)?;
+        if let Some(earlier) = earlier {
+            base.git.inherit_agents_ignored(&earlier.git, repo);
+        }
     }
     if context.adopts {
         base.git.users.clear();

@@ -1,6 +1,7 @@
 //! Puts right what an agent did to its tree, where that takes no judgement and so no paid fix.
 
 mod fold;
+mod side_branches;
 mod unseen;
 
 use std::time::SystemTime;
@@ -23,6 +24,7 @@ pub(crate) fn mend(
 ) -> Result<bool> {
     let (context, repo, base) = (workspace.context, workspace.repo()?, &workspace.base);
     let in_lane = base.lane.is_some();
+    side_branches::name_side_branches(workspace, inventory.changes.head.as_ref(), since)?;
     let since = SystemTime::try_from(since).unwrap_or_else(|_| SystemTime::now());
     let locks = repo.remove_stale_locks(base.git.branch.as_deref(), since, in_lane)?;
     if !locks.is_empty() {

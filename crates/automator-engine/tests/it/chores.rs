@@ -37,6 +37,7 @@ impl Workflow for Chores {
         let message = Message { subject: format!("Do {}", site.item.id), body: String::new() };
         let mut footprint = Footprint::new(Subject::new(site.item.id.as_str(), None), message);
         footprint.paperwork = vec!["notes".into(), "done".into()];
+        footprint.history = vec![format!("notes/{}/log", site.item.id).into()];
         Ok(footprint)
     }
 

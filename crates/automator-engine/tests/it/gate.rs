@@ -157,3 +157,102 @@ fn a_secret_in_a_submodule_is_under_no_ref_and_comes_back_in_a_retry() {
     project.run_to(Ending::Complete);
     assert!(project.sh("cat ~/found").contains(&secret));
 }
+
+fn retry(project: &mut Project) {
+    project.record(Event::Decided { item: "a".into(), answer: Answer::Retry, note: None });
+}
+
+#[test]
+fn the_history_of_an_item_that_is_set_aside_is_committed_without_its_secret() {
+    let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
+    for in_place in [false, true] {
+        let mut project = Project::new(&["a"]);
+        project.rules.in_place = in_place;
+        project.agent = format!(r#"{WORKS}; printf 'DB_PASSWORD="{secret}"\r\n' > notes/a/log"#);
+        project.run_to(Ending::Paused);
+        assert_eq!(project.sh("git show main:notes/a/log"), "DB_PASSWORD=\"[secret]\"\r\n");
+        assert!(!project.sh("git log --all -m -p").contains(&secret));
+        assert_eq!(project.sh("git status --porcelain"), "");
+        assert!(project.sh("find ~ -path '*/kept/*/log' -exec cat {} +").contains(&secret));
+    }
+}
+
+#[test]
+fn a_note_from_a_fix_does_not_stand_in_for_the_work_even_in_a_retry() {
+    let agent =
+        format!("if [ $STEP = fix ]; then rm -f a; echo $NUMBER > why.md; else {WORKS}; fi");
+    for mut project in refused(&agent, "test ! -e a") {
+        let (reason, _) = project.aside("a");
+        let (_, rest) = reason.split_once("The checkpoint ").unwrap();
+        let (commit, _) = rest.split_once(' ').unwrap();
+        assert_eq!(project.sh(&format!("git show {commit}:a")), "draft\npolish\n");
+
+        retry(&mut project);
+        project.run_to(Ending::Paused);
+        retry(&mut project);
+        project.agent = "echo work > b".to_owned();
+        project.run_to(Ending::Complete);
+    }
+}
+
+#[test]
+fn documents_land_as_work_also_where_a_fix_has_moved_them() {
+    let mut project = Project::new(&["a"]);
+    project.agent =
+        "if [ $STEP = fix ]; then mv old.md guide.md; else echo text > old.md; prove; fi".into();
+    project.check = "test ! -e old.md".to_owned();
+    project.run_to(Ending::Complete);
+    assert_eq!(project.sh("git show main:guide.md"), "text\n");
+}
+
+#[test]
+fn ignore_files_alone_are_work_only_for_an_item_about_them() {
+    for (item, ending) in [("a", Ending::Paused), ("ignore-logs", Ending::Complete)] {
+        let mut project = Project::new(&[item]);
+        project.agent = "echo '*.log' | tee .dockerignore >> .gitignore; prove".to_owned();
+        project.run_to(ending);
+        assert_eq!(project.sh("git show main:.gitignore").contains("*.log"), item != "a");
+    }
+}
+
+#[test]
+fn in_place_an_items_ignored_code_stays_its_own_in_a_retry() {
+    let mut project = Project::new(&["a"]);
+    project.rules.in_place = true;
+    project.sh("echo lib/ >> .gitignore; git commit -qam ignore");
+    project.agent = format!("{WORKS}; if [ $STEP = draft ]; then mkdir lib; echo tax > lib/tax.sh; fi");
+    project.check = "test ! -e a || test -e lib/tax.sh".to_owned();
+    project.run_to(Ending::Paused);
+    retry(&mut project);
+    project.run_to(Ending::Paused);
+    let (reason, _) = project.aside("a");
+    assert!(reason.contains("ran without these files") && reason.contains("lib/tax.sh"), "{reason}");
+
+    retry(&mut project);
+    project.agent = "echo node_modules/ > .gitignore".to_owned();
+    project.run_to(Ending::Complete);
+    assert_eq!(project.sh("git show main:lib/tax.sh"), "tax\n");
+}
+
+#[test]
+fn a_branch_that_an_agent_left_is_named_if_it_holds_other_work_or_a_secret() {
+    let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
+    for in_place in [false, true] {
+        let mut project = Project::new(&["a"]);
+        project.rules.in_place = in_place;
+        project.sh("git checkout -qb mine; git commit -q --allow-empty -m Mine; git checkout -q main");
+        project.agent = format!(
+            r#"if [ $STEP = draft ]; then
+                own=$(git branch --show-current); git checkout -q mine; git checkout -q $own
+                git checkout -qb side; echo b > b; git add b; git commit -qm b; git checkout -q $own
+                git checkout -qb leak; echo 'DB_PASSWORD="{secret}"' > db.sh; git add db.sh
+                git commit -qm db; git checkout -q $own
+            fi; {WORKS}"#
+        );
+        project.run_to(Ending::Complete);
+        let journal = project.journal.join("\n");
+        assert!(journal.contains("branch side, whose commits hold work that the item may lack\""));
+        assert!(journal.contains("branch leak, whose commits hold work that the item may lack, and a secret"));
+        assert!(!journal.contains("the branch mine"));
+    }
+}

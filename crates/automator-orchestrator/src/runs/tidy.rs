@@ -3,11 +3,12 @@
 use automator_core::Ending;
 use automator_git::{CommitOutcome, Repo};
 use automator_runs::Marker;
+use automator_secrets::Secrets;
 
 use crate::error::Result;
 use crate::project::records::Records;
 use crate::record::files::RunFiles;
-use automator_engine::BRIEF_FILE;
+use automator_engine::{BRIEF_FILE, adds_secret, listed};
 
 /// Removes the marker and, for a run that is over, shows its files to git again and commits
 /// `record`. Returns what the user should know if that commit failed; the run is complete anyway.
@@ -15,7 +16,7 @@ pub(crate) fn tidy_up(
     stored: &RunFiles,
     repo: Option<&Repo>,
     ending: Ending,
-    record: Option<&Records>,
+    record: Option<(&Records, &Secrets)>,
 ) -> Result<Option<String>> {
     for place in Marker::places().iter().map(|place| stored.project.root().join(place)) {
         let is_this_runs = |marker: Marker| {
@@ -45,19 +46,26 @@ pub(crate) fn tidy_up(
 fn show_and_commit(
     stored: &RunFiles,
     repo: &Repo,
-    record: Option<&Records>,
+    record: Option<(&Records, &Secrets)>,
 ) -> Result<Option<String>> {
     repo.unhide()?;
     let mut paths = repo.changed_paths()?;
     for path in &paths {
         automator_fs::remove_if_abandoned(&repo.root().join(path))?;
     }
-    let Some(records) = record else { return Ok(None) };
+    let Some((records, secrets)) = record else { return Ok(None) };
     paths.retain(|path| records.is_kept(path));
+    // People and agents write in some of these files too.
+    let withheld: Vec<_> =
+        paths.extract_if(.., |path| adds_secret(secrets, repo, path).unwrap_or(true)).collect();
     let message = format!("chore(story-automator): record {}\n", stored.folder.name());
     let trouble = match repo.commit(&paths, &message, false) {
         Ok(CommitOutcome::Refused { output }) => format!("a hook refused it: {output}"),
-        Ok(_) => return Ok(None),
+        Ok(_) if withheld.is_empty() => return Ok(None),
+        Ok(_) => {
+            let paths = listed(&withheld);
+            return Ok(Some(format!("these may hold a secret, so the record's commit lacks them: {paths}")));
+        }
         Err(error) => error.to_string(),
     };
     Ok(Some(format!("the run's record is not committed: {trouble}")))

@@ -105,6 +105,17 @@ fn deferred_boxes_and_review_follow_ups_do_not_hold_a_story() {
 }
 
 #[test]
+fn the_runs_record_is_committed_without_a_file_that_holds_a_secret() {
+    let (project, secret) = (sprint(&["1-1-cart: review"]), ["Xk9#mQ2v", "L7pR4z"].concat());
+    let notes = "_bmad-output/story-automator/preflight-1.md";
+    project.write(notes, format!("DB_PASSWORD=\"{secret}\"\n"));
+    project.run(RUN).success().says("the record's commit lacks them");
+    let log = project.git(["log", "--all", "-p"]);
+    assert!(log.contains("chore(story-automator): record") && !log.contains(&secret));
+    assert!(project.read(notes).contains(&secret));
+}
+
+#[test]
 fn a_story_can_be_withdrawn_during_a_step_only_in_the_users_checkout() {
     for (flags, commits) in
         [(&[][..], &["1.1", "1.2", "1.3"][..]), (&["--in-place"], &["1.1", "1.2"])]

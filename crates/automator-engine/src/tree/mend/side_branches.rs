@@ -1,0 +1,36 @@
+//! The branches that an agent committed to beside its own. They are the user's to delete.
+
+use automator_git::CommitId;
+use jiff::Timestamp;
+
+use crate::Result;
+use crate::tree::{Workspace, new_secrets};
+
+/// Names those that hold commits which the tree at `head` lacks, or a secret.
+pub(super) fn name_side_branches(
+    workspace: &Workspace<'_>,
+    head: Option<&CommitId>,
+    since: Timestamp,
+) -> Result<()> {
+    let (repo, gate, baseline) = (workspace.repo()?, &workspace.engine().gate, &workspace.base.git);
+    let (Some(base), Some(head)) = (&baseline.head, head) else { return Ok(()) };
+    for (name, tip) in repo.branches_committed_to(base, since.as_second())? {
+        if baseline.branch.as_ref() == Some(&name) {
+            continue;
+        }
+        let added = repo.added_by_commits(Some(base), &tip)?;
+        let has_secret = added
+            .iter()
+            .any(|(path, lines)| !new_secrets(gate, (repo, Some(base)), path, lines).is_empty());
+        let holds = match (has_secret, repo.is_ancestor(&tip, head)?) {
+            (true, true) => "a secret; do not push it",
+            (true, false) => "work that the item may lack, and a secret; do not push it",
+            (false, false) => "work that the item may lack",
+            (false, true) => continue,
+        };
+        workspace
+            .context
+            .remark(format!("its agent left the branch {name}, whose commits hold {holds}"));
+    }
+    Ok(())
+}
