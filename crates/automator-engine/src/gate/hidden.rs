@@ -36,9 +36,10 @@ pub(crate) fn only_here(
     let is_only_here = |path: &&Utf8PathBuf| workspace.is_work(path, footprint) && !stays(path);
     let files = inventory.ignored.iter().chain(&inventory.private);
     // It is work like any other once git has been made to take it.
-    let by_hand = base.git.hand_written.iter().chain(base.git.agents_ignored.keys()).filter(|path| {
-        is_under(path, &inventory.changes.ignored) && workspace.root().join(path).exists()
-    });
+    let by_hand =
+        base.git.hand_written.iter().chain(base.git.agents_ignored.keys()).filter(|path| {
+            is_under(path, &inventory.changes.ignored) && workspace.root().join(path).exists()
+        });
     let mut found: Vec<_> = files.chain(by_hand).filter(is_only_here).cloned().collect();
     found.sort();
     found.dedup();

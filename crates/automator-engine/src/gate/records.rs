@@ -19,7 +19,8 @@ pub fn adds_secret(secrets: &Secrets, repo: &Repo, path: &Utf8Path) -> Result<bo
 /// Replaces the secrets in these files, once the true files are kept in the run's private folder.
 pub(super) fn redact_files(workspace: &Workspace<'_>, paths: &[Utf8PathBuf]) -> Result<()> {
     let (engine, repo) = (workspace.engine(), workspace.repo()?);
-    let name = format!("{}-history-{}", workspace.context.turn_name(), workspace.context.state.attempts);
+    let name =
+        format!("{}-history-{}", workspace.context.turn_name(), workspace.context.state.attempts);
     let (folder, mut redacted) = (engine.folder.path().join("kept").join(name), Vec::new());
     for path in paths {
         let tree = (repo, workspace.base.git.head.as_ref());

@@ -3,9 +3,9 @@
 use automator_git::{Changes, CommitId};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::tree::{Workspace, text};
 use crate::Result;
 use crate::file_set::is_under;
+use crate::tree::{Workspace, text};
 use crate::workflow::{Footprint, Tree};
 
 /// What agents call a file in which they tell how their work went.
@@ -45,11 +45,14 @@ fn is_asked_for(workspace: &Workspace<'_>, footprint: &Footprint, name: &str) ->
         let bytes = committed.or_else(|| std::fs::read(workspace.root().join(path)).ok());
         text(&bytes.unwrap_or_default())
     };
-    let is_in_description = || match (&subject.part, subject.file.as_ref().zip(workspace.repo.as_ref())) {
-        (Some(part), _) => names_it(part),
-        (None, Some((file, repo))) => repo.files_at(file).iter().any(|it| names_it(&as_given(it))),
-        (None, None) => false,
-    };
+    let is_in_description =
+        || match (&subject.part, subject.file.as_ref().zip(workspace.repo.as_ref())) {
+            (Some(part), _) => names_it(part),
+            (None, Some((file, repo))) => {
+                repo.files_at(file).iter().any(|it| names_it(&as_given(it)))
+            }
+            (None, None) => false,
+        };
     context.state.item.title.to_lowercase().contains("ignor")
         || names_it(&context.record.asked_of_agents())
         || is_in_description()
@@ -72,7 +75,8 @@ pub(crate) fn remember_notes(workspace: &Workspace<'_>, before: &CommitId) -> Re
     }
     // Where the work is only documents, a fix may rightly move it to another one.
     let had_code = earlier.iter().any(|path| !is_document(path));
-    let is_note = |path: &Utf8Path| had_code || has_note_name(path) || is_under(path, &footprint.own);
+    let is_note =
+        |path: &Utf8Path| had_code || has_note_name(path) || is_under(path, &footprint.own);
     workspace.context.remember(|seen| {
         for path in written {
             if seen.notes.contains_key(&path) || (!earlier.contains(&path) && is_note(&path)) {

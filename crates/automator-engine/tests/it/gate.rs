@@ -220,13 +220,17 @@ fn in_place_an_items_ignored_code_stays_its_own_in_a_retry() {
     let mut project = Project::new(&["a"]);
     project.rules.in_place = true;
     project.sh("echo lib/ >> .gitignore; git commit -qam ignore");
-    project.agent = format!("{WORKS}; if [ $STEP = draft ]; then mkdir lib; echo tax > lib/tax.sh; fi");
+    project.agent =
+        format!("{WORKS}; if [ $STEP = draft ]; then mkdir lib; echo tax > lib/tax.sh; fi");
     project.check = "test ! -e a || test -e lib/tax.sh".to_owned();
     project.run_to(Ending::Paused);
     retry(&mut project);
     project.run_to(Ending::Paused);
     let (reason, _) = project.aside("a");
-    assert!(reason.contains("ran without these files") && reason.contains("lib/tax.sh"), "{reason}");
+    assert!(
+        reason.contains("ran without these files") && reason.contains("lib/tax.sh"),
+        "{reason}"
+    );
 
     retry(&mut project);
     project.agent = "echo node_modules/ > .gitignore".to_owned();
@@ -240,7 +244,8 @@ fn a_branch_that_an_agent_left_is_named_if_it_holds_other_work_or_a_secret() {
     for in_place in [false, true] {
         let mut project = Project::new(&["a"]);
         project.rules.in_place = in_place;
-        project.sh("git checkout -qb mine; git commit -q --allow-empty -m Mine; git checkout -q main");
+        project
+            .sh("git checkout -qb mine; git commit -q --allow-empty -m Mine; git checkout -q main");
         project.agent = format!(
             r#"if [ $STEP = draft ]; then
                 own=$(git branch --show-current); git checkout -q mine; git checkout -q $own
@@ -252,7 +257,11 @@ fn a_branch_that_an_agent_left_is_named_if_it_holds_other_work_or_a_secret() {
         project.run_to(Ending::Complete);
         let journal = project.journal.join("\n");
         assert!(journal.contains("branch side, whose commits hold work that the item may lack\""));
-        assert!(journal.contains("branch leak, whose commits hold work that the item may lack, and a secret"));
+        assert!(
+            journal.contains(
+                "branch leak, whose commits hold work that the item may lack, and a secret"
+            )
+        );
         assert!(!journal.contains("the branch mine"));
     }
 }

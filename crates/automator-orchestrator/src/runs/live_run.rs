@@ -133,7 +133,8 @@ impl<'a> Recorder<'a> {
         let record = self
             .context
             .record_to_commit(&self.writer.run_state.progress)
-            .filter(|_| ending == Ending::Complete).map(|records| (records, &self.writer.secrets));
+            .filter(|_| ending == Ending::Complete)
+            .map(|records| (records, &self.writer.secrets));
         if let Some(message) = tidy_up(&self.writer.stored, repo.as_ref(), ending, record)? {
             let message = self.writer.secrets.redact(&message).into_owned();
             (self.listener)(&Record::new(Timestamp::now(), Event::Noted { item: None, message }));

@@ -206,6 +206,7 @@ fn finish_closing(stored: &RunFiles, mut writer: RunWriter, context: &Context) -
         writer.amend(|_| Ok(()));
         writer.save()?;
     }
-    let record = context.record_to_commit(&writer.run_state.progress).map(|it| (it, &writer.secrets));
+    let record =
+        context.record_to_commit(&writer.run_state.progress).map(|it| (it, &writer.secrets));
     tidy_up(stored, context.repo.as_ref(), Ending::Complete, record).map(drop)
 }

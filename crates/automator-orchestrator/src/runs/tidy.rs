@@ -64,7 +64,9 @@ fn show_and_commit(
         Ok(_) if withheld.is_empty() => return Ok(None),
         Ok(_) => {
             let paths = listed(&withheld);
-            return Ok(Some(format!("these may hold a secret, so the record's commit lacks them: {paths}")));
+            return Ok(Some(format!(
+                "these may hold a secret, so the record's commit lacks them: {paths}"
+            )));
         }
         Err(error) => error.to_string(),
     };
