@@ -113,6 +113,9 @@ pub struct Seen {
     /// they come back with the saved work.
     #[serde(skip_serializing_if = "Fingerprints::is_empty")]
     pub(crate) notes: Fingerprints,
+    /// What the report says of the branches that its agents left.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) side_branches: BTreeSet<String>,
 }
 
 /// The agents' last attempts, as far as they were for nothing.

@@ -79,6 +79,7 @@ pub(super) fn noticed(workspace: &Workspace<'_>, changes: &Changes) -> Result<Ve
             listed(words)
         ));
     }
+    lines.extend(workspace.context.turn.borrow().seen.side_branches.iter().cloned());
     Ok(lines)
 }
 

@@ -255,7 +255,7 @@ fn a_branch_that_an_agent_left_is_named_if_it_holds_other_work_or_a_secret() {
             fi; {WORKS}"#
         );
         project.run_to(Ending::Complete);
-        let journal = project.journal.join("\n");
+        let journal = project.journal.iter().rfind(|line| line.contains("\"noticed\"")).unwrap();
         assert!(journal.contains("branch side, whose commits hold work that the item may lack\""));
         assert!(
             journal.contains(

@@ -28,9 +28,11 @@ pub(super) fn name_side_branches(
             (false, false) => "work that the item may lack",
             (false, true) => continue,
         };
-        workspace
-            .context
-            .remark(format!("its agent left the branch {name}, whose commits hold {holds}"));
+        let line = format!("its agent left the branch {name}, whose commits hold {holds}");
+        if !workspace.context.turn.borrow().seen.side_branches.contains(&line) {
+            workspace.context.remark(line.clone());
+            workspace.context.remember(|seen| _ = seen.side_branches.insert(line));
+        }
     }
     Ok(())
 }
