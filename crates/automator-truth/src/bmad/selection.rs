@@ -86,7 +86,7 @@ impl Project {
                 continue;
             }
             left_out.push(story);
-            if !matches!(story.status, Status::Done | Status::Retired) || named.contains(&index) {
+            if story.status != Status::Done || named.contains(&index) {
                 unexpected.push(story);
             }
         }

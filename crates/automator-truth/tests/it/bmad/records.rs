@@ -44,6 +44,7 @@ fn records_that_disagree_are_named_for_the_selected_work() {
     assert_eq!(
         warnings(&project, &[]),
         [
+            "sprint-status.yaml: `2-2-gone` has the status `superseded`, and is not run",
             "spec-1-5-wrap.md: story 1.5 is `cancelled` here, and is not run",
             "_bmad-output/planning-artifacts/epics.md: this epics file is empty",
             "1-2-pay.md: story 1.2 is `review` here and `ready-for-dev` on the board",
