@@ -21,7 +21,10 @@ pub(super) struct RedCheck<'a> {
 
 impl RedCheck<'_> {
     pub fn blame_failure(&self, evidence: String) -> Result<Refusal> {
-        if self.workspace.context.state.item.extra || self.may_wait_for_this_item() {
+        if self.workspace.context.state.item.extra
+            || self.may_wait_for_this_item()
+            || self.base_would_tell_nothing(&evidence)
+        {
             return Ok(Refusal::CheckFailed(evidence));
         }
         Ok(match self.on_base()? {
@@ -57,6 +60,15 @@ impl RedCheck<'_> {
             seen.first_failures.entry(self.command.to_owned()).or_insert(attempt.id);
         });
         context.turn.borrow().seen.first_failures.get(self.command) == Some(&attempt.id)
+    }
+
+    /// The base is tried in a worktree, which lacks ignored files that the checkout has. A check
+    /// that has passed in the checkout may fail there for that alone, and if it prints nothing, that
+    /// failure cannot be told from the item's.
+    fn base_would_tell_nothing(&self, evidence: &str) -> bool {
+        self.workspace.base.lane.is_none()
+            && self.workspace.context.passed_checks.contains(self.command)
+            && plain_lines(evidence).is_empty()
     }
 
     /// The run has no checks of its own, so the item may have brought this one.
