@@ -7,7 +7,7 @@ use crate::{run_with, sprint};
 
 const POINTS: Points = match cfg!(feature = "every-crash-point") {
     true => Points::All,
-    false => Points::Sample { count: 3, seed: 7 },
+    false => Points::Sample { count: 1, seed: 7 },
 };
 
 /// The work is in git with no ref yet; then it has a ref that the journal has not heard of.

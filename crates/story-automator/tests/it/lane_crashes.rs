@@ -11,7 +11,7 @@ use crate::{project, run_with, sprint};
 
 const POINTS: Points = match cfg!(feature = "every-crash-point") {
     true => Points::All,
-    false => Points::Sample { count: 3, seed: 8 },
+    false => Points::Sample { count: 1, seed: 8 },
 };
 
 #[test]

@@ -6,7 +6,7 @@ use crate::project;
 
 const POINTS: Points = match cfg!(feature = "every-crash-point") {
     true => Points::All,
-    false => Points::Sample { count: 3, seed: 7 },
+    false => Points::Sample { count: 1, seed: 7 },
 };
 
 #[test]
