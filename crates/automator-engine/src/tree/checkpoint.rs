@@ -154,7 +154,7 @@ fn is_in_repository(path: &Utf8Path) -> bool {
 }
 
 /// By the inode's time, which unlike the file's own no copy or unpacking can set back.
-fn was_written_after(path: &Utf8Path, since: Option<Timestamp>) -> bool {
+pub(super) fn was_written_after(path: &Utf8Path, since: Option<Timestamp>) -> bool {
     let written = path
         .symlink_metadata()
         .ok()

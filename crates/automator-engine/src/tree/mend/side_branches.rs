@@ -4,6 +4,7 @@ use automator_git::CommitId;
 use jiff::Timestamp;
 
 use crate::Result;
+use crate::tree::checkpoint::was_written_after;
 use crate::tree::{Workspace, new_secrets};
 
 /// Names those that hold commits which the tree at `head` lacks, or a secret.
@@ -14,6 +15,12 @@ pub(super) fn name_side_branches(
 ) -> Result<()> {
     let (repo, gate, baseline) = (workspace.repo()?, &workspace.engine().gate, &workspace.base.git);
     let (Some(base), Some(head)) = (&baseline.head, head) else { return Ok(()) };
+    // Reading the reflog costs more with each item that a lane has served, and most agents leave it
+    // alone. A repository with a reftable has no such file, and is always asked.
+    let reflog = repo.git_dir().join("logs/HEAD");
+    if reflog.exists() && !was_written_after(&reflog, Some(since)) {
+        return Ok(());
+    }
     for (name, tip) in repo.branches_committed_to(base, since.as_second())? {
         if baseline.branch.as_ref() == Some(&name) {
             continue;
