@@ -69,7 +69,8 @@ pub enum Actor {
     Agent,
     /// The project's own checks.
     Checks,
-    /// Git: the item's work becomes a commit on the user's branch. One runs at a time.
+    /// Git: the item's work becomes a commit on the user's branch. One runs at a time, unless the
+    /// rules [queue landings](crate::Rules::queues_landings).
     Git,
 }
 

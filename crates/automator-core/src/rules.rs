@@ -58,6 +58,9 @@ pub struct Rules {
     pub infers_order: bool,
     /// An item may start on the offered work of those that it waits for.
     pub overlaps: bool,
+    /// Several items may be at their [`Actor::Git`](crate::Actor::Git) step at once. Whoever carries
+    /// those steps out then lands them one after another.
+    pub queues_landings: bool,
     /// How many attempts an agent may run at once.
     pub agent_lanes: BTreeMap<AgentName, usize>,
     /// The model that an agent uses after a failure.
@@ -87,6 +90,7 @@ impl Rules {
             in_place: false,
             infers_order: false,
             overlaps: false,
+            queues_landings: false,
             agent_lanes: BTreeMap::new(),
             retry_models: BTreeMap::new(),
             waived: BTreeMap::new(),

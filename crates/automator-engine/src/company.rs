@@ -2,9 +2,8 @@
 //! or database.
 
 use automator_fs::Lock;
-use automator_runs::RunFolder;
 
-use crate::Result;
+use crate::{Engine, Result};
 
 /// Whether other lanes may run their commands meanwhile.
 #[derive(Clone, Copy)]
@@ -15,13 +14,14 @@ pub(crate) enum Company {
 
 impl Company {
     /// Waits for such a turn, which lasts until the lock is dropped.
-    pub fn wait(self, run: &RunFolder) -> Result<Lock> {
+    pub fn wait(self, engine: &Engine) -> Result<Lock> {
+        let run = &engine.folder;
         // Whoever waits to be alone holds the door, so that newcomers cannot keep them waiting.
         let _door = Lock::acquire(&run.path().join("commands-door.lock"))?;
         let room = run.path().join("commands.lock");
         Ok(match self {
-            Self::Any => Lock::acquire_shared(&room)?,
-            Self::Alone => Lock::acquire(&room)?,
+            Self::Any if engine.checks.at_once => Lock::acquire_shared(&room)?,
+            Self::Any | Self::Alone => Lock::acquire(&room)?,
         })
     }
 }

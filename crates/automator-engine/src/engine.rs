@@ -70,6 +70,8 @@ pub struct Checks {
     pub find: bool,
     /// Whether an item's tests are also run on the code as it was before.
     pub try_new_tests: bool,
+    /// Whether several lanes may run their checks at the same time.
+    pub at_once: bool,
 }
 
 impl Checks {

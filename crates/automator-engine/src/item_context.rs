@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use automator_core::{Cap, Event, Fault, ItemId, ItemState, Phase};
@@ -12,6 +13,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::company::Company;
 use crate::item_record::ItemRecord;
 use crate::progress::{Entry, Offer, Progress, Seen, TurnRecord, UsersBranch};
+use crate::queue::Queue;
 use crate::sessions::{CHECKS, session_name, was_stopped};
 use crate::words::{bounded, turn_name};
 use crate::{Engine, Error, Result};
@@ -57,6 +59,7 @@ pub(crate) struct ItemContext {
     /// Those of the items that were missing when it opened that have landed by now.
     pub landed_meanwhile: Vec<ItemId>,
     pub branch: SharedBranch,
+    pub queue: Arc<Queue>,
     pub outbox: Box<dyn Outbox + Send>,
     pub go_ahead: GoAhead,
 }
@@ -95,6 +98,7 @@ impl ItemContext {
             offers: state.stands_on.iter().filter_map(offer_of).collect(),
             landed_meanwhile: state.missing.iter().filter(is_done).cloned().collect(),
             branch: Arc::clone(branch),
+            queue: Arc::default(),
             outbox,
             go_ahead: GoAhead::default(),
         }
@@ -102,6 +106,11 @@ impl ItemContext {
 
     pub fn remark(&self, message: String) {
         self.outbox.tell(Event::Noted { item: Some(self.state.item.id.clone()), message }.into());
+    }
+
+    /// Says why a job does what it does, for whoever has turned tracing on.
+    pub fn trace(&self, why: impl Display) {
+        tracing::info!("{}: {why}", self.state.item.id);
     }
 
     /// Changes what the turn remembers, here and in the journal.
@@ -193,7 +202,7 @@ impl ItemContext {
         place: &Utf8Path,
         env: &BTreeMap<String, String>,
     ) -> Result<Ran> {
-        let _turn = company.wait(&self.engine.folder)?;
+        let _turn = company.wait(&self.engine)?;
         let folder = self.folder().join(CHECKS);
         let earlier = automator_fs::list(&folder)?;
         let known = earlier.iter().find(|path| path.as_str().ends_with(&format!("-{key}")));

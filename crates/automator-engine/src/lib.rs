@@ -19,6 +19,7 @@ mod jobs;
 mod landing;
 mod order;
 mod progress;
+mod queue;
 mod run_loop;
 mod sessions;
 pub mod steps;

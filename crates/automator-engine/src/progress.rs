@@ -182,11 +182,23 @@ pub struct Handover {
     pub uncommitted: Vec<Utf8PathBuf>,
 }
 
+/// A run of the checks on the tree that an item was expected to land as.
+#[derive(Clone, Debug)]
+pub(crate) struct CheckedAhead {
+    pub commit: CommitId,
+    /// The paths that landing changes after the checks, for this item and those before it.
+    pub paperwork: Vec<Utf8PathBuf>,
+    pub commands: Vec<String>,
+    pub passed: bool,
+}
+
 /// What is known of an item's current turn.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TurnRecord {
     pub checkpoint: Option<Checkpoint>,
     pub checked: Option<String>,
+    /// It is in no record, and lasts for one job.
+    pub checked_ahead: Option<CheckedAhead>,
     pub offer: Option<Offer>,
     pub seen: Seen,
 }

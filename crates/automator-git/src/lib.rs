@@ -52,7 +52,8 @@ pub use saved::{Saved, Saving};
 pub use settings::{Settings, Version};
 pub use status::Uncommitted;
 pub use submodule::{
-    InnerWork, follow_submodules, restore_inner_work, save_inner_work, sync_submodules,
+    InnerWork, added_inside, follow_submodules, restore_inner_work, save_inner_work,
+    sync_submodules,
 };
 pub use worktree::Worktree;
 

@@ -120,7 +120,7 @@ impl Writer<'_> {
             let add = ["update-index", "--add", "--replace", "-z", "--stdin"];
             in_folder(self.git_fed(&add, conflicts.iter().filter(is_file))?).run()?;
         }
-        let tree = self.git(&["write-tree"])?.env(INDEX, &index).line()?;
+        let tree = self.scratch_git(&["write-tree"])?.env(INDEX, &index).line()?;
         automator_fs::remove_folder(&folder)?;
         Ok((tree, conflicts))
     }

@@ -2,12 +2,14 @@
 //!
 //! Commits move between a lane's copy and the checkout's by their paths, never through a remote.
 
+mod added;
 mod follow;
 mod sync;
 mod work;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub use added::added_inside;
 pub use follow::follow_submodules;
 pub use sync::sync_submodules;
 pub use work::{InnerWork, restore_inner_work, save_inner_work};

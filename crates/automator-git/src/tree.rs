@@ -19,7 +19,7 @@ impl Writer<'_> {
         remove_if_present(&self.scratch("index.lock"))?;
         remove_if_present(&self.scratch("index"))?;
         let index = self.scratch("index").into_string();
-        self.git(&["read-tree", "--no-sparse-checkout", tree])?.env(INDEX, &index).run()?;
+        self.scratch_git(&["read-tree", "--no-sparse-checkout", tree])?.env(INDEX, &index).run()?;
         Ok(index)
     }
 
@@ -65,7 +65,7 @@ impl Writer<'_> {
             ];
             self.git_fed(&update, present)?.env(INDEX, &index).run()?;
         }
-        self.git(&["write-tree"])?.env(INDEX, &index).line()
+        self.scratch_git(&["write-tree"])?.env(INDEX, &index).line()
     }
 
     /// The entries of an index that `names` stand for, with any bytes that are not UTF-8.
@@ -170,7 +170,8 @@ impl Writer<'_> {
         message: &str,
     ) -> Result<CommitId> {
         let file = self.write("message", message.as_bytes())?;
-        let mut git = self.git(&["commit-tree", "--no-gpg-sign", "-F", file.as_str(), tree])?;
+        let mut git =
+            self.scratch_git(&["commit-tree", "--no-gpg-sign", "-F", file.as_str(), tree])?;
         for role in ["AUTHOR", "COMMITTER"] {
             git = git.env(&format!("GIT_{role}_NAME"), "story-automator");
             git = git.env(&format!("GIT_{role}_EMAIL"), "story-automator@localhost");

@@ -103,6 +103,14 @@ impl<'a> Writer<'a> {
         self.wrapped("", args)
     }
 
+    /// A command that writes only objects or the scratch index. A kill leaves no lock of it that
+    /// would stop git, so it needs no shell to keep a record.
+    pub(crate) fn scratch_git(&self, args: &[&str]) -> Result<Git> {
+        let mut git = Command::new(&self.repo.settings.program);
+        git.stdin(self.lock.file().try_clone().map_err(GitError::Start)?);
+        Ok(Git::new(git, &self.repo.settings, &self.repo.top, args))
+    }
+
     /// A command that reads these records, each ended by a NUL, from its stdin.
     pub(crate) fn git_fed(
         &self,

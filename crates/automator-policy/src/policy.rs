@@ -114,6 +114,9 @@ pub struct Verify {
     pub test_patterns: PathPatterns,
     /// Runs an item's new tests once without its other changes, to tell whether they notice.
     pub try_new_tests: bool,
+    /// Lets several lanes run the checks at the same time, also while they wait to land. Turn it off
+    /// for checks that share a port or a database.
+    pub at_once: bool,
 }
 
 impl Default for Verify {
@@ -124,6 +127,7 @@ impl Default for Verify {
             found: None,
             test_patterns: PathPatterns::default(),
             try_new_tests: true,
+            at_once: true,
         }
     }
 }

@@ -27,7 +27,7 @@ pub struct Cli {
     /// Print JSON on stdout, and all else on stderr
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
-    /// Trace what is done on stderr; twice for more
+    /// Say on stderr what the engine decides, and why; twice for what waits, and each git command
     #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Global options")]
     pub verbose: u8,
     #[command(subcommand)]

@@ -40,7 +40,7 @@ fn start_tracing(verbosity: u8) {
     if verbosity == 0 && std::env::var_os(EnvFilter::DEFAULT_ENV).is_none() {
         return;
     }
-    let level = if verbosity > 1 { "trace" } else { "debug" };
+    let level = if verbosity > 1 { "trace" } else { "info" };
     let ours = || EnvFilter::new(format!("automator={level},story_automator={level}"));
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| ours());
     let subscriber = tracing_subscriber::fmt()

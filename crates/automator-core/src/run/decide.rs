@@ -101,13 +101,19 @@ impl Run {
             Actor::Git if !state.stands_on.is_empty() || self.must_give_way(state, now, rules) => {
                 return Move::Follow;
             }
-            Actor::Git if self.running().any(|(step, _)| step.actor == Actor::Git) => {
-                return Move::Wait;
-            }
+            Actor::Git if !self.may_join_landings(rules) => return Move::Wait,
             Actor::Git | Actor::Checks => None,
         };
         let (attempt, number) = (self.last_attempt.next(), current.failures + 1);
         Move::Make(Event::AttemptStarted { item, step, attempt, number, worker })
+    }
+
+    /// Nobody queues behind an item that has failed to land before. If it fails again, the others
+    /// must give way to it, which those in the queue no longer could.
+    fn may_join_landings(&self, rules: &Rules) -> bool {
+        let running = self.at_work().filter_map(ItemState::running).map(|(_, current)| current);
+        let mut landing = running.filter(|current| current.step.actor == Actor::Git);
+        landing.all(|current| rules.queues_landings && current.failures == 0)
     }
 
     /// Each landing may undo the mending of an item that conflicts, until that one has no attempt

@@ -93,6 +93,7 @@ fn night(seed: u64) -> Sim {
         if rng.bool() { with_hidden_order(items, &mut rng) } else { Sim::new(items, rng.bool()) };
     sim.rules.lanes = [1, 1, 3, 8][rng.usize(0..4)];
     sim.rules.overlaps = rng.bool();
+    sim.rules.queues_landings = seed.is_multiple_of(2);
     let mut luck = rng.fork();
     for _ in 0..50_000 {
         if !sim.tick(&mut |state, now| chance(&mut luck, state, now)) {
@@ -145,8 +146,9 @@ fn audit(seed: u64, sim: &Sim) {
                     && needs.get(item).into_iter().flatten().any(|need| !settled.contains(need));
                 let is_repeat =
                     *step != "fix" && *step != "offer" && proven.contains(&(item, step.as_str()));
-                let is_second_commit =
-                    *step == "commit" && running.values().any(|other| *other == "commit");
+                let is_second_commit = *step == "commit"
+                    && !sim.rules.queues_landings
+                    && running.values().any(|other| *other == "commit");
                 !is_early
                     && !is_repeat
                     && !is_second_commit

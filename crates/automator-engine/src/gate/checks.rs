@@ -4,6 +4,8 @@ use automator_git::Changes;
 use serde_json::json;
 
 use super::Refusal;
+use super::ahead::has_passed_ahead;
+use super::commands::{commands, names, remember_found_checks};
 use super::hidden::{hide, only_here, reveal};
 use super::on_base::RedCheck;
 use crate::Result;
@@ -13,34 +15,6 @@ use crate::progress::Entry;
 use crate::tree::{Inventory, Workspace, install};
 use crate::words::digest;
 use crate::workflow::{Footprint, Tree};
-use automator_toolchain::find_checks;
-
-/// The shell commands that judge this item. In a run without any, they are those that its tree has
-/// now, or else had earlier in the turn.
-pub(super) fn commands(workspace: &Workspace<'_>) -> Vec<String> {
-    let checks = &workspace.engine().checks;
-    if !checks.commands.is_empty() || !checks.find {
-        return checks.commands.clone();
-    }
-    let mut found = find_checks(workspace.root());
-    found.retain(|check| !workspace.is_ignored(&check.source).unwrap_or(false));
-    let found: Vec<_> = found.into_iter().map(|check| check.command).collect();
-    if found.is_empty() { workspace.context.turn.borrow().seen.found_checks.clone() } else { found }
-}
-
-/// Keeps an item from getting rid of its checks by deleting what they were found in.
-pub(crate) fn remember_found_checks(workspace: &Workspace<'_>) {
-    if workspace.engine().checks.commands.is_empty() {
-        let found = commands(workspace);
-        workspace.context.remember(|seen| seen.found_checks = found);
-    }
-}
-
-/// Those commands, and the checks that run in this process.
-pub(crate) fn names(workspace: &Workspace<'_>) -> Vec<String> {
-    let in_process = workspace.engine().checks.in_process.iter().map(|(name, _)| name.clone());
-    commands(workspace).into_iter().chain(in_process).collect()
-}
 
 /// Runs the checks, unless they have passed on this very code. `inventory` was only just taken.
 pub(crate) fn run_checks(
@@ -52,13 +26,22 @@ pub(crate) fn run_checks(
     let has_work = changes.work.iter().any(|path| workspace.is_work(path, footprint));
     let has_passed =
         context.turn.borrow().checked == Some(code_digest(workspace, footprint, changes));
-    if has_passed || names(workspace).is_empty() || (context.state.item.extra && !has_work) {
+    if names(workspace).is_empty() || (context.state.item.extra && !has_work) {
+        return Ok(None);
+    }
+    if has_passed {
+        context.trace("the checks are not run again, since they have passed on this very code");
         return Ok(None);
     }
     if let Some(commit) = workspace.base.git.head.clone() {
         install(workspace, &commit, &[], false)?;
     }
     remember_found_checks(workspace);
+    if has_passed_ahead(workspace, footprint, changes)? {
+        context.trace("the checks are not run again, since they passed on this code in the queue");
+        note_passed(workspace, code_digest(workspace, footprint, changes));
+        return Ok(None);
+    }
     let hidden = only_here(workspace, footprint, inventory);
     let refusal =
         hide(workspace, &hidden).and_then(|()| run_until_settled(workspace, footprint, changes));
@@ -78,7 +61,7 @@ fn run_until_settled(
     footprint: &Footprint,
     changes: &Changes,
 ) -> Result<Option<Refusal>> {
-    let (context, mut code) = (workspace.context, code_digest(workspace, footprint, changes));
+    let mut code = code_digest(workspace, footprint, changes);
     // Code that changed while it was checked, as by a formatter, is checked once more. A file that
     // changes every time would otherwise never land.
     for _ in 0..2 {
@@ -92,9 +75,14 @@ fn run_until_settled(
             break;
         }
     }
+    note_passed(workspace, code);
+    Ok(None)
+}
+
+fn note_passed(workspace: &Workspace<'_>, code: String) {
+    let context = workspace.context;
     context.turn.borrow_mut().checked = Some(code.clone());
     context.outbox.tell(Entry::Checked { item: context.state.item.id.clone(), digest: code });
-    Ok(None)
 }
 
 /// Paperwork is left out, since marking the item done changes it after the checks.
@@ -118,6 +106,7 @@ fn run_each(
         let key = format!("{code:.8}{number}");
         let mut ran = context.run_command(&key, command, root, &env)?;
         if let Ran::Failed(_) = ran {
+            context.trace("a check failed, and runs once more alone, in case it is flaky");
             ran = context.run_command_with(
                 Company::Alone,
                 &format!("again{key}"),
@@ -138,7 +127,7 @@ fn run_each(
         }
     }
     for (name, check) in &workspace.engine().checks.in_process {
-        let run = |company: Company| company.wait(&context.engine.folder).map(|_turn| check(root));
+        let run = |company: Company| company.wait(&context.engine).map(|_turn| check(root));
         if run(Company::Any)?.is_ok() {
             continue;
         }

@@ -1,23 +1,26 @@
 //! What must be in no commit, and cannot simply be left out of it.
 
+use automator_git::Changes;
 use automator_toolchain::is_test_file;
 use camino::{Utf8Component, Utf8Path};
 
 use super::Refusal;
 use super::edits::Edit;
-use crate::tree::{Workspace, new_secrets};
+use crate::Result;
+use crate::tree::{Workspace, new_secrets, text_of};
 use crate::workflow::Tree;
 
 /// What a file held before the item is not the item's doing, and passes.
-pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Option<Refusal> {
+pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Result<Option<Refusal>> {
     let (gate, base) = (&workspace.engine().gate, workspace.base.git.head.as_ref());
     let (mut secrets, mut marked, mut links) = (Vec::new(), Vec::new(), Vec::new());
     for Edit { path, before, after } in edits.iter().filter(|edit| !(gate.is_allowed)(&edit.path)) {
         let (before, Some(after)) = (before.as_deref().unwrap_or_default(), after) else {
             continue;
         };
-        let found =
-            workspace.repo.iter().flat_map(|repo| new_secrets(gate, (repo, base), path, after));
+        // An edit has no text of a large file, such as a log, which may well hold a token.
+        let whole = text_of(&workspace.root().join(path))?;
+        let found = new_secrets(gate, (workspace.repo()?, base), path, &whole).into_iter();
         secrets.extend(found.map(|found| format!("{path}:{} has {}", found.line, found.what)));
         if conflicts_in(path, after) > conflicts_in(path, before) {
             marked.push(path.clone());
@@ -26,13 +29,29 @@ pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Option<Refus
             links.push(path.clone());
         }
     }
-    if !secrets.is_empty() {
+    Ok(if !secrets.is_empty() {
         Some(Refusal::Secrets(secrets))
     } else if !marked.is_empty() {
         Some(Refusal::Markers(marked))
     } else {
         (!links.is_empty()).then_some(Refusal::LinksOut(links))
+    })
+}
+
+/// The item's commit would point to these commits, so they would have to be pushed with it.
+pub(super) fn secrets_in_submodules(
+    workspace: &Workspace<'_>,
+    changes: &Changes,
+) -> Result<Option<Refusal>> {
+    let (gate, repo, mut secrets) = (&workspace.engine().gate, workspace.repo()?, Vec::new());
+    let base = workspace.base.git.head.as_ref();
+    for submodule in &changes.work {
+        for (path, lines) in automator_git::added_inside(repo, base, submodule)? {
+            let found = new_secrets(gate, (repo, base), &path, &lines);
+            secrets.extend(found.iter().map(|found| format!("{path} has {}", found.what)));
+        }
     }
+    Ok((!secrets.is_empty()).then_some(Refusal::SecretsInSubmodule(secrets)))
 }
 
 /// The files that hold a pointer which git did not write there. One that is only moved, in a tree

@@ -4,8 +4,11 @@ use automator_git::{Changes, CommitId};
 use camino::Utf8PathBuf;
 
 use crate::Result;
-use crate::tree::{LARGEST_TEXT, Workspace, text};
+use crate::tree::{Workspace, text};
 use crate::workflow::Tree;
+
+/// A larger file is data, whose lines are not compared.
+const LARGEST_TEXT: u64 = 2 << 20;
 
 /// One changed file. Bytes that are no text count as an empty file.
 pub(crate) struct Edit {

@@ -1,7 +1,9 @@
 //! The one way to a commit that may land, for every kind of work and in every tree.
 
+mod ahead;
 mod checks;
 mod clean;
+mod commands;
 mod earlier_work;
 mod edits;
 mod hidden;
@@ -20,7 +22,9 @@ mod substance;
 use automator_core::GateRecord;
 use automator_git::{Changes, CommitId, CommitOutcome};
 
-pub(crate) use self::checks::{names as check_names, remember_found_checks, run_checks};
+pub(crate) use self::ahead::check_ahead;
+pub(crate) use self::checks::run_checks;
+pub(crate) use self::commands::{names as check_names, remember_found_checks};
 pub(crate) use self::earlier_work::{remember_dropped, remember_proven};
 use self::edits::{Edit, edits};
 pub(crate) use self::hidden::{only_here, reveal};
@@ -164,7 +168,13 @@ fn inspect_files(
         stash::users_stash(workspace, changes)?,
         earlier_work::forgotten_stash(workspace, changes)?,
     );
-    Ok(users.or(own).or_else(|| clean::unclean(workspace, edits)))
+    if let Some(refusal) = users.or(own) {
+        return Ok(Some(refusal));
+    }
+    match clean::unclean(workspace, edits)? {
+        None => clean::secrets_in_submodules(workspace, changes),
+        refusal => Ok(refusal),
+    }
 }
 
 /// What can be told without running anything.

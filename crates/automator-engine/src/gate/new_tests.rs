@@ -2,7 +2,7 @@
 
 use automator_toolchain::{adds_tests, copy_into_lane};
 
-use super::checks::commands;
+use super::commands::commands;
 use super::edits::{Edit, edits};
 use super::old_tests::is_test;
 use crate::Result;

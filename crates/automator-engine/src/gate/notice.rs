@@ -4,7 +4,7 @@ use automator_core::GateRecord;
 use automator_git::Changes;
 use camino::Utf8PathBuf;
 
-use super::checks::commands;
+use super::commands::commands;
 use super::edits::{Edit, edits};
 use super::{clean, earlier_work, old_tests};
 use crate::file_set::is_under;
@@ -102,7 +102,7 @@ pub(crate) fn record(
         last.filter(|_| is_only_saved && workspace.base.lane.is_some()).map(|last| last.reference);
     let flaky = workspace.context.turn.borrow().seen.flaky.clone();
     record.flaky = flaky.iter().map(|check| super::checks::flaky(check)).collect();
-    record.checks = super::checks::names(workspace);
+    record.checks = super::commands::names(workspace);
     record.tests_fail_without_it = workspace.context.turn.borrow().seen.tests_fail_without_it;
     Ok(record)
 }

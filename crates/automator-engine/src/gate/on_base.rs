@@ -87,6 +87,9 @@ impl RedCheck<'_> {
         if self.is_only_found() && !has_it() {
             return Ok(None);
         }
+        workspace
+            .context
+            .trace("the check is tried without this work, to tell whose trouble it is");
         let (key, env) = (format!("base{}", self.key), before.env());
         let ran = workspace.context.run_command_with(
             Company::Alone,

@@ -29,6 +29,7 @@ pub(crate) enum Refusal {
     Markers(Vec<Utf8PathBuf>),
     /// Each says where, and what kind.
     Secrets(Vec<String>),
+    SecretsInSubmodule(Vec<String>),
     LinksOut(Vec<Utf8PathBuf>),
     /// Nothing in such a file would show whether an agent had settled the conflict.
     UnmarkedConflict(Vec<Utf8PathBuf>),
@@ -70,6 +71,7 @@ impl Refusal {
             | Self::UsersStash(_)
             | Self::Markers(_)
             | Self::Secrets(_)
+            | Self::SecretsInSubmodule(_)
             | Self::LinksOut(_)
             | Self::CheckFailedWithout(..)
             | Self::InnerChanges(_)
@@ -133,6 +135,11 @@ impl fmt::Display for Refusal {
             Self::Secrets(found) => write!(
                 f,
                 "A secret must not be committed; read it from the environment, or use a value that is plainly made up: {}",
+                listed(found)
+            ),
+            Self::SecretsInSubmodule(found) => write!(
+                f,
+                "Commits in a submodule hold a secret. Take it out, and amend or squash those commits so that none of them has it: {}",
                 listed(found)
             ),
             Self::LinksOut(paths) => write!(

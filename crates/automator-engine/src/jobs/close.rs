@@ -8,7 +8,7 @@ use super::set_aside::set_aside;
 use crate::file_set::{is_under, remove_whole};
 use crate::gate::{self, Refusal};
 use crate::landing::{
-    RunBranch, bring_back, catch_up, find_commit, offer, prepare_checkout, relock,
+    RunBranch, bring_back, catch_up, find_commit, offer, prepare_checkout, relock, wait_for_turn,
 };
 use crate::steps::{FIX, is_review};
 use crate::tree::{Inventory, Workspace, checkpoint};
@@ -165,6 +165,7 @@ pub(super) fn hide_for_the_run(
 fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {
     let (context, engine) = (workspace.context, workspace.engine());
     let lock = || RunBranch::lock(engine, &context.branch, &*context.outbox);
+    let _place = wait_for_turn(workspace, footprint)?;
     for _ in 0..ROUNDS {
         let (tip, base) = (lock()?.tip()?, workspace.base.git.head.clone());
         // A kill may have come after the branch moved.

@@ -64,6 +64,9 @@ pub(super) fn judge(
     let did = if is_idle { "it changed nothing" } else { "it made changes" };
     let mut proof = Proof::new(format!("{did}; the checks decide"));
     if needs_audit(workspace, has_weakened || end.before["has_conflict"] == true)? {
+        workspace.context.trace(
+            "an audit follows: the fix changed tests or settled a conflict, and no review is left",
+        );
         proof.next = vec![steps::verify(workspace.engine()), steps::audit(1)];
     }
     Ok(Outcome::Proven(proof))

@@ -51,6 +51,7 @@ pub(super) fn add_steps(context: &ItemContext, proof: &mut Proof) -> Result<()> 
         let reviewed = context.turn.borrow().seen.reviewed.clone();
         let weakened = old_tests::weakened(workspace, changes)?;
         if weakened.iter().any(|(path, print)| reviewed.get(path) != Some(print)) {
+            context.trace("an audit follows: old tests are weakened, and no reviewer was told");
             proof.next.extend([steps::verify(engine), steps::audit(1)]);
         }
     }

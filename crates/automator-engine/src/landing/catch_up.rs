@@ -68,6 +68,10 @@ pub(super) fn move_onto(
     let saved = repo.saved(&last.reference)?.ok_or(Error::Bug("a checkpoint's ref is gone"))?;
     let plan = repo.plan_move((&workspace.base.git, changes), &saved, tip, &apart)?;
 
+    if old != *tip {
+        let why = format!("its work moves onto {}, since its base is behind that", tip.short());
+        workspace.context.trace(why);
+    }
     let base = &mut workspace.base;
     if let Some(head) = &changes.head {
         collect_messages(&mut base.messages, &repo, &[&old, tip], head)?;

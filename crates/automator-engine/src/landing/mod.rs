@@ -8,6 +8,7 @@ mod paperwork;
 mod run_branch;
 mod settle;
 mod take_in;
+mod turn;
 mod unmerged;
 
 use automator_git::{CommitId, Repo};
@@ -20,6 +21,7 @@ pub(crate) use self::paperwork::bring_back;
 pub(crate) use self::run_branch::RunBranch;
 pub(crate) use self::settle::{Sides, relock, settle};
 pub(crate) use self::take_in::{take_in, what_came_in};
+pub(crate) use self::turn::wait_for_turn;
 pub use self::unmerged::{Unmerged, items_done_on, unmerged_items};
 use crate::Result;
 

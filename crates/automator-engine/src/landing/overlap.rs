@@ -8,33 +8,26 @@ use automator_git::CommitId;
 use super::find_commit;
 use crate::item_context::ItemContext;
 use crate::progress::{Entry, Offer};
-use crate::tree::{Floor, Inventory, Workspace};
+use crate::tree::{Floor, Inventory, Workspace, draft_of_work, draft_subject};
 use crate::workflow::Footprint;
 use crate::{Error, Result};
 
-/// Offers the item's work as it is now. Shared files and caches stay out, so that no lane takes
-/// the item for further than it has landed.
+/// Offers the item's work as it is now.
 pub(crate) fn offer(workspace: &Workspace<'_>, footprint: &Footprint) -> Result<()> {
     if workspace.base.lane.is_none() {
         return Ok(());
     }
     let (context, base) = (workspace.context, &workspace.base);
     let head = base.git.head.clone().ok_or(Error::NoCommit)?;
-    let mut paths = Inventory::of(workspace)?.changes.work;
-    paths.retain(|path| !workspace.is_shared_or_cache(path, footprint));
     let item = context.state.item.id.clone();
     let offer = Offer {
-        commit: workspace.repo()?.draft(&head, &paths, &subject(&item))?,
+        commit: draft_of_work(workspace, footprint, &Inventory::of(workspace)?.changes)?,
         tip: base.landed().unwrap_or(&head).clone(),
         base: head,
         trailer: workspace.trailer("Item"),
     };
     context.outbox.tell(Entry::Offered { item, offer });
     Ok(())
-}
-
-fn subject(item: &ItemId) -> String {
-    format!("The work of {item} so far (never merged)")
 }
 
 /// The floor for an item on `tip`, or else the item below whose offer does not fit there. `known`
@@ -64,7 +57,7 @@ pub(crate) fn floor_on(
         floor.commit = if offer.base == floor.commit {
             offer.commit.clone()
         } else {
-            match checkout.move_draft(&offer.commit, &floor.commit, &subject(below))? {
+            match checkout.move_draft(&offer.commit, &floor.commit, &draft_subject(below))? {
                 Some(commit) => commit,
                 None => return Ok(Err(below.clone())),
             }

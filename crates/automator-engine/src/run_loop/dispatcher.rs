@@ -13,6 +13,7 @@ use camino::Utf8PathBuf;
 
 use crate::item_context::{GoAhead, ItemContext, Outbox, SharedBranch};
 use crate::jobs::{Answer, perform};
+use crate::queue::Queue;
 use crate::sessions::{forbid_launches, sessions_of, stop_attempt};
 use crate::{Engine, Entry, Error, Progress, Result};
 
@@ -44,6 +45,7 @@ impl Outbox for Sender<Wake> {
 pub(super) struct Dispatcher {
     sender: Sender<Wake>,
     branch: SharedBranch,
+    queue: Arc<Queue>,
     under_way: BTreeSet<Job>,
     /// The jobs that have been told to stop.
     stopped: BTreeMap<Job, Stopped>,
@@ -60,8 +62,8 @@ struct Stopped {
 
 impl Dispatcher {
     pub fn new(sender: Sender<Wake>, branch: SharedBranch) -> Self {
-        let (under_way, stopped, unjudged) = Default::default();
-        Self { sender, branch, under_way, stopped, unjudged }
+        let (queue, under_way, stopped, unjudged) = Default::default();
+        Self { sender, branch, queue, under_way, stopped, unjudged }
     }
 
     pub fn finished(&mut self, job: &Job) {
@@ -141,7 +143,8 @@ impl Dispatcher {
             if !self.under_way.insert(job.clone()) {
                 continue;
             }
-            let context = ItemContext { go_ahead: Arc::clone(go_ahead), ..new_context() };
+            let (go_ahead, queue) = (Arc::clone(go_ahead), Arc::clone(&self.queue));
+            let context = ItemContext { go_ahead, queue, ..new_context() };
             let run = move || {
                 let answer = perform(&context, &job);
                 // First, since a workflow may hold a lock and the run may end with this answer.

@@ -5,6 +5,7 @@ mod dispatcher;
 mod resume;
 mod salvage;
 mod stop;
+mod trace;
 mod upgrade;
 
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -253,7 +254,12 @@ fn decide(owner: &mut impl Owner, branch: &SharedBranch, jobs: &Dispatcher) {
     rules.in_place |= progress.adopting.is_some() || (progress.stays_in_place && rules.lanes <= 1);
     while let Some(event) = owner.progress().run.decide(Timestamp::now(), &rules) {
         if owner.progress().clean_stop.is_none() {
+            trace::decision(&owner.progress().run, &event);
+            let has_started = matches!(event, Event::ItemStarted { .. });
             owner.note(event.into());
+            if has_started {
+                trace::waiting_items(&owner.progress().run);
+            }
         } else if let Err(error) = resume::end_wait(&mut Direct::new(owner, branch)) {
             owner.note(Entry::Reconciled);
             pause_for(owner, &error);

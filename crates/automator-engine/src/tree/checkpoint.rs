@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
-pub(crate) use self::redact::{LARGEST_TEXT, new_secrets, text};
+pub(crate) use self::redact::{new_secrets, text, text_of};
 use self::redact::{redaction, save_inner};
 use super::base::Base;
 use super::left_out::{LeftOut, is_large, leave_out};
@@ -207,9 +207,7 @@ pub(crate) fn checkpoint(
 
 /// Journals which paths are no work, for those who read the item's change without its workflow.
 pub(crate) fn note_paperwork(workspace: &Workspace<'_>, footprint: &Footprint) {
-    let (context, engine) = (workspace.context, workspace.engine());
-    let mut paperwork = [footprint.paperwork.clone(), engine.files.shared_paths()].concat();
-    paperwork.extend(footprint.caches.iter().map(|cache| cache.path.clone()));
+    let (context, paperwork) = (workspace.context, workspace.paperwork(footprint));
     if paperwork != context.record.paperwork {
         let item = context.state.item.id.clone();
         context.outbox.tell(Entry::Item(item, ItemEntry::Paperwork(paperwork)));

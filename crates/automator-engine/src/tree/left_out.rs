@@ -12,7 +12,7 @@ use crate::file_set::is_under;
 use crate::{PathFilter, Result};
 
 /// Common hosts warn of a larger file, and refuse one of twice the size.
-const LARGEST_FILE: u64 = 50 << 20;
+pub(super) const LARGEST_FILE: u64 = 50 << 20;
 const LARGEST_KEY: u64 = 64 << 10;
 
 pub(super) struct LeftOut {

@@ -3,6 +3,7 @@
 mod base;
 mod before;
 mod checkpoint;
+mod draft;
 mod furnish;
 mod install;
 mod lane;
@@ -16,9 +17,10 @@ mod working_copy;
 mod workspace;
 
 pub(crate) use self::base::{Aside, Base, Floor, PendingMove};
-pub(crate) use self::before::tree_before;
+pub(crate) use self::before::{tree_before, tree_beside};
 pub(crate) use self::checkpoint::{Inventory, checkpoint, note_paperwork, restore_private};
-pub(crate) use self::checkpoint::{LARGEST_TEXT, new_secrets, text};
+pub(crate) use self::checkpoint::{new_secrets, text, text_of};
+pub(crate) use self::draft::{draft_of_work, draft_subject};
 pub use self::furnish::Source;
 pub(crate) use self::furnish::{Furnished, furnish, hand_over_planning, refresh};
 pub(crate) use self::install::install;

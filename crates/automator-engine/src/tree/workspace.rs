@@ -84,6 +84,13 @@ impl<'a> Workspace<'a> {
         !is_under(path, &footprint.paperwork) && !self.is_shared_or_cache(path, footprint)
     }
 
+    /// The paths at or under which a change is no work.
+    pub fn paperwork(&self, footprint: &Footprint) -> Vec<Utf8PathBuf> {
+        let mut paths = [footprint.paperwork.clone(), self.engine().files.shared_paths()].concat();
+        paths.extend(footprint.caches.iter().map(|cache| cache.path.clone()));
+        paths
+    }
+
     /// Such a file may change whoever else has changed it.
     pub fn is_shared_or_cache(&self, path: &Utf8Path, footprint: &Footprint) -> bool {
         self.engine().files.shared.iter().any(|file| file.path == path)

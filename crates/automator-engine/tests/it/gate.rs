@@ -158,6 +158,38 @@ fn a_secret_in_a_submodule_is_under_no_ref_and_comes_back_in_a_retry() {
     assert!(project.sh("cat ~/found").contains(&secret));
 }
 
+#[test]
+fn a_secret_in_a_submodules_commits_does_not_land_until_they_are_rewritten() {
+    let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
+    let mut project = Project::new(&["a"]);
+    project.sh("git init -q ~/lib; echo old > ~/lib/db.sh; git -C ~/lib add -A; git -C ~/lib commit -qm One
+        git -c protocol.file.allow=always submodule add -q ~/lib lib; git commit -qm 'Add lib'");
+    project.agent = format!(
+        r#"{WORKS}; [ $STEP = draft ] || exit 0; cd lib
+        echo 'DB_PASSWORD="{secret}"' > db.sh; git commit -qam Two; echo new > db.sh; git commit -qam Three"#
+    );
+    project.run_to(Ending::Paused);
+    assert!(project.aside("a").0.contains("lib/db.sh has"), "{:?}", project.aside("a"));
+
+    retry(&mut project);
+    project.agent = "cd lib; git reset -q --soft origin/HEAD; git commit -qm Squashed".to_owned();
+    project.run_to(Ending::Complete);
+    let landed = project.sh("git -C lib log -p $(git rev-parse main:lib)");
+    assert!(landed.contains("+new") && !landed.contains(&secret), "{landed}");
+}
+
+#[test]
+fn a_secret_in_a_large_file_is_found_too() {
+    let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
+    let mut project = Project::new(&["a"]);
+    project.agent = format!(
+        r#"{WORKS}; (head -c 2200000 /dev/zero | tr '\0' .; echo; echo 'DB_PASSWORD="{secret}"') > dump.sh"#
+    );
+    project.run_to(Ending::Paused);
+    assert!(project.aside("a").0.contains("dump.sh:2 has"), "{:?}", project.aside("a"));
+    assert!(!project.sh("git log --all -m -p").contains(&secret));
+}
+
 fn retry(project: &mut Project) {
     project.record(Event::Decided { item: "a".into(), answer: Answer::Retry, note: None });
 }

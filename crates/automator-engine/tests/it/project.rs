@@ -147,7 +147,11 @@ impl Project {
             files: ProjectFiles::default(),
             rules: self.rules.clone(),
             fixes: 1,
-            checks: Checks { in_process: vec![("check".to_owned(), check)], ..Checks::default() },
+            checks: Checks {
+                in_process: vec![("check".to_owned(), check)],
+                at_once: true,
+                ..Checks::default()
+            },
             lanes: LaneSettings::default(),
             agents: Arc::new(agents),
             sessions: Sessions {

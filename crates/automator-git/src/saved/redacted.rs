@@ -31,12 +31,16 @@ impl Repo {
         base: Option<&CommitId>,
         head: &CommitId,
     ) -> Result<Vec<(Utf8PathBuf, String)>> {
+        self.added_by(&[&range(base, head)])
+    }
+
+    pub(crate) fn added_by(&self, revisions: &[&str]) -> Result<Vec<(Utf8PathBuf, String)>> {
         let settings = ["-c", "core.quotePath=false", "-c", "core.bigFileThreshold=2m"];
         let log = ["log", "--format=", "--patch", "--unified=0", "--root", "--no-renames"];
         let git = self.git(&[&settings[..], &log].concat());
         let git = git.args(["--diff-merges=first-parent", "--no-show-signature", "--no-relative"]);
         let git = git.args(["--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix"]);
-        let git = git.args(["--output-indicator-new=>", range(base, head).as_str(), "--"]);
+        let git = git.args(["--output-indicator-new=>"]).args(revisions).args(["--"]);
         let mut added: Vec<(Utf8PathBuf, String)> = Vec::new();
         for line in git.run()?.lines() {
             if let Some(name) = line.strip_prefix("+++ ") {
@@ -90,6 +94,6 @@ impl Writer<'_> {
             ["-c", "core.safecrlf=false", "update-index", "--add", "--replace", "-z", "--stdin"];
         let git = self.git_fed(&add, names)?.env("GIT_DIR", self.repo.git_dir.as_str());
         git.env("GIT_WORK_TREE", folder.as_str()).env(INDEX, &index).run()?;
-        self.git(&["write-tree"])?.env(INDEX, &index).line()
+        self.scratch_git(&["write-tree"])?.env(INDEX, &index).line()
     }
 }

@@ -39,6 +39,7 @@ pub(crate) fn engine_for(context: &Context, until: Option<Timestamp>) -> Engine 
             timeout: policy.timeouts.verify.duration(),
             find: context.finds_checks(),
             try_new_tests: policy.verify.try_new_tests,
+            at_once: policy.verify.at_once,
         },
         gate: gate_settings(context),
         lanes: LaneSettings {
@@ -87,6 +88,7 @@ fn rules(context: &Context) -> Rules {
     rules.set_aside_streak = policy.workflow.set_aside_streak;
     rules.waived = context.waived();
     rules.overlaps = policy.workflow.overlap && context.lanes() > 1;
+    rules.queues_landings = policy.verify.at_once && context.lanes() > 1;
     rules.infers_order = may_infer(context);
     rules
 }

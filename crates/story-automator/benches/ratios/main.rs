@@ -24,11 +24,12 @@ struct Figure {
 
 type Benchmark = fn() -> Vec<Figure>;
 
-const BENCHMARKS: [(&str, Benchmark); 14] = [
+const BENCHMARKS: [(&str, Benchmark); 15] = [
     ("share-done", nights::share_done),
     ("chain", nights::chain),
     ("forty", nights::forty),
     ("conflicts", nights::forty_with_conflicts),
+    ("queue", sprints::queue),
     ("overhead", || sprints::overhead(40, 5, 3.0)),
     ("overhead-400", || sprints::overhead(400, 1, 3.0)),
     ("large-repo", large_repo::warm_lane),

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use automator_testkit::Rule;
+use automator_testkit::{Rule, wait_for};
 
 use crate::resources::{cpu_seconds, peak_megabytes};
 use crate::{BINARY, Figure, RUN, fastest_in_turns, sprint, timed};
@@ -48,6 +48,27 @@ pub fn overhead(size: usize, rounds: usize, most: f64) -> Vec<Figure> {
         text: format!("{ratio:.2} x a bare loop at {size} stories ({ours:.1?} against {bare:.1?})"),
         holds: ratio <= most,
     }]
+}
+
+/// Eight stories that are ready at one moment, with checks of five seconds. One after another,
+/// all but the first would each wait for a check of their own.
+pub fn queue() -> Vec<Figure> {
+    const STORIES: usize = 8;
+    const CHECK_SECONDS: f64 = 5.0;
+    let (project, _) = sprint(STORIES, 1);
+    let (lanes, check) = (STORIES.to_string(), format!("sleep {CHECK_SECONDS}"));
+    project.script([Rule::on("review", "gate go; work")]);
+    let flags = ["--independent-epics", "--max-parallel", &lanes, "--verify", &check];
+    let run = project.start([&RUN[..], &flags].concat());
+    wait_for("every review", || project.launches_of("review").len() == STORIES);
+    let started = Instant::now();
+    project.open_gate("go");
+    wait_for("every landing", || project.commits().len() == STORIES);
+    let checks = started.elapsed().as_secs_f64() / CHECK_SECONDS;
+    run.wait().success();
+    let text =
+        format!("{STORIES} stories that are ready at once land in the time of {checks:.1} checks");
+    vec![Figure { text, holds: checks <= 3.0 }]
 }
 
 /// One epic for each lane, with an agent that takes five seconds.

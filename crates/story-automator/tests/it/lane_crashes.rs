@@ -7,6 +7,7 @@ use crate::lanes::{
     FIRST, SECOND, STORIES, assert_both_landed, in_two_lanes, one_after_the_other, set_policy,
 };
 use crate::overlap::{CHAIN, built_during_the_review, with_overlap};
+use crate::queue::second_waits_behind_first;
 use crate::{project, run_with, sprint};
 
 const POINTS: Points = match cfg!(feature = "every-crash-point") {
@@ -89,4 +90,16 @@ fn an_order_that_is_inferred_and_a_story_that_waits_after_all() {
         let kept = ["log", "--format=%h", "--glob=refs/story-automator/*", "--", "src/half.txt"];
         assert_ne!(project.git(kept), "");
     });
+}
+
+#[test]
+fn a_story_that_is_checked_while_it_waits_to_land() {
+    let run = in_two_lanes(&["--verify", "check"]);
+    Scenario::new(|| second_waits_behind_first(""), run).in_any_order().check(
+        POINTS,
+        |project, output| {
+            output.success();
+            assert_both_landed(project);
+        },
+    );
 }

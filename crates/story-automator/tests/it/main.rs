@@ -27,6 +27,7 @@ mod overlap;
 mod planning;
 mod promises;
 mod pull_request;
+mod queue;
 mod recover;
 mod rehearse;
 mod rogue;

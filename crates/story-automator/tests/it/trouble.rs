@@ -116,6 +116,20 @@ fn a_failure_that_the_base_has_too_pauses_the_run() {
 }
 
 #[test]
+fn in_place_a_silent_check_that_needs_an_ignored_file_is_not_blamed_on_the_base() {
+    let project = two_epics();
+    project.sh("echo seed.db >>.git/info/exclude; touch seed.db");
+    project.script([
+        Rule::on("dev", "work; put src/bug.txt BUG").item("2-1-ship"),
+        Rule::on("fix", "rm src/bug.txt"),
+    ]);
+    project
+        .run(run_with(&["--in-place", "--verify", "test -e seed.db -a ! -e src/bug.txt"]))
+        .success();
+    assert_eq!(fixes(&project), 1);
+}
+
+#[test]
 fn a_hook_that_would_refuse_is_found_before_any_work() {
     for flags in BOTH_TREES {
         let project = two_epics();

@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 
+use automator_fs::FsError;
 use automator_git::{CommitId, InnerWork, Repo};
 use automator_runs::RunFolder;
 use automator_secrets::{Finding, REDACTED};
@@ -10,10 +11,8 @@ use automator_text::Text;
 use automator_toolchain::{copy_into_lane, is_env_file};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::tree::left_out::LARGEST_FILE;
 use crate::{GateSettings, Result};
-
-/// A larger file is data, and is not read.
-pub(crate) const LARGEST_TEXT: u64 = 2 << 20;
 
 /// What a checkpoint must lack.
 #[derive(Default)]
@@ -125,11 +124,15 @@ pub(super) fn save_inner(
     Ok(saved)
 }
 
-fn text_of(place: &Utf8Path) -> Result<String> {
-    if !place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_TEXT) {
+/// The text in which secrets are sought. A new file that is too large for that is left out anyway.
+pub(crate) fn text_of(place: &Utf8Path) -> Result<String> {
+    if !place.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE) {
         return Ok(String::new());
     }
-    Ok(text(&automator_fs::read_if_present(place)?.unwrap_or_default()))
+    match std::fs::read(place).map_err(FsError::on("read", place)) {
+        Err(error) if error.is_not_found() => Ok(String::new()),
+        bytes => Ok(text(&bytes?)),
+    }
 }
 
 /// Copies the true files, and gives their folder. Each save has a folder of its own, so that an
