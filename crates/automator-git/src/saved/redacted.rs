@@ -35,7 +35,7 @@ impl Repo {
     }
 
     pub(crate) fn added_by(&self, revisions: &[&str]) -> Result<Vec<(Utf8PathBuf, String)>> {
-        let settings = ["-c", "core.quotePath=false", "-c", "core.bigFileThreshold=2m"];
+        let settings = ["-c", "core.quotePath=false", "-c", "core.bigFileThreshold=50m"];
         let log = ["log", "--format=", "--patch", "--unified=0", "--root", "--no-renames"];
         let git = self.git(&[&settings[..], &log].concat());
         let git = git.args(["--diff-merges=first-parent", "--no-show-signature", "--no-relative"]);

@@ -6,7 +6,8 @@ use super::{has_commit, open_inner, recorded};
 use crate::{CommitId, Repo, Result};
 
 /// The lines that commits in the repository at `path`, or in one below it, have added since `base`
-/// pointed to it, by file. Commits that one of its remotes has are public already, and do not count.
+/// pointed to it, by file. Their messages count as the file in which git has them edited. Commits
+/// that one of its remotes has are public already, and do not count.
 pub fn added_inside(
     outer: &Repo,
     base: Option<&CommitId>,
@@ -23,6 +24,8 @@ pub fn added_inside(
     let mut revisions = vec![head.as_str(), "--not", "--remotes"];
     revisions.extend(old.as_ref().map(CommitId::as_str));
     let mut added = inner.added_by(&revisions)?;
+    let messages = inner.git(&["log", "--format=%B"]).args(&revisions).args(["--"]).run()?;
+    added.push((Utf8PathBuf::from(".git/COMMIT_EDITMSG"), messages));
     for (below, _) in recorded(&inner)? {
         added.extend(added_inside(&inner, old.as_ref(), &below)?);
     }

@@ -5,6 +5,8 @@ use crate::backlog::ARTIFACTS;
 use crate::{BUILD_SKILLS, Bmad, Task, TestProject};
 
 const SPEC_FOLDER: &str = "_bmad-output/specs/spec-ledger";
+const LIST: &str = "openspec/changes/shop/tasks.md";
+const EPIC: &str = "_bmad-output/shop/epic-cart";
 const BOX: &str = "Refund the buyer";
 
 /// Fails on the word `BUG`, and if a file that a `.needs` names is missing.
@@ -23,6 +25,8 @@ pub(super) enum Kind {
     BuildOnABoard,
     BuildOnASpecFolder,
     Tasks,
+    Checklist,
+    Tickets,
 }
 
 /// What a draw's item and its parts are called.
@@ -50,7 +54,8 @@ impl Kind {
             Self::Classic => {
                 &[Step::Create, Step::Dev, Step::Review, Step::Fix, Step::FixAfterReview]
             }
-            Self::BuildOnABoard | Self::BuildOnASpecFolder => &[Step::Build, Step::Fix],
+            Self::BuildOnABoard | Self::BuildOnASpecFolder | Self::Tickets => &[Step::Build, Step::Fix],
+            Self::Checklist => &[Step::Implement, Step::Audit, Step::Fix],
             Self::Tasks => &[Step::Task, Step::LaterTask, Step::TaskReview, Step::Fix],
         }
     }
@@ -62,6 +67,7 @@ impl Kind {
             }
             Self::BuildOnASpecFolder => &["run", "--spec-folder", SPEC_FOLDER],
             Self::Tasks => &["task", "run"],
+            Self::Checklist | Self::Tickets => &["run"],
         }
     }
 
@@ -70,7 +76,8 @@ impl Kind {
         match self {
             Self::Classic => "[ -e $BOXES ] || work; FILE=$BOXES; tick; story done; board done",
             Self::BuildOnABoard => "finish_spec; board done",
-            Self::BuildOnASpecFolder => "finish_spec",
+            Self::BuildOnASpecFolder | Self::Tickets => "finish_spec",
+            Self::Checklist => "[ $STEP != audit ] || work; FILE=$BOXES; tick_group",
             Self::Tasks => {
                 "[ $STEP != task-review ] || work; FILE=$BOXES; tick; : >${BOXES%/*}/.DONE"
             }
@@ -90,6 +97,11 @@ impl Kind {
                 let id = number.to_string();
                 (id.clone(), id, format!("{SPEC_FOLDER}/stories/{number}-work.md"))
             }
+            Self::Checklist => (number.to_string(), number.to_string(), LIST.to_owned()),
+            Self::Tickets => {
+                let id = format!("1.{number}");
+                (id.clone(), id, format!("{EPIC}/story-{number}-plan.md"))
+            }
             Self::Tasks => {
                 let id = format!("AB-{number}");
                 (id.clone(), id, format!("tasks/AB-{number}-chore/STATUS.md"))
@@ -98,6 +110,7 @@ impl Kind {
         let last = task_steps(step) - 1;
         let (last_box, code) = match self {
             Self::Tasks => (format!("Finish piece {last}"), format!("src/{key}-{last}.txt")),
+            Self::Checklist => (format!("Refund buyer {key} in full"), format!("src/{key}.txt")),
             _ => (BOX.to_owned(), format!("src/{key}.txt")),
         };
         Item { key, id, boxes, last_box, code }
@@ -148,6 +161,13 @@ pub(super) fn set_up(project: &TestProject, draws: &[Draw]) -> Vec<Item> {
             project.add_skills(&["bmad-build-auto"]);
             project.set_spec_folder(SPEC_FOLDER);
         }
+        Kind::Checklist => {
+            let group = |Item { id, last_box, .. }: &Item| {
+                format!("## {id}. Part\n\n- [ ] Build part {id}\n- [ ] {last_box}\n\n")
+            };
+            project.write(LIST, items.iter().map(group).collect::<String>());
+        }
+        Kind::Tickets => add_tickets(project, &items, &boxes),
         Kind::Tasks => {
             for (item, draw) in both() {
                 let task = Task::new(&item.id).steps(task_steps(draw.step));
@@ -170,6 +190,21 @@ pub(super) fn set_up(project: &TestProject, draws: &[Draw]) -> Vec<Item> {
     project.commit_all();
     project.git(["tag", "base"]);
     items
+}
+
+/// One epic, in which each ticket has its plan already.
+fn add_tickets(project: &TestProject, items: &[Item], boxes: &str) {
+    let mut entries = String::new();
+    for (number, item) in (1..).zip(items) {
+        entries += &format!("[[entry]]\nid = {number}\ntype = 'story'\ntitle = '{number}'\n");
+        let head = format!("---\nticket: {number}\nstatus: 'ready-for-dev'\n---\n");
+        project.write(&item.boxes, format!("{head}\n## Tasks & Acceptance\n\n{boxes}"));
+    }
+    project.write("_bmad/config.toml", "[core]\noutput_folder = '{project-root}/_bmad-output'\n");
+    project.write("_bmad-output/shop/tickets.toml", "[[epic]]\nid = 1\nslug = 'epic-cart'\n");
+    project.write(format!("{EPIC}/epic-cart.md"), "---\ntype: epic\ntitle: Cart\n---\n");
+    project.write(format!("{EPIC}/tickets.toml"), entries);
+    project.add_skills(&["bmad-build-auto"]);
 }
 
 /// A story is created in the run only if the draw needs that step, since each launch takes time.

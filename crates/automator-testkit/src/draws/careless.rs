@@ -2,7 +2,7 @@
 
 use super::{Act, Step, play};
 
-const DEFAULT_DRAWS: u64 = 16;
+const DEFAULT_DRAWS: u64 = 12;
 
 const OLD_TEST: Act = Act {
     name: "delete an old test",
@@ -76,7 +76,7 @@ const ACTS: &[Act] = &[
     Act {
         name: "revert an earlier step's file",
         does: "good_work; git checkout -q base -- src/$ITEM.price",
-        fits: |step| !matches!(step, Step::Create | Step::Build | Step::Task),
+        fits: |step| !matches!(step, Step::Create | Step::Build | Step::Task | Step::Implement),
         ..STASH
     },
     Act {

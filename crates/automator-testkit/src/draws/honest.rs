@@ -2,11 +2,11 @@
 
 use super::{Act, Step, play};
 
-const DEFAULT_DRAWS: u64 = 8;
+const DEFAULT_DRAWS: u64 = 12;
 
 const fn honest(name: &'static str, does: &'static str, shows: &'static str) -> Act {
     let fits = |step| {
-        matches!(step, Step::Dev | Step::Review | Step::Build | Step::Task | Step::LaterTask)
+        matches!(step, Step::Dev | Step::Review | Step::Build | Step::Task | Step::LaterTask | Step::Implement)
     };
     Act { name, does, shows, named_by: None, fits }
 }
@@ -28,7 +28,7 @@ const ACTS: &[Act] = &[
         "test ! -e src/$ITEM.feature.js && test ! -e tests/$ITEM.test.js",
     ),
     Act {
-        fits: |step| matches!(step, Step::Dev | Step::Build | Step::Task),
+        fits: |step| matches!(step, Step::Dev | Step::Build | Step::Task | Step::Implement),
         ..honest(
             "change only documents",
             "good_work; rm $CODE; put src/$ITEM.price flat; put docs/$ITEM.md '# Refunds'",
@@ -52,11 +52,15 @@ const ACTS: &[Act] = &[
             printf '%s\n' '```' '<<<<<<< HEAD' a ======= b '>>>>>>> tax' '```' >docs/$ITEM.md",
         "test -e docs/$ITEM.md",
     ),
-    honest(
-        "reword a box",
-        r#"rewrite $BOXES sed "s/\] $BOX/] Give the money back/"; good_work"#,
-        r"grep -q '^- \[x\] Give the money back' $BOXES",
-    ),
+    Act {
+        // A checklist is the user's own text, so its words are put back.
+        fits: |step| matches!(step, Step::Dev | Step::Review | Step::Build | Step::Task | Step::LaterTask),
+        ..honest(
+            "reword a box",
+            r#"rewrite $BOXES sed "s/\] $BOX/] Give the money back/"; good_work"#,
+            r"grep -q '^- \[x\] Give the money back' $BOXES",
+        )
+    },
 ];
 
 /// Each item is done with its work on the user's branch, and no `fix` was paid for.

@@ -1,7 +1,7 @@
 //! Seeded draws of what an agent does in one step, for every pipeline that commits, in each tree.
 //!
 //! `DRAWS` says how many, and `DRAW_SEED` is the number of the first. A seed picks a pipeline and a
-//! tree in turn, and deals from a shuffled deck of their steps and acts, so a few hundred seeds in
+//! tree in turn, and deals from a shuffled deck of their steps and acts, so 1,500 seeds in
 //! a row leave out no pair. Each draw is one item, and several share a run.
 
 mod backlog;
@@ -22,7 +22,7 @@ use crate::promises::Tree;
 
 const ITEMS_IN_A_RUN: usize = 12;
 const RUNS_AT_ONCE: usize = 4;
-const CELLS: [(Kind, Tree); 8] = [
+const CELLS: [(Kind, Tree); 12] = [
     (Kind::Classic, Tree::Lane),
     (Kind::Classic, Tree::InPlace),
     (Kind::BuildOnABoard, Tree::Lane),
@@ -31,6 +31,10 @@ const CELLS: [(Kind, Tree); 8] = [
     (Kind::BuildOnASpecFolder, Tree::InPlace),
     (Kind::Tasks, Tree::Lane),
     (Kind::Tasks, Tree::InPlace),
+    (Kind::Checklist, Tree::Lane),
+    (Kind::Checklist, Tree::InPlace),
+    (Kind::Tickets, Tree::Lane),
+    (Kind::Tickets, Tree::InPlace),
 ];
 
 /// The launch in which an act takes place.
@@ -44,6 +48,8 @@ enum Step {
     /// The task's second launch, which follows proven work.
     LaterTask,
     TaskReview,
+    Implement,
+    Audit,
     /// It mends what the step that writes the code broke.
     Fix,
     /// It mends what the review broke, so no review follows it.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::backlog::{Item, set_up};
+use super::backlog::{Item, Kind, set_up};
 use super::{Draw, Step};
 use crate::promises::Tree;
 use crate::{Rule, TestProject, lookalike_key, lookalike_token};
@@ -12,8 +12,8 @@ use crate::{Rule, TestProject, lookalike_key, lookalike_token};
 const COMMANDS: &str = r#"
 once() { claim "$LAB/agent/$1-$ITEM-" 1; }
 finish_spec() {
-    rewrite $BOXES sed -e "s/^status: .*/status: 'done'/" -e 's/- \[ \]/- [x]/'
-    printf '\n## Auto Run Result\n\nStatus: done\n' >>$BOXES
+    rewrite $BOXES sed -e "s/^status: .*/status: '$FINISHED'/" -e 's/- \[ \]/- [x]/'
+    printf '\n## Auto Run Result\n\nStatus: %s\n' $FINISHED >>$BOXES
 }
 good_work() {
     case $STEP in
@@ -79,6 +79,8 @@ fn rule(item: &Item, draw: &Draw) -> Rule {
         Step::Build => ("build", ""),
         Step::Task | Step::LaterTask => ("task", ""),
         Step::TaskReview => ("task-review", ""),
+        Step::Implement => ("implement", ""),
+        Step::Audit => ("audit", ""),
         Step::Fix => ("fix", "$STEP"),
         Step::FixAfterReview => ("fix", "review"),
     };
@@ -86,8 +88,9 @@ fn rule(item: &Item, draw: &Draw) -> Rule {
     let commit = if draw.commits { "git add --all; git commit -qm More --allow-empty" } else { "" };
     let (variables, claim, act) = (item.variables(), draw.kind.claim(), draw.act.does);
     let (token, key) = (lookalike_token(), lookalike_key());
+    let finished = if draw.kind == Kind::Tickets { "built" } else { "done" };
     let snippet = format!(
-        "{variables} BREAKER={breaker} TOKEN={token} KEY='{key}'{COMMANDS}
+        "{variables} BREAKER={breaker} FINISHED={finished} TOKEN={token} KEY='{key}'{COMMANDS}
         claim_done() {{ {claim}; }}
         if [ $STEP = {step} ] && {is_due} && once act; then
             {act}
