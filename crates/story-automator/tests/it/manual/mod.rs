@@ -2,6 +2,7 @@
 //! makes sense. Each must succeed, unless its test wants another exit code.
 
 mod reader;
+mod tutorial;
 
 use automator_testkit::{Rule, Task, TestProject, wait_for};
 
@@ -29,7 +30,8 @@ fn drafts_dependencies() -> Rule {
 #[test]
 fn every_page_with_commands_has_a_test() {
     for (name, lines) in reader::pages() {
-        let has_test = include_str!("mod.rs").contains(&format!("of_page(&project, {name:?})"));
+        let has_test = include_str!("mod.rs").contains(&format!("of_page(&project, {name:?})"))
+            || include_str!("tutorial.rs").contains(&format!("page({name:?})"));
         assert!(has_test || lines.is_empty(), "no test runs the commands of {name}");
     }
 }

@@ -24,6 +24,16 @@ pub fn pages() -> BTreeMap<String, Vec<String>> {
     calls.collect()
 }
 
+/// The text of a page under `docs/`.
+pub fn page(name: &str) -> String {
+    fs::read_to_string(format!("{ROOT}/docs/{name}")).unwrap()
+}
+
+/// Lets the project's shells call the program by its name.
+pub fn put_on_path(project: &TestProject) {
+    project.program("story-automator", &format!("exec {} \"$@\"", shell_words::quote(PROGRAM)));
+}
+
 /// A remark follows its command after `#`, or after a gap.
 fn calls(text: &str) -> impl Iterator<Item = String> {
     let starts = ["story-automator ", "source <(story-automator "];
@@ -64,7 +74,7 @@ impl<'a> Reader<'a> {
 
     fn new(project: &'a TestProject, lines: Vec<String>) -> Self {
         assert!(!lines.is_empty(), "no command was found");
-        project.program("story-automator", &format!("exec {} \"$@\"", shell_words::quote(PROGRAM)));
+        put_on_path(project);
         project.program("npm", "echo tests pass");
         // Not every machine has it.
         project.program("jq", "cat");
