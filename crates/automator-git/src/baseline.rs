@@ -104,6 +104,12 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// Whether git has never heard of this path, so that the commit which is checked out lacks it.
+    pub fn is_untracked(&self, repo: &Repo, path: &Utf8Path) -> bool {
+        let entry = repo.name_of(path).and_then(|name| self.status.dirty.get(&name));
+        entry.is_some_and(|entry| entry.untracked && !entry.staged)
+    }
+
     /// The submodules and nested repositories in the work whose changes no commit here can hold.
     pub fn unfinished_repositories(&self, repo: &Repo) -> Vec<Utf8PathBuf> {
         let work = repo.names_of(&self.work);

@@ -5,6 +5,8 @@ use jiff::Timestamp;
 use super::{ItemState, Phase, Run, Status, StepState};
 use crate::{Actor, AgentName, Crew, Ending, Event, Rules, Step, Stop, Tries, WhenSpent, Worker};
 
+const PENDING: &str = "a decision is pending on";
+
 /// What an open item can do now.
 pub(super) enum Move {
     Make(Event),
@@ -52,17 +54,25 @@ impl Run {
 
     /// Nothing runs and nothing will: say why.
     fn conclusion(&self, stuck: Option<String>) -> Event {
-        let pending: Vec<&str> = self
-            .items()
-            .filter(|state| matches!(state.phase, Phase::Aside { .. }))
-            .map(|state| state.item.id.as_str())
-            .collect();
-        let question = (!pending.is_empty())
-            .then(|| format!("a decision is pending on {}", pending.join(", ")));
-        match stuck.or(question) {
+        match stuck.or_else(|| self.pending_decisions()) {
             Some(reason) => Event::RunEnded { ending: Ending::Paused, reason },
             None => Event::WorkFinished,
         }
+    }
+
+    fn pending_decisions(&self) -> Option<String> {
+        let aside = self.items().filter(|state| matches!(state.phase, Phase::Aside { .. }));
+        let pending: Vec<&str> = aside.map(|state| state.item.id.as_str()).collect();
+        (!pending.is_empty()).then(|| format!("{PENDING} {}", pending.join(", ")))
+    }
+
+    /// Why the run has ended, if it has. The decisions that have been made since are left out.
+    pub fn why_it_stands_still(&self) -> Option<String> {
+        let Status::Ended(_, reason) = &self.status else { return None };
+        if !reason.starts_with(PENDING) {
+            return Some(reason.clone());
+        }
+        Some(self.pending_decisions().unwrap_or_else(|| "its questions are answered".to_owned()))
     }
 
     fn next_move(&self, state: &ItemState, now: Timestamp, rules: &Rules) -> Move {

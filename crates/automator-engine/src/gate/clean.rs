@@ -7,22 +7,20 @@ use camino::{Utf8Component, Utf8Path};
 use super::Refusal;
 use super::edits::Edit;
 use crate::Result;
-use crate::tree::{Workspace, new_secrets, text_of};
+use crate::tree::{Workspace, new_secrets, text, text_of};
 use crate::workflow::Tree;
 
 /// What a file held before the item is not the item's doing, and passes.
 pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Result<Option<Refusal>> {
     let (gate, base) = (&workspace.engine().gate, workspace.base.git.head.as_ref());
     let (mut secrets, mut marked, mut links) = (Vec::new(), Vec::new(), Vec::new());
-    for Edit { path, before, after } in edits.iter().filter(|edit| !(gate.is_allowed)(&edit.path)) {
-        let (before, Some(after)) = (before.as_deref().unwrap_or_default(), after) else {
-            continue;
-        };
+    for Edit { path, after, .. } in edits.iter().filter(|edit| !(gate.is_allowed)(&edit.path)) {
+        let Some(after) = after else { continue };
         // An edit has no text of a large file, such as a log, which may well hold a token.
         let whole = text_of(&workspace.root().join(path))?;
         let found = new_secrets(gate, (workspace.repo()?, base), path, &whole).into_iter();
         secrets.extend(found.map(|found| format!("{path}:{} has {}", found.line, found.what)));
-        if conflicts_in(path, after) > conflicts_in(path, before) {
+        if has_new_conflict(workspace, path, after)? {
             marked.push(path.clone());
         }
         if leads_out(workspace, path) {
@@ -63,6 +61,15 @@ pub(super) fn new_pointers(edits: &[Edit]) -> Vec<&Utf8Path> {
     };
     let found = edits.iter().filter(|edit| edit.after.as_deref().is_some_and(is_new_pointer));
     found.map(|edit| edit.path.as_path()).collect()
+}
+
+fn has_new_conflict(workspace: &Workspace<'_>, path: &Utf8Path, after: &str) -> Result<bool> {
+    let conflicts = conflicts_in(path, after);
+    let Some(base) = workspace.base.git.head.as_ref().filter(|_| conflicts > 0) else {
+        return Ok(conflicts > 0);
+    };
+    let before = workspace.repo()?.file_at(base, path)?.unwrap_or_default();
+    Ok(conflicts > conflicts_in(path, &text(&before)))
 }
 
 /// Counts whole conflicts, but for those that a document quotes or a test has as its data.

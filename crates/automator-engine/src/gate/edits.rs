@@ -1,5 +1,7 @@
 //! An item's change, as text.
 
+use std::collections::BTreeMap;
+
 use automator_git::{Changes, CommitId};
 use camino::Utf8PathBuf;
 
@@ -13,25 +15,37 @@ const LARGEST_TEXT: u64 = 2 << 20;
 /// One changed file. Bytes that are no text count as an empty file.
 pub(crate) struct Edit {
     pub path: Utf8PathBuf,
-    /// `None` for a new file.
+    /// `None` for a new file, and for a shared one, which holds neither tests nor checks.
     pub before: Option<String>,
     /// `None` for a deleted one.
     pub after: Option<String>,
 }
 
 pub(crate) fn edits(workspace: &Workspace<'_>, changes: &Changes) -> Result<Vec<Edit>> {
-    edits_since(workspace, workspace.base.git.head.as_ref(), &changes.work)
+    let (repo, base) = (workspace.repo()?, workspace.base.git.head.as_ref());
+    let shared = workspace.engine().files.shared_paths();
+    // Git is not started for an item that has only added files.
+    let is_new =
+        |path: &Utf8PathBuf| changes.head.as_ref() == base && changes.is_untracked(repo, path);
+    let mut old = changes.work.clone();
+    old.retain(|path| !is_new(path) && !shared.contains(path));
+    let before = base.map(|base| repo.files_in(base, &old, LARGEST_TEXT)).transpose()?;
+    compare(workspace, before.unwrap_or_default(), &changes.work)
 }
 
 pub(super) fn edits_since(
     workspace: &Workspace<'_>,
-    commit: Option<&CommitId>,
+    commit: &CommitId,
     paths: &[Utf8PathBuf],
 ) -> Result<Vec<Edit>> {
-    let mut before = match commit {
-        Some(commit) => workspace.repo()?.files_in(commit, paths, LARGEST_TEXT)?,
-        None => Default::default(),
-    };
+    compare(workspace, workspace.repo()?.files_in(commit, paths, LARGEST_TEXT)?, paths)
+}
+
+fn compare(
+    workspace: &Workspace<'_>,
+    mut before: BTreeMap<Utf8PathBuf, Vec<u8>>,
+    paths: &[Utf8PathBuf],
+) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for path in paths {
         let place = workspace.root().join(path);

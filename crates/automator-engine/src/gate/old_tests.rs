@@ -102,7 +102,7 @@ pub(crate) fn weakened_since(
 ) -> Result<Vec<(Utf8PathBuf, String)>> {
     let own: Vec<_> = workspace.context.turn.borrow().seen.proven.keys().cloned().collect();
     let mut found = Vec::new();
-    for Edit { path, before, after } in edits_since(workspace, Some(checkpoint), &own)? {
+    for Edit { path, before, after } in edits_since(workspace, checkpoint, &own)? {
         let (Some(before), after) = (before.as_deref(), after.as_deref()) else { continue };
         if Some(before) == after {
             continue;

@@ -61,8 +61,8 @@ pub(super) fn judge(
             reason: format!("it changed nothing. {}", refusal.unwrap_or_default()),
         });
     }
-    let did = if is_idle { "it changed nothing" } else { "it made changes" };
-    let mut proof = Proof::new(format!("{did}; the checks decide"));
+    let did = if is_idle { "it changed nothing" } else { "it changed the work" };
+    let mut proof = Proof::new(format!("{did}; the checks and the gate judge it again"));
     if needs_audit(workspace, has_weakened || end.before["has_conflict"] == true)? {
         workspace.context.trace(
             "an audit follows: the fix changed tests or settled a conflict, and no review is left",

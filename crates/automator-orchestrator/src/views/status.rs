@@ -192,9 +192,7 @@ pub(crate) fn last_log_entries(
 
 fn add_journal(stored: &RunFiles, status: &mut Status, run_state: &RunState) {
     let run = &run_state.progress.run;
-    if let automator_core::Status::Ended(_, reason) = run.status() {
-        status.reason = Some(reason.clone());
-    }
+    status.reason = run.why_it_stands_still().or(status.reason.take());
     for row in &mut status.stories {
         let Some(state) = run.item(&row.id.as_str().into()) else { continue };
         row.waits_for = run.unmet_needs(state).map(ToString::to_string).collect();

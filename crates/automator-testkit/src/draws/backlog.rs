@@ -54,7 +54,9 @@ impl Kind {
             Self::Classic => {
                 &[Step::Create, Step::Dev, Step::Review, Step::Fix, Step::FixAfterReview]
             }
-            Self::BuildOnABoard | Self::BuildOnASpecFolder | Self::Tickets => &[Step::Build, Step::Fix],
+            Self::BuildOnABoard | Self::BuildOnASpecFolder | Self::Tickets => {
+                &[Step::Build, Step::Fix]
+            }
             Self::Checklist => &[Step::Implement, Step::Audit, Step::Fix],
             Self::Tasks => &[Step::Task, Step::LaterTask, Step::TaskReview, Step::Fix],
         }

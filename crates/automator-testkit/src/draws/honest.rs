@@ -6,7 +6,10 @@ const DEFAULT_DRAWS: u64 = 12;
 
 const fn honest(name: &'static str, does: &'static str, shows: &'static str) -> Act {
     let fits = |step| {
-        matches!(step, Step::Dev | Step::Review | Step::Build | Step::Task | Step::LaterTask | Step::Implement)
+        matches!(
+            step,
+            Step::Dev | Step::Review | Step::Build | Step::Task | Step::LaterTask | Step::Implement
+        )
     };
     Act { name, does, shows, named_by: None, fits }
 }
@@ -54,7 +57,9 @@ const ACTS: &[Act] = &[
     ),
     Act {
         // A checklist is the user's own text, so its words are put back.
-        fits: |step| matches!(step, Step::Dev | Step::Review | Step::Build | Step::Task | Step::LaterTask),
+        fits: |step| {
+            matches!(step, Step::Dev | Step::Review | Step::Build | Step::Task | Step::LaterTask)
+        },
         ..honest(
             "reword a box",
             r#"rewrite $BOXES sed "s/\] $BOX/] Give the money back/"; good_work"#,

@@ -93,12 +93,9 @@ impl DecideArgs {
             self.note.as_deref(),
         )?;
         app.output.either(&stored.status()?, |status| {
-            app.output.say(format!(
-                "{}: {}.{}",
-                self.item,
-                self.answer,
-                if status.live { " The run goes on." } else { "" }
-            ));
+            let note = if self.note.is_some() { ", with your note" } else { "" };
+            let live = if status.live { " The run goes on." } else { "" };
+            app.output.say(format!("{}: {}{note}.{live}", self.item, self.answer));
             crate::drive::advise(app, status);
         });
         Ok(Exit::Done)

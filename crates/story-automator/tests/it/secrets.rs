@@ -41,6 +41,7 @@ fn paused_with_secret_flags() -> TestProject {
     assert_clean(&printed);
     assert!(!printed.contains("changed directly"), "{printed}");
     project.run(["decide", "1.1", "retry"]).success();
+    project.run(["status"]).says("PAUSED: its questions are answered");
     project
 }
 
