@@ -9,11 +9,10 @@ use serde_json::Value;
 
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::read_text;
+use crate::files::{read_state, read_text};
 use crate::json::{Json, object};
 use crate::layout::Provider;
 use crate::reply::{Answer, Reply, words};
-use crate::state;
 
 const STORY_STEPS: [Step; 4] = [Step::Create, Step::Dev, Step::Auto, Step::Review];
 
@@ -47,7 +46,7 @@ pub(crate) fn build(call: &Call, args: Args) -> Answer {
         return Err(Reply::error("missing_args"));
     };
     let scores = call.file(Some(scores), "file_not_found")?;
-    let document = state::read(&call.file(Some(state_file), "file_not_found")?)?;
+    let document = read_state(&call.file(Some(state_file), "file_not_found")?)?;
     let config = checked(&json::parse(config).map_err(invalid_config)?)?;
     let scored =
         ComplexityFile::parse(read_text(&scores)?.as_str()).map_err(|it| it.in_file(&scores))?;
@@ -90,14 +89,14 @@ pub(crate) fn resolve(call: &Call, args: Args) -> Answer {
 
 fn named_in_state(call: &Call, state_file: &str) -> Option<Utf8PathBuf> {
     let state_file = call.path(state_file);
-    let written = state::read(&state_file).ok()?.agents_file()?;
+    let written = read_state(&state_file).ok()?.agents_file()?;
     let as_written = Some(call.path(&written)).filter(|path| path.is_file());
     as_written.or_else(|| reroot(&call.root, state_file.parent()?, &written))
 }
 
 pub(crate) fn retro(call: &Call, args: Args) -> Answer {
     let given = args.value("--state-file").ok_or_else(|| Reply::error("missing_args"))?;
-    let config = state::read(&call.file(Some(given), "file_not_found")?)?.agent_config();
+    let config = read_state(&call.file(Some(given), "file_not_found")?)?.agent_config();
     Ok(assigned(call, object! {"ok": true, "task": "retro"}, &config, Step::Retro)?.into())
 }
 

@@ -3,8 +3,10 @@
 use crate::args::Args;
 use crate::call::Call;
 use crate::reply::{Answer, Reply};
-use crate::stories::{creation, epics, keys, range, sprint};
-use crate::{agents, commit, hook, marker, parse_output, policy, presets, sessions, state, verify};
+use crate::stories::{epic_members, epics, keys, range, sprint};
+use crate::{
+    agents, commit, creation, hook, marker, parse_output, policy, presets, sessions, state, verify,
+};
 
 type Command = fn(&Call, Args) -> Answer;
 
@@ -66,10 +68,10 @@ fn helper(call: &Call, args: Args) -> Answer {
         "agents-build" => agents::build,
         "agents-resolve" => agents::resolve,
         "check-blocking" => epics::blocking,
-        "check-epic-complete" => sprint::is_last,
+        "check-epic-complete" => epic_members::is_last,
         "commit-ready" => commit::ready,
         "escalate" => policy::escalate,
-        "get-epic-stories" => sprint::epic_stories,
+        "get-epic-stories" => epic_members::list,
         "marker" => marker::command,
         "normalize-key" => keys::normalize,
         "parse-output" => parse_output::command,

@@ -5,8 +5,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::args::Args;
 use crate::call::Call;
-use crate::json::{object, ok};
-use crate::reply::{Answer, Reply, error};
+use crate::json::object;
+use crate::reply::{Answer, Reply, error, ok};
 use crate::stories::sprint::{Sprint, is_done};
 
 pub(crate) fn story(call: &Call, args: Args) -> Answer {

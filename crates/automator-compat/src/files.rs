@@ -1,6 +1,7 @@
 //! Finding, reading and locking the files that commands name.
 
 use automator_fs::{FsError, Lock};
+use automator_state::StateDocument;
 use automator_text::{Diagnostic, Text};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
@@ -37,4 +38,8 @@ pub(crate) fn lock_beside(file: &Utf8Path) -> Result<Lock, FsError> {
     let folder = file.parent().unwrap_or(&file);
     std::fs::create_dir_all(folder).map_err(FsError::on("create", folder))?;
     Lock::acquire_folder(folder)
+}
+
+pub(crate) fn read_state(file: &Utf8Path) -> Result<StateDocument, Diagnostic> {
+    StateDocument::parse(read_text(file)?).map_err(|problem| problem.in_file(file))
 }

@@ -14,12 +14,11 @@ use serde_json::Value;
 use self::settings::{Edit, Handler, Problem};
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::{lock_beside, read_json};
-use crate::json::{object, ok};
+use crate::files::{lock_beside, read_json, read_state};
+use crate::json::object;
 use crate::layout::Provider;
 use crate::marker::{CONVERSATIONS, OWNED};
-use crate::reply::{Answer, Reply};
-use crate::state;
+use crate::reply::{Answer, Reply, ok};
 
 pub(crate) const COMMAND: &str = "stop-hook";
 
@@ -45,7 +44,7 @@ fn reason_to_hold(call: &Call, event: &Value) -> Option<String> {
     let is_controller =
         marker[CONVERSATIONS].as_array().is_none_or(|ids| ids.contains(&event["session_id"]));
     let is_over = || {
-        let document = state::read(&call.in_root(marker["stateFile"].as_str()?)).ok()?;
+        let document = read_state(&call.in_root(marker["stateFile"].as_str()?)).ok()?;
         document.lifecycle().map(Lifecycle::is_finished)
     };
     if !marker[OWNED].is_null() || !is_controller || is_stale(&marker, &file)? {

@@ -25,14 +25,6 @@ macro_rules! object {
 }
 pub(crate) use object;
 
-/// A successful answer: `"ok": true`, then these members.
-macro_rules! ok {
-    ($($members:tt)*) => {
-        Ok($crate::reply::Reply::from($crate::json::object! {"ok": true, $($members)*}))
-    };
-}
-pub(crate) use ok;
-
 impl Json {
     /// Sets a member of an object. One that exists keeps its place.
     pub fn with(mut self, key: &str, value: impl Into<Self>) -> Self {

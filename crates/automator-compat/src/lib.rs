@@ -6,9 +6,11 @@
 
 mod agents;
 mod args;
+mod artifacts;
 mod call;
 mod commands;
 mod commit;
+mod creation;
 mod files;
 mod hook;
 mod json;

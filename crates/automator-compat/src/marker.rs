@@ -10,8 +10,8 @@ use rustix::process::{Pid, test_kill_process};
 use crate::args::Args;
 use crate::call::Call;
 use crate::files::{lock_beside, read_if_present, read_json};
-use crate::json::{Json, object, ok};
-use crate::reply::{Answer, Reply};
+use crate::json::{Json, object};
+use crate::reply::{Answer, Reply, ok};
 
 /// Our own process writes this key, and needs no hook.
 pub(crate) const OWNED: &str = "markerVersion";

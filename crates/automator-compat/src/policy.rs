@@ -19,13 +19,16 @@ pub(crate) use self::defaults::schema;
 pub(crate) use self::prompt::prompt;
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::read_json;
+use crate::files::{read_json, read_state};
 use crate::json::{ascii, object};
 use crate::layout::BUNDLED_POLICY;
 use crate::reply::{Answer, unusable, words};
-use crate::state;
 use crate::text::old_hash;
-use crate::verify::VERIFIERS;
+
+/// The verifier that asks nothing but that the session ended.
+pub(crate) const SESSION_EXIT: &str = "session_exit";
+const VERIFIERS: [&str; 4] =
+    ["create_story_artifact", SESSION_EXIT, "review_completion", "epic_complete"];
 
 const MAX_CYCLES: &str = "/workflow/repeat/review/maxCycles";
 const MAX_RETRIES: &str = "/workflow/crash/maxRetries";
@@ -41,7 +44,7 @@ impl Rules {
             None => active_state_file(call)?,
         };
         match file {
-            Some(file) => Self::of_document(call, &state::read(&file)?),
+            Some(file) => Self::of_document(call, &read_state(&file)?),
             None => Self::live(call),
         }
     }

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use crate::args::Args;
 use crate::call::Call;
 use crate::files::{lock_beside, read_json};
-use crate::json::{Json, object, ok};
-use crate::reply::{Answer, Reply, error};
+use crate::json::{Json, object};
+use crate::reply::{Answer, Reply, error, ok};
 
 pub(crate) fn command(call: &Call, args: Args) -> Answer {
     let action = args.at(0).ok_or_else(|| Reply::error("missing_subcommand"))?;

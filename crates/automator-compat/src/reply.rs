@@ -10,6 +10,14 @@ use crate::json::{Json, object};
 /// An `Err` is a reply that ends the command early.
 pub(crate) type Answer = Result<Reply, Reply>;
 
+/// A successful answer: `"ok": true`, then these members.
+macro_rules! ok {
+    ($($members:tt)*) => {
+        Ok($crate::reply::Reply::from($crate::json::object! {"ok": true, $($members)*}))
+    };
+}
+pub(crate) use ok;
+
 #[derive(Default)]
 pub(crate) struct Reply {
     pub stdout: String,

@@ -18,9 +18,9 @@ pub(crate) use self::monitor::monitor;
 pub(crate) use self::status::{codex_status, heartbeat, tmux_status};
 use crate::args::Args;
 use crate::call::Call;
-use crate::json::{Json, ok};
+use crate::json::Json;
 use crate::layout::Provider;
-use crate::reply::{Answer, Reply, error};
+use crate::reply::{Answer, Reply, error, ok};
 use crate::text::old_hash;
 
 const USAGE: &str = "\

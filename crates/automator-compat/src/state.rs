@@ -11,14 +11,10 @@ pub(crate) use self::build::build;
 pub(crate) use self::update::update;
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::read_text;
-use crate::json::{Json, object, ok};
+use crate::files::read_state;
+use crate::json::{Json, object};
 use crate::policy::Rules;
-use crate::reply::{Answer, Reply, error, words};
-
-pub(crate) fn read(file: &Utf8Path) -> Result<StateDocument, Diagnostic> {
-    StateDocument::parse(read_text(file)?).map_err(|problem| problem.in_file(file))
-}
+use crate::reply::{Answer, Reply, error, ok, words};
 
 /// A document in a folder. One that cannot be read has no values.
 struct Listed {
@@ -33,7 +29,7 @@ fn listed(call: &Call, args: Args, missing: Json) -> Result<Vec<Listed>, Reply> 
     let shown: Utf8PathBuf = Utf8Path::new(given).iter().filter(|part| *part != ".").collect();
     let entry = |file: Utf8PathBuf| {
         let name = file.file_name().filter(|name| is_state_file_name(name))?;
-        let document = read(&file).ok();
+        let document = read_state(&file).ok();
         let text = |key| document.as_ref().and_then(|it| it.scalar(key)).unwrap_or_default();
         Some(Listed {
             path: shown.join(name),
@@ -75,7 +71,7 @@ pub(crate) fn latest_incomplete(call: &Call, args: Args) -> Answer {
 }
 
 pub(crate) fn summary(call: &Call, args: Args) -> Answer {
-    let document = read(&call.file(args.at(0), "file_not_found")?)?;
+    let document = read_state(&call.file(args.at(0), "file_not_found")?)?;
     let text = |key| document.scalar(key).unwrap_or_default();
     let problem = Rules::check_pin(call, &document).err();
     let pinned = |key| if problem.is_none() { text(key) } else { String::new() };
@@ -99,7 +95,7 @@ pub(crate) fn summary(call: &Call, args: Args) -> Answer {
 }
 
 pub(crate) fn metrics(call: &Call, args: Args) -> Answer {
-    let document = read(&call.file(args.value("--state"), "state_not_found")?)?;
+    let document = read_state(&call.file(args.value("--state"), "state_not_found")?)?;
     let (rows, log) = (document.progress(), document.log());
     let completed = rows.iter().filter(|row| {
         matches!(
@@ -119,7 +115,7 @@ pub(crate) fn metrics(call: &Call, args: Args) -> Answer {
 
 pub(crate) fn validate(call: &Call, args: Args) -> Answer {
     args.help("Usage: validate-state --state FILE")?;
-    let issues = match read(&call.file(args.value("--state"), "state_not_found")?) {
+    let issues = match read_state(&call.file(args.value("--state"), "state_not_found")?) {
         Ok(document) => issues(call, &document),
         Err(problem) => vec![words(&problem)],
     };

@@ -7,18 +7,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::args::Args;
+use crate::artifacts::{USUAL_ARTIFACTS, artifacts};
 use crate::call::Call;
 use crate::files::read_if_present;
 use crate::json::{Json, object};
-use crate::policy::{Rules, pinned_file};
+use crate::policy::{Rules, SESSION_EXIT, pinned_file};
 use crate::reply::{Answer, Reply, words};
 use crate::stories::keys::Story;
 use crate::stories::sprint::{self, Sprint};
-use crate::stories::{USUAL_ARTIFACTS, artifacts};
 
-pub(crate) const SESSION_EXIT: &str = "session_exit";
-pub(crate) const VERIFIERS: [&str; 4] =
-    ["create_story_artifact", SESSION_EXIT, "review_completion", "epic_complete"];
 pub(crate) const EMPTY_STORY: &str = "story_file_empty";
 const BOARD: &str = "sprint-status.yaml";
 const STORY_FILE: &str = "story-file";

@@ -7,8 +7,7 @@ use toml_edit::{DocumentMut, Item};
 use super::settings::{self, Edit, Handler, Problem};
 use crate::call::Call;
 use crate::files::{lock_beside, read_text};
-use crate::json::ok;
-use crate::reply::{Reply, unusable};
+use crate::reply::{Reply, ok, unusable};
 
 pub(super) const HOOKS: &str = ".codex/hooks.json";
 

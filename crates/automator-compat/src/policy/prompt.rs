@@ -3,8 +3,8 @@
 use automator_text::{Diagnostic, fill};
 
 use super::{Rules, assets, defaults, pinned_file};
+use crate::artifacts::{USUAL_ARTIFACTS, artifacts};
 use crate::call::Call;
-use crate::stories::{USUAL_ARTIFACTS, artifacts};
 
 const EXTRA: &str = "{{extra_instruction}}";
 

@@ -11,7 +11,7 @@ use crate::args::Args;
 use crate::call::Call;
 use crate::json::object;
 use crate::layout::Provider;
-use crate::policy::Rules;
+use crate::policy::{Rules, SESSION_EXIT};
 use crate::reply::{Answer, Reply, words};
 use crate::{marker, verify};
 
@@ -115,7 +115,7 @@ fn wait(call: &Call, files: &Files, ended: &Receiver<()>, pause: Duration) {
 fn judge(call: &Call, args: Args) -> End {
     let verdict = Rules::in_force(call, args.value("--state-file")).and_then(|rules| {
         let success = &rules.step(args.value("--workflow").unwrap_or("dev"))?["success"];
-        if success["verifier"] == verify::SESSION_EXIT {
+        if success["verifier"] == SESSION_EXIT {
             return Ok(("completed", "normal_completion".into()));
         }
         let Some(story) = args.value("--story-key") else {

@@ -12,9 +12,8 @@ use crate::agents;
 use crate::args::Args;
 use crate::call::Call;
 use crate::files::{lock_beside, read_text};
-use crate::json::ok;
 use crate::policy::Rules;
-use crate::reply::{Answer, Reply, error, words};
+use crate::reply::{Answer, Reply, error, ok, words};
 
 pub(crate) fn build(call: &Call, args: Args) -> Answer {
     const MISSING: &str = "missing_template_or_output";

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::lock_beside;
+use crate::files::{lock_beside, read_state};
 use crate::json::{Json, object};
 use crate::reply::{Answer, Reply, error, words};
 
@@ -40,7 +40,7 @@ const MAX_DEPTH: usize = 8;
 pub(crate) fn update(call: &Call, args: Args) -> Answer {
     let file = call.file(args.at(0), "file_not_found")?;
     let _lock = lock_beside(&file)?;
-    let mut document = super::read(&file)?;
+    let mut document = read_state(&file)?;
     let damaged =
         |problem: Diagnostic| Reply::explained("invalid_state", words(&problem.in_file(&file)));
     document.damage().map_or(Ok(()), |problem| Err(damaged(problem)))?;

@@ -7,13 +7,15 @@ use automator_truth::bmad::{ComplexityRules, Config, EpicStory, Epics, StoryId};
 use camino::Utf8Path;
 use serde_json::{Value, json};
 
-use super::keys::{Name, Story};
-use super::sprint::{Sprint, place};
+use super::keys::Story;
+use super::name::{Name, place};
+use super::sprint::Sprint;
 use crate::args::Args;
+use crate::artifacts::{artifacts, files_with};
 use crate::call::Call;
 use crate::files::{read_json, read_text};
-use crate::json::{object, ok};
-use crate::reply::{Answer, Reply};
+use crate::json::object;
+use crate::reply::{Answer, Reply, ok};
 
 fn parse(file: &Utf8Path, text: &str) -> Result<Epics, Diagnostic> {
     let epics = Epics::parse(file, text, None);
@@ -109,7 +111,7 @@ fn described(call: &Call, epic: &str) -> Result<Vec<EpicStory>, Diagnostic> {
     let all =
         Epics::load(&call.root, &Config::load(&call.root)?, sprint.as_ref().map(Sprint::board));
     let mut stories = all.stories;
-    let own = super::files_with(&call.root.join(super::artifacts(call)?), &format!("epic-{epic}"))?;
+    let own = files_with(&call.root.join(artifacts(call)?), &format!("epic-{epic}"))?;
     for file in own.iter().filter(|file| !file.file_name().is_some_and(|it| it.contains("-retro")))
     {
         stories.extend(read(file)?.stories);

@@ -1,21 +1,15 @@
-//! A story's three spellings: `1.2`, `1-2` and `1-2-pay-by-card`.
+//! Finds a story's key and file by any spelling of its name.
 
 use automator_text::Diagnostic;
 use automator_truth::bmad::StoryFile;
 use camino::Utf8PathBuf;
 
+use super::name::Name;
 use super::sprint::Sprint;
 use crate::args::Args;
+use crate::artifacts::{artifacts, files_with};
 use crate::call::Call;
-use crate::json::ok;
-use crate::reply::{Answer, Reply, error};
-
-/// The parts of any spelling.
-pub(crate) struct Name<'a> {
-    pub epic: &'a str,
-    pub number: &'a str,
-    has_slug: bool,
-}
+use crate::reply::{Answer, Reply, error, ok};
 
 /// A story, with what the project adds to its name.
 pub(crate) struct Story {
@@ -26,40 +20,13 @@ pub(crate) struct Story {
     pub file: Option<Utf8PathBuf>,
 }
 
-impl<'a> Name<'a> {
-    pub fn parse(text: &'a str) -> Option<Self> {
-        let starts_number = |at: &usize| text[at + 1..].starts_with(|it: char| it.is_ascii_digit());
-        let at = text.match_indices(['.', '-']).map(|(at, _)| at).find(starts_number)?;
-        let rest = &text[at + 1..];
-        let (numbers, slug) = rest.split_once('-').unwrap_or((rest, ""));
-        // `3.5.1` is a story of the epic `3.5`.
-        let number = numbers.rsplit('.').next().filter(|number| !number.is_empty())?;
-        let epic = &text[..at + numbers.len() - number.len()];
-        let is_name =
-            |part: &str| part.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
-        (!epic.is_empty() && epic != "epic" && is_name(epic) && is_name(number)).then_some(Self {
-            epic,
-            number,
-            has_slug: !slug.is_empty(),
-        })
-    }
-
-    pub fn id(&self) -> String {
-        format!("{}.{}", self.epic, self.number)
-    }
-
-    pub fn prefix(&self) -> String {
-        self.id().replace('.', "-")
-    }
-}
-
 impl Story {
     /// Two numbers always name a story. Other forms do if the project has such a one.
     pub fn named(call: &Call, text: &str) -> Result<Option<Self>, Diagnostic> {
         let Some(name) = Name::parse(text) else { return Ok(None) };
         let (id, prefix) = (name.id(), name.prefix());
-        let folder = call.root.join(super::artifacts(call)?);
-        let files = super::files_with(&folder, &prefix)?;
+        let folder = call.root.join(artifacts(call)?);
+        let files = files_with(&folder, &prefix)?;
         let on_board = Sprint::load(call).ok().and_then(|it| it.get(&id)).map(|(key, _)| key);
         let named = |stem: &str| files.iter().find(|file| file.file_stem() == Some(stem));
         let file = named(text).or_else(|| named(on_board.as_ref()?)).or(files.first()).cloned();

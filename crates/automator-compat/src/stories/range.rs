@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::args::Args;
 use crate::call::Call;
-use crate::json::ok;
-use crate::reply::{Answer, Reply, error};
+use crate::reply::{Answer, Reply, error, ok};
 
 const MAX_TOTAL: i64 = 1_000_000;
 

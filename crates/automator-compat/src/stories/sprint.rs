@@ -6,14 +6,12 @@ use automator_text::{Diagnostic, yaml};
 use automator_truth::bmad::{Board, Config, Row, Status, StoryId};
 use camino::Utf8Path;
 
-use super::epics;
-use super::keys::Name;
+use super::name::{Name, is_in};
 use crate::args::Args;
 use crate::call::Call;
-use crate::files::read_text;
-use crate::json::{Json, object, ok};
-use crate::reply::{Answer, Reply, words};
-use crate::state;
+use crate::files::{read_state, read_text};
+use crate::json::{Json, object};
+use crate::reply::{Answer, Reply, ok, words};
 
 const USAGE: &str = "Usage: orchestrator-helper sprint-status exists | get KEY | check-epic EPIC";
 
@@ -80,11 +78,11 @@ fn folded(id: &str) -> String {
     id.replace('.', "-").to_lowercase()
 }
 
-fn id_of(row: &Row) -> Option<String> {
+pub(super) fn id_of(row: &Row) -> Option<String> {
     row.id.as_ref().map(StoryId::to_string).or_else(|| Some(Name::parse(&row.key)?.id()))
 }
 
-fn rows_in(call: &Call, epic: &str) -> Vec<Row> {
+pub(super) fn rows_in(call: &Call, epic: &str) -> Vec<Row> {
     let Ok(sprint) = Sprint::load(call) else { return Vec::new() };
     let rows = sprint.board.stories().iter();
     rows.filter(|row| id_of(row).is_some_and(|id| is_in(epic, &id))).cloned().collect()
@@ -95,10 +93,6 @@ pub(crate) fn of_epic(call: &Call, epic: &str) -> (Vec<String>, usize) {
     let rows = rows_in(call, epic);
     let done = rows.iter().filter(|row| row.status == Status::Done).count();
     (rows.into_iter().map(|row| row.key).collect(), done)
-}
-
-fn is_in(epic: &str, story: &str) -> bool {
-    Name::parse(story).is_some_and(|name| name.epic.eq_ignore_ascii_case(epic))
 }
 
 pub(crate) fn command(call: &Call, args: Args) -> Answer {
@@ -133,59 +127,10 @@ pub(crate) fn command(call: &Call, args: Args) -> Answer {
 pub(crate) fn compare(call: &Call, args: Args) -> Answer {
     let state_file = call.file(args.value("--state"), "state_not_found")?;
     let sprint = Sprint::read(&call.file(args.value("--sprint"), "sprint_not_found")?)?;
-    let document = state::read(&state_file)?;
+    let document = read_state(&state_file)?;
     let (range, current) = (document.story_range(), document.current_story());
     let checked: Vec<_> = range.iter().take_while(|id| Some(*id) != current.as_ref()).collect();
     let is_open = |id: &&String| sprint.story(id).is_none_or(|row| row.status != Status::Done);
     let incomplete: Vec<_> = checked.iter().copied().filter(is_open).collect();
     ok! {"incomplete": incomplete, "checked": checked}
-}
-
-/// The epic's stories in the range of `--state-file`, if that exists.
-fn in_range(call: &Call, args: Args, epic: &str) -> Result<Option<Vec<String>>, Diagnostic> {
-    let file = args.value("--state-file").map(|file| call.path(file)).filter(|it| it.is_file());
-    let range = file.map(|file| state::read(&file)).transpose()?.map(|it| it.story_range());
-    Ok(range.map(|ids| ids.into_iter().filter(|id| is_in(epic, id)).collect()))
-}
-
-pub(crate) fn epic_stories(call: &Call, args: Args) -> Answer {
-    let epic = args.at(0).ok_or_else(|| Reply::error("epic_number_required"))?;
-    let (mut stories, mut source) = (in_range(call, args, epic)?.unwrap_or_default(), "state_file");
-    if stories.is_empty() {
-        (stories, source) = (of_epic(call, epic).0, "sprint_status");
-    }
-    if stories.is_empty() {
-        (stories, source) = (epics::ids_in(call, epic)?, "epic_file");
-    }
-    let count = stories.len();
-    if count == 0 {
-        let none = object! {"ok": false, "epic": epic, "error": "no_stories_found", "count": count};
-        return Ok(none.into());
-    }
-    ok! {"epic": epic, "stories": stories, "count": count, "source": source}
-}
-
-pub(crate) fn is_last(call: &Call, args: Args) -> Answer {
-    let given = args.at(0).zip(args.at(1));
-    let (epic, story) = given.ok_or_else(|| Reply::error("epic_number and story_id required"))?;
-    let number = epic.parse::<u64>().map_or_else(|_| Json::from(epic), Json::from);
-    let answer = object! {"ok": true, "isLastStory": false, "epic": number, "storyId": story};
-    if !is_in(epic, story) {
-        return Ok(answer.with("reason", "story_not_in_epic").into());
-    }
-    let placed = |row: Row| (id_of(&row).and_then(|id| place(&id)), row.key);
-    let (stories, source): (Vec<_>, _) = match in_range(call, args, epic)? {
-        Some(ids) => (ids.into_iter().map(|id| (place(&id), id)).collect(), "state_file"),
-        None => (rows_in(call, epic).into_iter().map(placed).collect(), "sprint_status"),
-    };
-    let Some((last_place, last)) = stories.iter().max() else {
-        return Ok(answer.with("reason", "could_not_determine").with("source", "fallback").into());
-    };
-    let answer = answer.with("isLastStory", *last_place == place(story)).with("lastInEpic", last);
-    Ok(answer.with("epicStoryCount", stories.len()).with("source", source).into())
-}
-
-/// Orders the stories of one epic, whatever the epic is called.
-pub(super) fn place(story: &str) -> Option<StoryId> {
-    StoryId::parse(&format!("1.{}", Name::parse(story)?.number))
 }

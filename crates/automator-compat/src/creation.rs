@@ -4,6 +4,7 @@ use automator_text::Diagnostic;
 use camino::Utf8PathBuf;
 
 use crate::args::Args;
+use crate::artifacts::{artifacts, files_with};
 use crate::call::Call;
 use crate::json::{Json, object};
 use crate::policy::Rules;
@@ -48,9 +49,9 @@ fn prefix(id: &str) -> String {
 fn files(call: &Call, id: &str, args: Args) -> Result<Vec<Utf8PathBuf>, Diagnostic> {
     let folder = match args.value("--artifacts-dir") {
         Some(folder) => call.path(folder),
-        None => call.root.join(super::artifacts(call)?),
+        None => call.root.join(artifacts(call)?),
     };
-    super::files_with(&folder, &prefix(id))
+    files_with(&folder, &prefix(id))
 }
 
 fn check(call: &Call, id: &str, args: Args) -> Reply {
@@ -91,7 +92,7 @@ fn check(call: &Call, id: &str, args: Args) -> Reply {
 
 fn checked(call: &Call, id: &str, args: Args, has_counts: bool) -> Result<Json, Diagnostic> {
     let unknown = args.words().step_by(2).find(|word| !CHECK_FLAGS.contains(word));
-    let own_folder = call.root.join(super::artifacts(call)?);
+    let own_folder = call.root.join(artifacts(call)?);
     let cause = match unknown {
         _ if id.is_empty() => "a story is needed".to_owned(),
         Some(word) => format!("`check` does not take `{word}`"),
