@@ -1,22 +1,20 @@
 //! JSON that keeps the order of its keys, as the old helper's callers and users' files expect.
-
-use std::fmt;
+//!
+//! serde_json's `preserve_order` would do the same, but for every crate of the build, and digests
+//! elsewhere rely on its sorted keys.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Json {
-    Object(Members),
+    Object(IndexMap<String, Json>),
     Array(Vec<Json>),
     Other(Value),
 }
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Members(Vec<(String, Json)>);
 
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => {
@@ -28,11 +26,8 @@ pub(crate) use object;
 impl Json {
     /// Sets a member of an object. One that exists keeps its place.
     pub fn with(mut self, key: &str, value: impl Into<Self>) -> Self {
-        if let Self::Object(Members(members)) = &mut self {
-            match members.iter_mut().find(|(name, _)| name == key) {
-                Some((_, old)) => *old = value.into(),
-                None => members.push((key.to_owned(), value.into())),
-            }
+        if let Self::Object(members) = &mut self {
+            members.insert(key.to_owned(), value.into());
         }
         self
     }
@@ -42,8 +37,8 @@ impl Json {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Self::Object(Members(members)) = self else { return None };
-        members.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        let Self::Object(members) = self else { return None };
+        members.get(key)
     }
 
     pub fn text(&self, key: &str) -> &str {
@@ -94,32 +89,5 @@ from_plain!(&Utf8Path, Utf8PathBuf, &Utf8PathBuf);
 impl<T: Into<Self>> From<Vec<T>> for Json {
     fn from(items: Vec<T>) -> Self {
         Self::Array(items.into_iter().map(Into::into).collect())
-    }
-}
-
-impl Serialize for Members {
-    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        output.collect_map(self.0.iter().map(|(key, value)| (key, value)))
-    }
-}
-
-impl<'de> Deserialize<'de> for Members {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Members {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
     }
 }
