@@ -169,9 +169,8 @@ impl Git {
 /// With a whole path, a process is spawned without copying this one first.
 pub(crate) fn find_git(env: &[(OsString, OsString)]) -> OsString {
     let path = env.iter().find(|(key, _)| key == "PATH").map(|(_, path)| path);
-    let mut places =
-        path.into_iter().flat_map(std::env::split_paths).map(|folder| folder.join("git"));
-    places.find(|place| place.is_absolute() && place.is_file()).map_or("git".into(), Into::into)
+    path.and_then(|path| automator_fs::find_program("git", path, None))
+        .map_or("git".into(), Into::into)
 }
 
 impl Output {

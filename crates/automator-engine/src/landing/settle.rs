@@ -93,8 +93,7 @@ pub(crate) fn relock(workspace: &mut Workspace<'_>) -> Result<()> {
 /// Says whether Mergiraf has merged the file whole. Otherwise the file keeps git's markers.
 fn merge_by_syntax(workspace: &Workspace<'_>, path: &Utf8Path, sides: &Sides<'_>) -> Result<bool> {
     let (context, env) = (workspace.context, workspace.env());
-    let mut folders = env.get("PATH").into_iter().flat_map(std::env::split_paths);
-    if !folders.any(|folder| folder.is_absolute() && folder.join(MERGIRAF).is_file()) {
+    if env.get("PATH").and_then(|path| automator_fs::find_program(MERGIRAF, path, None)).is_none() {
         return Ok(false);
     }
     let key = format!("merge-{:.8}", digest(&json!([path, sides.landed, sides.work])));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::sync::Arc;
 
 use automator_fs::FsError;
@@ -148,15 +148,8 @@ impl Host {
 
     /// Finds a program as a shell in `folder` would.
     pub(crate) fn which(&self, program: &str, folder: &Utf8Path) -> Option<Utf8PathBuf> {
-        let is_program = |path: &Utf8PathBuf| {
-            path.metadata()
-                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-        };
-        if program.contains('/') {
-            return Some(folder.join(program)).filter(is_program);
-        }
         let path = self.var("PATH").unwrap_or("/usr/bin:/bin");
-        path.split(':').map(|entry| folder.join(entry).join(program)).find(is_program)
+        automator_fs::find_program(program, path, Some(folder))?.try_into().ok()
     }
 
     /// Makes a private folder that did not exist, with a name that is easy to type.
