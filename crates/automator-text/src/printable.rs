@@ -17,6 +17,9 @@ fn letter(stored: char) -> char {
 /// Removes what a terminal would obey: escape sequences, control characters other than line feed
 /// and tab, and marks that reverse the direction of writing. The rest is made [`legible`].
 pub fn printable(text: &str) -> String {
+    // strip-ansi-escapes and anstream parse as a terminal does: after `ESC ]` or `ESC P` they drop
+    // all text up to a terminator, which may never come. Two stray bytes in an agent's output would
+    // then hide the rest of it. Without its `ESC`, such a sequence is harmless and can be shown.
     let mut shown = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     while let Some(next) = chars.next() {
