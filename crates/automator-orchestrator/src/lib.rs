@@ -50,9 +50,11 @@ pub use automator_core::{
 pub use automator_engine::{Control, listed};
 pub use automator_policy::{Effective, Origin, Presets, Setting, TimeLimit};
 pub use automator_text::{Diagnostic, Position, legible, one_line, printable, shortened};
-pub use automator_workflows::bmad::{BoardStory, Selection, StoryList};
+pub use automator_workflows::bmad::{BoardStory, StoryList};
 pub use automator_workflows::checklists::{GroupList, ListedGroup};
-pub use automator_workflows::kind::{BacklogList, BacklogRow, Diagnosis, Finding, Grade, Severity};
+pub use automator_workflows::kind::{
+    BacklogList, BacklogRow, Diagnosis, Finding, Grade, Selection, Severity,
+};
 pub use automator_workflows::tickets::{ListedTicket, TicketList};
 pub use doctor::checkup::Checkup;
 pub use error::{Error, Result};

@@ -47,3 +47,8 @@ pub(crate) fn decode(path: &Utf8Path, bytes: &[u8]) -> std::result::Result<Text,
     check_readable(&text).map_err(|problem| problem.in_file(path))?;
     Ok(text)
 }
+
+/// What a file says. Refuses one that [`decode`] refuses.
+pub(crate) fn read_text(root: &Utf8Path, path: &Utf8Path) -> Result<String> {
+    Ok(FileCopy::read(root, path)?.text())
+}

@@ -4,6 +4,7 @@
 
 pub mod bmad;
 mod boxes;
+mod built_in;
 pub mod checklists;
 mod file_copy;
 pub mod flows;

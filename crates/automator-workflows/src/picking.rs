@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Result;
-use crate::bmad::Selection;
-use crate::kind::{Chosen, Finding, RunView, Severity, decode, listed};
+use crate::kind::{Chosen, Finding, RunView, Selection, Severity, decode, listed};
 
 /// One item of a backlog.
 #[derive(Default)]

@@ -8,15 +8,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::Value;
 
-use crate::{Result, bmad, flows, tasks};
-
-/// The prompts that runs of every kind need.
-const SHARED: &[(&str, &str)] = &[
-    ("audit", include_str!("../prompts/audit.md")),
-    ("fix", include_str!("../prompts/fix.md")),
-    ("frame", include_str!("../prompts/frame.md")),
-    ("infer", include_str!("../prompts/infer.md")),
-];
+use crate::Result;
 
 #[derive(Clone, Debug)]
 enum Template {
@@ -30,25 +22,9 @@ enum Template {
 #[derive(Clone, Debug)]
 pub struct Prompts(BTreeMap<String, Template>);
 
-impl Default for Prompts {
-    fn default() -> Self {
-        Self(
-            Self::built_in()
-                .into_iter()
-                .map(|(name, text)| (name, Template::Jinja(text)))
-                .collect(),
-        )
-    }
-}
-
 impl Prompts {
-    /// The text of our own prompts, by name, for a snapshot.
-    pub fn built_in() -> BTreeMap<String, String> {
-        let all = [SHARED, bmad::PROMPTS, tasks::PROMPTS, flows::PROMPTS];
-        all.into_iter()
-            .flatten()
-            .map(|(name, text)| ((*name).to_owned(), (*text).to_owned()))
-            .collect()
+    pub(crate) fn from_jinja(texts: BTreeMap<String, String>) -> Self {
+        Self(texts.into_iter().map(|(name, text)| (name, Template::Jinja(text))).collect())
     }
 
     /// Replaces a prompt with one in minijinja's syntax.

@@ -2,8 +2,8 @@
 
 use automator_policy::{Effective, Presets, Setting};
 use automator_truth::tasks::NewTask;
-use automator_workflows::bmad::{Selection, StoryList};
-use automator_workflows::kind::{BacklogList, Chosen, Diagnosis, Kind};
+use automator_workflows::bmad::StoryList;
+use automator_workflows::kind::{BacklogList, Chosen, Diagnosis, Kind, Selection};
 use automator_workflows::tasks::{Listing, TaskFolders, TaskKind};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use automator_supervisor::Launch;
 use automator_truth::bmad::Skill;
-use automator_workflows::bmad::Selection;
-use automator_workflows::kind::{Diagnosis, Trial};
+use automator_workflows::kind::{Diagnosis, Selection, Trial};
 use camino::Utf8PathBuf;
 
 use super::probe::PATIENCE;

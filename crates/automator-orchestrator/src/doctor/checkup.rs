@@ -1,7 +1,6 @@
 //! Which checks each command makes, and their sum.
 
-use automator_workflows::bmad::Selection;
-use automator_workflows::kind::{Diagnosis, Grade, KindSpec};
+use automator_workflows::kind::{Diagnosis, Grade, KindSpec, Selection};
 use serde::Serialize;
 
 use crate::doctor::agents::{diagnose_agents, diagnose_logins, needed_crews, usual_crews};

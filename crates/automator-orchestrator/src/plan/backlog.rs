@@ -1,8 +1,7 @@
 //! Which backlog a command means, and of which kind it is.
 
 use automator_text::Diagnostic;
-use automator_workflows::bmad::Selection;
-use automator_workflows::kind::{BacklogList, Backlogs, Diagnosis, Fit, Grade, listed};
+use automator_workflows::kind::{BacklogList, Backlogs, Diagnosis, Fit, Grade, Selection, listed};
 use camino::Utf8Path;
 
 use crate::error::{Error, Result};

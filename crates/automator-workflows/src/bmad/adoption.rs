@@ -8,12 +8,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
 use super::StoryList;
-use super::kind::Stories;
+use super::stories::{SPEC_FOLDER, Stories};
 use crate::Result;
 use crate::kind::{Adoption, decode};
-
-/// The state document's key for the folder that the stories come from.
-pub(super) const SPEC_FOLDER: &str = "specFolder";
 
 pub(super) struct StoryAdoption;
 

@@ -3,9 +3,11 @@
 use automator_truth::bmad::{Config, SpecFolder};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{BoardStory, Selection, SpecStories, StoryList, diagnose};
+use super::{BoardStory, SpecStories, StoryList, diagnose};
 use crate::Result;
-use crate::kind::{BacklogList, BacklogRow, Backlogs, Chosen, Diagnosis, Fit, FoundBacklog};
+use crate::kind::{
+    BacklogList, BacklogRow, Backlogs, Chosen, Diagnosis, Fit, FoundBacklog, Selection,
+};
 
 pub(super) struct StoryBacklogs;
 

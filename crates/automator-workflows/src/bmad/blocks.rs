@@ -4,8 +4,8 @@ use automator_core::Outcome;
 use automator_truth::bmad::{BlockKind, Spec};
 use camino::Utf8Path;
 
-use super::build::read_text;
 use crate::Result;
+use crate::file_copy::read_text;
 
 /// The outcome, if this spec or result file is blocked. It quotes the skill, since a set-aside
 /// takes the file out of the tree.

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::settings::Names;
 use super::{Settings, blocks, claims};
-use crate::file_copy::FileCopy;
+use crate::file_copy::{FileCopy, read_text};
 use crate::{Assignment, Brief, Cache, End, Result, Site, Subject};
 
 /// What a `build` step is for.
@@ -54,10 +54,6 @@ pub(super) fn is_planned(spec: &str) -> bool {
 pub(super) fn is_under_way(spec: &str) -> bool {
     let status = Spec::parse(spec).ok().and_then(|spec| spec.status);
     matches!(status.as_deref().and_then(Status::of_spec), Some("in-progress" | "in-review"))
-}
-
-pub(super) fn read_text(root: &Utf8Path, path: &Utf8Path) -> Result<String> {
-    Ok(FileCopy::read(root, path)?.text())
 }
 
 /// A spec that was finished before the run gets a review, so that this run has proof of its own.

@@ -7,9 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::build::read_text;
 use super::sprint::{Notes, names};
 use super::{Pipeline, Sprint, claims};
+use crate::file_copy::read_text;
 use crate::{Brief, End, Result, Site, Subject};
 
 /// What proves one step, and which statuses go with it.

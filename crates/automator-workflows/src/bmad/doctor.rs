@@ -6,9 +6,8 @@ use automator_state::{Column, Mark, StateDocument};
 use automator_truth::bmad::{self, Status, Story};
 use camino::Utf8Path;
 
-use super::Selection;
-use super::adoption::SPEC_FOLDER;
-use crate::kind::{Diagnosis, Finding, Grade, RunView, Severity, Trial, listed};
+use super::stories::SPEC_FOLDER;
+use crate::kind::{Diagnosis, Finding, Grade, RunView, Selection, Severity, Trial, listed};
 
 /// From BMAD 6.11, the build skill runs this through `uv` before anything else.
 pub(super) const RENDER_SCRIPT: &str = "_bmad/scripts/render_skill.py";

@@ -1,15 +1,11 @@
-//! Stories as a kind of work: their steps, and what a run's journal keeps of them.
-
-use std::collections::BTreeSet;
+//! Stories as a kind of work, and their steps.
 
 use automator_core::ItemId;
 use automator_state::Column;
 use automator_truth::bmad::StoryId;
-use camino::Utf8PathBuf;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Pipeline, Sprint, adoption, backlogs, doctor, load, select};
+use super::{Sprint, adoption, backlogs, doctor, load, select};
 use crate::Result;
 use crate::kind::{Kind, KindSpec, Loaded, Loading, Role, StepSpec, decode};
 
@@ -35,22 +31,9 @@ pub(crate) const PROMPTS: &[(&str, &str)] = &[
     ("retro", include_str!("prompts/retro.md")),
 ];
 
-/// BMAD stories, of a board or of a spec folder. [`Selection`](super::Selection) chooses them.
+/// BMAD stories, of a board or of a spec folder. [`Selection`](crate::kind::Selection) chooses them.
 #[derive(Clone, Copy, Debug)]
 pub struct StoryKind;
-
-/// The range itself is in the state document, where people may edit it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Stories {
-    /// Unset in an adopted run until it is first resumed.
-    pub pipeline: Option<Pipeline>,
-    /// The keys of the stories that take the other pipeline.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub on_other_pipeline: BTreeSet<String>,
-    pub spec_folder: Option<Utf8PathBuf>,
-    pub finished: BTreeSet<String>,
-    pub uncommitted: BTreeSet<String>,
-}
 
 impl Kind for StoryKind {
     fn name(&self) -> &str {

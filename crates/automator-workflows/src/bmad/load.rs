@@ -13,7 +13,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use self::pipelines::Choice;
 use super::dependencies::{Dependencies, dependency_file};
 use super::doctor::{RENDER_SCRIPT, rendering_trial};
-use super::kind::Stories;
+use super::stories::Stories;
 use super::{Pipeline, Scope, Settings, SpecStories, Sprint, joins};
 use crate::kind::{Loaded, Loading, Scored, told};
 use crate::{ProjectFiles, Prompts, Result, SharedFile, project_context};

@@ -22,6 +22,7 @@ mod settings;
 mod spec_stories;
 mod sprint;
 mod sprint_workflow;
+mod stories;
 
 pub(crate) use build::put_back_ignored;
 pub use doctor::diagnose;
@@ -30,7 +31,6 @@ pub use infer::Inference;
 pub(crate) use kind::PROMPTS;
 pub use kind::StoryKind;
 pub use list::{BoardStory, StoryList};
-pub use select::Selection;
 pub use settings::{Pipeline, Scope, Settings};
 pub use spec_stories::SpecStories;
 pub use sprint::Sprint;

@@ -4,8 +4,8 @@ use automator_text::{one_line, shortened};
 use automator_truth::bmad::{Checklist, Spec, StoryFile};
 use camino::Utf8Path;
 
-use super::build::read_text;
 use crate::Result;
+use crate::file_copy::read_text;
 
 /// The whole note is in the prompt.
 const MAX_LABEL_CHARS: usize = 500;

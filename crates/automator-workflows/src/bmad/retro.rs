@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Sprint;
-use super::build::read_text;
 use super::settings::Names;
+use crate::file_copy::read_text;
 use crate::{Brief, End, Footprint, Message, Opening, Result, Site, Subject};
 
 /// Releases that have this script also have a retrospective that asks no questions.

@@ -3,9 +3,8 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
-use super::{Chosen, Diagnosis};
+use super::{Chosen, Diagnosis, Selection};
 use crate::Result;
-use crate::bmad::Selection;
 
 /// Work that lies in a project, and is found there or named by its path.
 pub trait Backlogs: Sync {

@@ -3,6 +3,7 @@
 mod backlogs;
 mod findings;
 mod loaded;
+mod selection;
 mod spec;
 
 use automator_text::Diagnostic;
@@ -15,6 +16,7 @@ pub use automator_engine::listed;
 pub use self::backlogs::{BacklogList, BacklogRow, Backlogs, Fit, FoundBacklog};
 pub use self::findings::{Diagnosis, Finding, Grade, RunView, Severity};
 pub use self::loaded::{Chosen, Loaded, Loading, Scored, SkillTrial, Trial};
+pub use self::selection::Selection;
 pub use self::spec::{Adoption, ClosingCommand, KindSpec, Ranges, Role, StartCommand, StepSpec};
 
 /// One kind of work, such as stories or tasks. It holds nothing of any run.

@@ -14,9 +14,6 @@ use super::{Session, TaskList, outputs};
 use crate::file_copy::FileCopy;
 use crate::{End, FileSet, Result, Site, others};
 
-/// What Taskplane's runner and its agents signal with.
-const SIGNALS: [&str; 3] = [".task-wrap-up", ".steering-pending", ".reviewer-state.json"];
-
 /// How things stood before an attempt.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Before {
@@ -37,12 +34,6 @@ pub(super) struct Before {
     reviews: Vec<Review>,
     /// A copy of each review that did not pass, to put back if it is changed.
     objections: Vec<(Review, FileCopy)>,
-}
-
-/// What in a task's folder only records its work.
-pub(super) fn paperwork(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let names = [STATUS_FILE, PROMPT_FILE, DONE_FILE, REVIEWS_FOLDER].into_iter().chain(SIGNALS);
-    names.map(|name| folder.join(name)).collect()
 }
 
 pub(super) fn open_boxes(status: &StatusFile) -> Vec<String> {
@@ -204,7 +195,7 @@ impl Session<'_> {
 
     /// Moves with the task's real work, and not with its bookkeeping.
     pub(super) fn fingerprint(&self) -> Result<String> {
-        let paperwork = paperwork(&self.folder.entry.folder);
+        let paperwork = outputs::paperwork(&self.folder.entry.folder);
         let is_paperwork = |path: &Utf8Path| paperwork.iter().any(|place| path.starts_with(place));
         let mut fingerprint = self.site.tree.fingerprint(&is_paperwork)?;
         for (path, print) in outputs::unseen_by_git(&self.folder, self.site)? {

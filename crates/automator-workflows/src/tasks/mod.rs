@@ -227,7 +227,7 @@ impl Workflow for Tasks {
         let is_new = opened_with.steps().iter().all(|it| it.checked() == 0 && !it.is_finished());
         footprint.needs_work = is_new && !self.has_unseen_work(site)?;
         footprint.own = vec![folder.clone()];
-        footprint.paperwork = claims::paperwork(folder);
+        footprint.paperwork = outputs::paperwork(folder);
         footprint.marks = claims::marks(&self.list, site.tree.root());
         footprint.history = vec![folder.join(STATUS_FILE), folder.join(REVIEWS_FOLDER)];
         Ok(footprint)

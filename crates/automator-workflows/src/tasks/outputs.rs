@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use automator_truth::tasks::PROMPT_FILE;
+use automator_truth::tasks::{DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::claims::paperwork;
 use super::folder::Folder;
 use crate::{Result, Site};
+
+/// What Taskplane's runner and its agents signal with.
+const SIGNALS: [&str; 3] = [".task-wrap-up", ".steering-pending", ".reviewer-state.json"];
 
 /// A longer file is neither compared nor copied, since that is done for every attempt.
 const MAX_READ_BYTES: u64 = 1 << 20;
@@ -67,4 +69,10 @@ fn files_in(root: &Utf8Path, folder: &Utf8Path) -> Vec<(Utf8PathBuf, u64)> {
 fn checksum(bytes: &[u8]) -> u64 {
     let step = |sum: u64, byte: &u8| (sum ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
     bytes.iter().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+/// What in a task's folder only records its work.
+pub(super) fn paperwork(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let names = [STATUS_FILE, PROMPT_FILE, DONE_FILE, REVIEWS_FOLDER].into_iter().chain(SIGNALS);
+    names.map(|name| folder.join(name)).collect()
 }

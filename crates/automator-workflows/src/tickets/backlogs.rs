@@ -8,10 +8,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::Result;
-use crate::bmad::Selection;
 use crate::kind::{
-    BacklogList, BacklogRow, Backlogs, Chosen, Diagnosis, Fit, FoundBacklog, Grade, Ranges, listed,
-    told,
+    BacklogList, BacklogRow, Backlogs, Chosen, Diagnosis, Fit, FoundBacklog, Grade, Ranges,
+    Selection, listed, told,
 };
 use crate::picking::{self, Candidate, Picked};
 
