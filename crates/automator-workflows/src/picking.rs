@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Result;
-use crate::kind::{Chosen, Finding, RunView, Selection, Severity, decode, listed};
+use crate::kind::{
+    Chosen, Diagnosis, Finding, Grade, RunView, Selection, Severity, decode, listed,
+};
 
 /// One item of a backlog.
 #[derive(Default)]
@@ -220,6 +222,21 @@ pub(crate) fn findings(
         Some(Finding::new("truth", Severity::Warning, message, hint))
     };
     run.items().filter(|state| !state.item.extra).filter_map(disagreement).collect()
+}
+
+/// What `doctor` says of a backlog that could be read. `fix` is the advice for a held item.
+pub(crate) fn diagnoses(
+    summary: String,
+    warnings: &[Diagnostic],
+    picked: Result<Picked>,
+    fix: &str,
+) -> Vec<Diagnosis> {
+    let mut checks = vec![Diagnosis::pass("backlog", summary)];
+    checks.extend(warnings.iter().map(|it| Diagnosis::of("backlog", Grade::Warn, it)));
+    // A selection that is refused is reported by the check of the plan.
+    let held = picked.map(|picked| picked.work.held).unwrap_or_default();
+    checks.extend(held.values().map(|reason| Diagnosis::warn("backlog", reason, fix)));
+    checks
 }
 
 #[cfg(test)]

@@ -129,15 +129,9 @@ impl Backlogs for Lists {
             read(root, selection).map_err(|it| Diagnosis::of("backlog", Grade::Fail, &it))?;
         let (path, total) = (&list.path, list.groups.len());
         let open = list.groups.iter().filter(|group| group.has_work()).count();
-        let mut checks = vec![Diagnosis::pass(
-            "backlog",
-            format!("{path}: {open} of {total} groups unfinished"),
-        )];
-        checks.extend(list.warnings.iter().map(|it| Diagnosis::of("backlog", Grade::Warn, it)));
-        let held = pick(root, &list, selection).map(|picked| picked.work.held).unwrap_or_default();
+        let summary = format!("{path}: {open} of {total} groups unfinished");
         let fix = "settle it, and take its `_Blocked:` note out of the list";
-        checks.extend(held.values().map(|reason| Diagnosis::warn("backlog", reason, fix)));
-        Ok(checks)
+        Ok(picking::diagnoses(summary, &list.warnings, pick(root, &list, selection), fix))
     }
 }
 

@@ -137,15 +137,9 @@ impl Backlogs for Initiatives {
             read(root, selection).map_err(|it| Diagnosis::of("backlog", Grade::Fail, &it))?;
         let (folder, total) = (&tree.folder, tree.tickets.len());
         let open = tree.tickets.iter().filter(|ticket| !ticket.is_finished()).count();
-        let mut checks = vec![Diagnosis::pass(
-            "backlog",
-            format!("{folder}: {open} of {total} tickets unfinished"),
-        )];
-        checks.extend(tree.warnings.iter().map(|it| Diagnosis::of("backlog", Grade::Warn, it)));
-        let held = pick(&tree, selection).map(|picked| picked.work.held).unwrap_or_default();
+        let summary = format!("{folder}: {open} of {total} tickets unfinished");
         let fix = "settle it in the tree, if it is to be run";
-        checks.extend(held.values().map(|reason| Diagnosis::warn("backlog", reason, fix)));
-        Ok(checks)
+        Ok(picking::diagnoses(summary, &tree.warnings, pick(&tree, selection), fix))
     }
 }
 
