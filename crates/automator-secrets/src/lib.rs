@@ -19,4 +19,5 @@ mod urls;
 mod values;
 
 pub use key_file::is_key_file;
-pub use secrets::{Finding, REDACTED, Secrets};
+pub use secrets::{Finding, Secrets};
+pub use values::REDACTED;

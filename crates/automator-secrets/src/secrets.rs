@@ -8,10 +8,8 @@ use std::ops::Range;
 use camino::Utf8Path;
 use percent_encoding::percent_decode_str;
 
+use crate::values::REDACTED;
 use crate::{assignments, literals, names, paths, private_key, tokens, urls, values};
-
-/// What stands in the place of a secret.
-pub const REDACTED: &str = "[secret]";
 
 /// The secret values that one user has. With none, it still knows tokens and private keys by their form.
 #[derive(Clone, Default)]

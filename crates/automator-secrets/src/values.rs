@@ -1,5 +1,8 @@
 //! Judges how much a value looks like a real secret.
 
+/// What stands in the place of a secret.
+pub const REDACTED: &str = "[secret]";
+
 /// Whole values that are everybody's, so that hiding them would only garble ordinary text.
 const COMMONPLACE: &[&str] = &[
     "changeme",
@@ -45,9 +48,7 @@ pub(crate) fn is_reference(value: &str) -> bool {
     let is_variable =
         |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     value.strip_prefix('$').is_some_and(is_variable)
-        || ["${", "$(", "`", "{", "<", "***", crate::REDACTED]
-            .iter()
-            .any(|start| value.starts_with(start))
+        || ["${", "$(", "`", "{", "<", "***", REDACTED].iter().any(|start| value.starts_with(start))
 }
 
 /// Whether a value may well be a default for development, which projects commit on purpose.

@@ -7,8 +7,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::app::App;
-use crate::commands::publish::publish_if_owed;
 use crate::exit::Exit;
+use crate::publish::publish_if_owed;
 use crate::reporter::Reporter;
 use crate::run_args::RunArgs;
 use crate::which_run::WhichRun;

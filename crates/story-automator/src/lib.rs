@@ -13,6 +13,7 @@ mod exit;
 mod format;
 mod forward;
 mod output;
+mod publish;
 mod reporter;
 mod run_args;
 mod which_run;

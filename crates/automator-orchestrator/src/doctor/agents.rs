@@ -7,7 +7,7 @@ use automator_core::{AgentName, Crew, ItemId};
 use automator_policy::{Level, Policy, Step};
 use automator_workflows::kind::Diagnosis;
 
-use crate::doctor::checkup::failed_check;
+use crate::doctor::failed_check;
 use crate::doctor::payer::who_pays;
 use crate::doctor::probe::ask_program;
 use crate::doctor::versions::diagnose_agent_version;

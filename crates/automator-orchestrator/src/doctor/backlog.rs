@@ -8,7 +8,7 @@ use automator_workflows::kind::{Diagnosis, Selection, Trial};
 use camino::Utf8PathBuf;
 
 use super::probe::PATIENCE;
-use crate::doctor::checkup::failed_check;
+use crate::doctor::failed_check;
 use crate::doctor::probe::failure_of;
 use crate::plan::backlog::Backlog;
 use crate::plan::context::Context;

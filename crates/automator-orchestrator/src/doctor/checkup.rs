@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::doctor::agents::{diagnose_agents, diagnose_logins, needed_crews, usual_crews};
 use crate::doctor::backlog::{diagnose_stories, try_skills};
+use crate::doctor::failed_check;
 use crate::doctor::machine::{
     diagnose_disk, diagnose_git, diagnose_notices, diagnose_old_hooks, diagnose_tmux,
 };
@@ -128,9 +129,4 @@ pub(crate) fn check_surroundings(context: &Context) -> Checkup {
         &needed_crews(context),
     ));
     checkup
-}
-
-/// A check that met an error.
-pub(crate) fn failed_check(check: &'static str, error: &Error) -> Diagnosis {
-    Diagnosis::of(check, Grade::Fail, error.diagnostic())
 }

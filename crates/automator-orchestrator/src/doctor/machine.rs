@@ -7,7 +7,7 @@ use automator_workflows::kind::Diagnosis;
 use camino::Utf8Path;
 use serde_json::Value;
 
-use crate::doctor::checkup::failed_check;
+use crate::doctor::failed_check;
 use crate::doctor::versions::{OLDEST_TMUX, diagnose_version};
 use crate::plan::preflight::{check_identity, check_signing};
 use crate::project::dir::ProjectDir;

@@ -8,3 +8,12 @@ pub(crate) mod payer;
 pub(crate) mod probe;
 pub(crate) mod verify;
 pub(crate) mod versions;
+
+use automator_workflows::kind::{Diagnosis, Grade};
+
+use crate::error::Error;
+
+/// A check that met an error.
+fn failed_check(check: &'static str, error: &Error) -> Diagnosis {
+    Diagnosis::of(check, Grade::Fail, error.diagnostic())
+}

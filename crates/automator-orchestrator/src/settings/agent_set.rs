@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::{Error, Result};
 use crate::project::dir::ProjectDir;
-use crate::settings::controls::Controls;
+use crate::settings::controls::{Controls, command_agent};
 
 #[derive(Clone)]
 pub(crate) struct AgentSet {
@@ -25,12 +25,6 @@ pub(crate) struct AgentSet {
     /// What the agents file says of single stories. People may edit it.
     by_item: BTreeMap<ItemId, AgentConfig>,
     spec: KindSpec,
-}
-
-pub(crate) fn command_agent(command: &str) -> Result<Agent> {
-    Agent::from_command(command).map_err(|cause| {
-        Error::refused(format!("`{command}` cannot be the agent: {cause}"), "change `--ai-command`")
-    })
 }
 
 impl AgentSet {

@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::project::dir::ProjectDir;
-use crate::settings::agent_set::command_agent;
 use crate::settings::layers::Layer;
 use crate::settings::presets::read_presets;
 
@@ -204,4 +203,10 @@ impl Controls {
         };
         self.impose(&AgentConfig::from_json(&json!({"defaultPrimary": primary}))?)
     }
+}
+
+pub(crate) fn command_agent(command: &str) -> Result<Agent> {
+    Agent::from_command(command).map_err(|cause| {
+        Error::refused(format!("`{command}` cannot be the agent: {cause}"), "change `--ai-command`")
+    })
 }

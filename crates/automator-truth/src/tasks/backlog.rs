@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::scaffold::CONTEXT_FILE;
+use super::names::{CONTEXT_FILE, is_archive, is_archived};
 use super::task::is_done;
 use super::{Area, Config, PROMPT_FILE, Reference, Task, TaskId, file_problem};
 
@@ -220,14 +220,6 @@ pub(super) fn unconfigured(path: &Utf8Path) -> Area {
 
 pub(super) fn folder_id(folder: &Utf8Path) -> Option<TaskId> {
     TaskId::leading(folder.file_name()?)
-}
-
-pub(super) fn is_archive(folder: &Utf8Path) -> bool {
-    folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("archive"))
-}
-
-pub(super) fn is_archived(folder: &Utf8Path) -> bool {
-    folder.parent().is_some_and(is_archive)
 }
 
 pub(super) fn outside(path: &Utf8Path) -> Diagnostic {

@@ -5,10 +5,10 @@ use automator_text::{Diagnostic, Text, lines, one_line};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::backlog::{USUAL_AREAS, folder_id, outside, unconfigured};
+use super::names::CONTEXT_FILE;
 use super::outline::{labelled, words};
 use super::{Area, Backlog, PROMPT_FILE, Reference, Size, TaskId, file_problem, read_text};
 
-pub(super) const CONTEXT_FILE: &str = "CONTEXT.md";
 const DEFAULT_PREFIX: &str = "TASK";
 const MAX_SLUG_CHARS: usize = 48;
 

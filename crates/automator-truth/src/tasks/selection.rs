@@ -6,7 +6,8 @@ use automator_text::Diagnostic;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::backlog::{Known, is_archived, outside};
+use super::backlog::{Known, outside};
+use super::names::is_archived;
 use super::{
     Backlog, DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, Reference, STATUS_FILE, Task, TaskId,
 };

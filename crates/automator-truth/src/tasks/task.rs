@@ -4,17 +4,8 @@ use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
-use super::backlog::is_archive;
+use super::names::{DONE_FILE, PROMPT_FILE, STATUS_FILE, is_archive};
 use super::{Field, Prompt, Review, StatusFile, TaskId, file_problem, read_text};
-
-/// The definition of a task.
-pub const PROMPT_FILE: &str = "PROMPT.md";
-/// Its progress.
-pub const STATUS_FILE: &str = "STATUS.md";
-/// The folder of its reviews.
-pub const REVIEWS_FOLDER: &str = ".reviews";
-/// The marker of a finished task. Only its existence matters.
-pub const DONE_FILE: &str = ".DONE";
 
 /// How often an edit starts again because someone else wrote the file meanwhile.
 const MAX_EDIT_ROUNDS: usize = 10;

@@ -5,6 +5,7 @@ use crate::app::App;
 use crate::detach::{leave_terminal, outlive_terminal};
 use crate::drive::drive;
 use crate::exit::Exit;
+use crate::publish::publish_if_owed;
 use crate::run_args::RunArgs;
 use crate::which_run::WhichRun;
 use crate::{ask, format};
@@ -108,7 +109,7 @@ impl Args {
 
 fn complete(app: &App, stored: &StoredRun) -> Result<Exit> {
     // A kill may have come between the end of the run and its push.
-    super::publish::publish_if_owed(app, stored)?;
+    publish_if_owed(app, stored)?;
     app.output.say(format!("{} is complete; there is nothing to resume.", stored.state_file()));
     app.output.either(&json!({"state_file": stored.state_file(), "status": "COMPLETE"}), |_| {});
     Ok(Exit::Done)

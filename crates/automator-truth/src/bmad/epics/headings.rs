@@ -91,7 +91,7 @@ impl Section<'_> {
 
     fn ends_at(&self, line: &str) -> bool {
         (1..=self.level).contains(&level_of(line))
-            && super::story::criteria_label(line).is_none()
+            && criteria_label(line).is_none()
             && super::declared::after_label(line).is_none()
     }
 }
@@ -185,4 +185,15 @@ fn title(rest: &str, is_bold: bool) -> String {
         past_remark(rest).trim_start_matches([':', '：', '-', '–', '—', '.', ' ', '\t', '*']);
     let title = title.split_once("**").filter(|_| is_bold).map_or(title, |(bold, _)| bold);
     title.trim_end().trim_end_matches(" #").replace("**", "").trim().to_owned()
+}
+
+/// What follows the label, if this line opens the criteria.
+pub(super) fn criteria_label(line: &str) -> Option<&str> {
+    let rest = strip_word(plain(line), "acceptance criteria")?;
+    Some(rest.split_once([':', '：']).map_or("", |(_, rest)| rest.trim_matches(['*', '_', ' '])))
+}
+
+/// A line from its first word on, past bullets, numbers and emphasis.
+pub(super) fn plain(line: &str) -> &str {
+    line.trim_start_matches(|c: char| !c.is_alphabetic())
 }

@@ -2,9 +2,8 @@
 
 use camino::Utf8Path;
 
-use super::headings::{Kind, Section, level_of};
+use super::headings::{Kind, Section, criteria_label, level_of, plain};
 use super::{Declared, EpicStory, declared};
-use crate::bmad::id::strip_word;
 
 pub(super) fn read(file: &Utf8Path, section: &Section) -> EpicStory {
     let mut story = EpicStory {
@@ -30,17 +29,6 @@ pub(super) fn read(file: &Utf8Path, section: &Section) -> EpicStory {
         }
     }
     EpicStory { description: description.join("\n"), criteria: group(&criteria), ..story }
-}
-
-/// What follows the label, if this line opens the criteria.
-pub(super) fn criteria_label(line: &str) -> Option<&str> {
-    let rest = strip_word(plain(line), "acceptance criteria")?;
-    Some(rest.split_once([':', '：']).map_or("", |(_, rest)| rest.trim_matches(['*', '_', ' '])))
-}
-
-/// A line from its first word on, past bullets, numbers and emphasis.
-fn plain(line: &str) -> &str {
-    line.trim_start_matches(|c: char| !c.is_alphabetic())
 }
 
 fn first_word(line: &str) -> String {

@@ -9,7 +9,7 @@ use automator_text::{one_line, shortened};
 use jiff::Timestamp;
 
 use super::edit::mark;
-use super::generate::NO_BLOCKERS;
+use super::history::NO_BLOCKERS;
 use super::{Field, StatusFile, Step, StepState, Tick, without_labels};
 
 const SET_ASIDE: &str = "Task set aside";

@@ -2,10 +2,9 @@
 
 use jiff::Timestamp;
 
+use super::history::NO_BLOCKERS;
 use super::{History, StatusFile, StepState, without_labels};
 use crate::tasks::{Prompt, PromptStep, TaskId};
-
-pub(super) const NO_BLOCKERS: &str = "*None*";
 
 impl StatusFile {
     /// Makes the file for a task that has none, with every box open.

@@ -7,10 +7,12 @@ use automator_text::markdown::{Document, escape_cell};
 use automator_text::{Line, one_line};
 use jiff::Timestamp;
 
-use super::generate::NO_BLOCKERS;
 use super::{Field, StatusFile, without_labels};
 use crate::tasks::Review;
 use crate::tasks::outline::{Outline, leading_digits, words};
+
+/// What the Blockers section says while it has none.
+pub(super) const NO_BLOCKERS: &str = "*None*";
 
 /// One of the tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
