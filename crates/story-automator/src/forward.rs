@@ -5,12 +5,10 @@ use std::ffi::OsString;
 
 use clap::{Arg, Command};
 
+use crate::flow_flags;
+
 /// The argument by which a command says that it forwards.
 const FORWARDED: &str = "forwarded";
-
-/// Flags that a flow shares with `run`, has no use for, and that its steps may well have.
-const FOR_THE_STEPS: [&str; 6] =
-    ["--branch", "--pr", "--overlap", "--in-order", "--in-place", "--no-checks"];
 
 /// Any other command line comes back as it is.
 pub fn gather(words: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
@@ -57,7 +55,7 @@ fn is_flag(word: &str) -> bool {
 /// Whether the next word is this flag's value. `None` if the command does not know the flag.
 fn wants_value(command: &Command, word: &str) -> Option<bool> {
     let name = word.split_once('=').map_or(word, |(name, _)| name);
-    if forwards(command) && FOR_THE_STEPS.contains(&name) {
+    if forwards(command) && name.strip_prefix("--").is_some_and(flow_flags::is_for_steps) {
         return None;
     }
     let takes_value = |is_it: &dyn Fn(&Arg) -> bool| {

@@ -10,6 +10,7 @@ mod commands;
 mod detach;
 mod drive;
 mod exit;
+mod flow_flags;
 mod format;
 mod forward;
 mod output;

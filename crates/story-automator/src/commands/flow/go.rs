@@ -7,51 +7,19 @@ use clap::Arg;
 
 use super::{Named, doctor};
 use crate::app::App;
-use crate::ask;
 use crate::detach::outlive_terminal;
 use crate::drive::drive;
 use crate::exit::Exit;
 use crate::output::BOLD;
 use crate::run_args::RunArgs;
-
-/// The shared flags that concern commits and stories. A flow has neither.
-const UNUSED: [&str; 13] = [
-    "verify",
-    "no-checks",
-    "pipeline",
-    "skip-automate",
-    "max-parallel",
-    "in-place",
-    "independent-epics",
-    "in-order",
-    "overlap",
-    "allow-dirty",
-    "adopt-changes",
-    "branch",
-    "pr",
-];
+use crate::{ask, flow_flags};
 
 fn hide_unused(arg: Arg) -> Arg {
-    if arg.get_long().is_some_and(|long| UNUSED.contains(&long)) { arg.hide(true) } else { arg }
+    if arg.get_long().is_some_and(flow_flags::is_unused) { arg.hide(true) } else { arg }
 }
 
 fn warn_of_unused(app: &App, args: &RunArgs) {
-    let given = [
-        !args.verify.is_empty(),
-        args.no_checks,
-        args.pipeline.is_some(),
-        args.skip_automate,
-        args.max_parallel.is_some(),
-        args.in_place,
-        args.independent_epics,
-        args.in_order,
-        args.overlap,
-        args.allow_dirty,
-        args.adopt_changes.is_some(),
-        args.branch.is_some(),
-        args.pr,
-    ];
-    for (flag, _) in UNUSED.iter().zip(given).filter(|(_, is_given)| *is_given) {
+    for flag in flow_flags::given(args) {
         app.output.warn(&format!(
             "`--{flag}` does nothing for a flow; after `--` it would go to the steps"
         ));
