@@ -2,6 +2,8 @@
 //!
 //! An [`Agent`] says what to run, and a [`Reader`] turns what it prints into a [`Report`].
 //! Nothing here starts a process or decides what happens next.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod access;
 mod agent;

@@ -3,6 +3,8 @@
 //!
 //! A host program calls [`run`] before it reads its own arguments. `docs/migration.md` lists each
 //! place where the answers differ from the old helper's.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod agents;
 mod args;

@@ -2,6 +2,8 @@
 //!
 //! Nothing here does I/O, reads a clock, or knows what kind of work is run. Learn [`Run`] first:
 //! its documentation gives the calling order.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod event;
 mod fault;

@@ -3,6 +3,8 @@
 //!
 //! It only reads the run, bar the changes that a person confirms. Closing it never
 //! touches the run.
+//!
+//! This crate is promised to embedders: its public API is kept stable.
 
 mod change;
 mod feed;

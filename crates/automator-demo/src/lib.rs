@@ -1,5 +1,7 @@
 //! A sample project, and a scripted agent that shows what a run does without a model. No real run
 //! needs either.
+//!
+//! This crate is promised to embedders: its public API is kept stable.
 
 mod sample;
 mod sample_files;

@@ -5,6 +5,8 @@
 //! that hold for all work are here, and nothing here knows any one kind.
 //!
 //! To run a plan, fill an [`Engine`], keep the journal in an [`Owner`], and call [`RunLoop::run`].
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod by_hand;
 mod change;

@@ -1,5 +1,7 @@
 //! Atomic writes, locks, bounded reads and the search for a program. Nothing here knows what a
 //! file means.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod error;
 mod lock;

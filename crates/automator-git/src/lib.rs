@@ -7,6 +7,8 @@
 //!   a folder stands for all that is in it. A byte that is not UTF-8 appears as U+FFFD.
 //! - An operation that changes something is safe to repeat after its caller was killed.
 //! - Work leaves a tree only after it has been saved under a ref.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod baseline;
 mod branch;

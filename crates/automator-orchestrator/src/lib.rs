@@ -24,6 +24,9 @@
 //!
 //! The library never prints, exits or handles signals, and reads the environment only through
 //! [`Host`].
+//!
+//! Four crates are promised to embedders, and keep their public API stable: this one with all that
+//! it re-exports, `automator-report`, `automator-dashboard` and `automator-demo`.
 
 mod api;
 mod doctor;

@@ -3,6 +3,8 @@
 //! A new run calls [`Effective::load`] once and saves a [`Snapshot`]. From then on it reads only
 //! that snapshot ([`Pin::of`], then [`Snapshot::load`]), with later flags laid over it by
 //! [`Policy::patched`]. Nothing here reads the environment: its values are passed in.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod agent_config;
 mod agent_spelling;

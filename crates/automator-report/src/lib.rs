@@ -3,6 +3,8 @@
 //!
 //! In each form, what users and agents wrote stays text and carries no control characters. Times
 //! are given in the zone that the caller names. Nothing here reads or writes a file.
+//!
+//! This crate is promised to embedders: its public API is kept stable.
 
 mod attention;
 mod figures;

@@ -1,5 +1,7 @@
 //! Storage of run instances: ownership, journal, inbox and marker. Nothing here writes in a
 //! definition.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod checkout;
 pub mod flow;

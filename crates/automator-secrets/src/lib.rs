@@ -6,6 +6,8 @@
 //! finding stops a commit. [`Secrets::redact`] also takes what is doubtful, because that costs nothing.
 //!
 //! This crate reads neither files nor the environment, and asks no provider whether a token works.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod assignments;
 mod key_file;

@@ -2,6 +2,8 @@
 //!
 //! A [`StateDocument`] keeps its text. It reads damaged documents as far as it can, and each edit
 //! changes only the bytes concerned, so comments, unknown keys and people's notes survive.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 pub mod key;
 

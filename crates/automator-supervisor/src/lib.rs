@@ -3,6 +3,8 @@
 //! The caller describes a [`Launch`] and starts it through a [`Session`]. That starts the host
 //! program again, in a tmux pane or detached, and the host calls [`supervise`]. The two sides
 //! share only a folder, so either may die and the other carries on. Nothing here judges the work.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod bell;
 mod error;

@@ -2,6 +2,8 @@
 //!
 //! Start with [`TestProject`]. Nothing here uses the product's own crates, so a fault in one of
 //! their readers cannot hide itself. Every helper panics when it fails.
+//!
+//! Internal and free to change, except for the table of promises that `examples/checklist` shows.
 #![allow(clippy::unwrap_used)]
 
 mod agent;

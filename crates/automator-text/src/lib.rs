@@ -2,6 +2,8 @@
 //!
 //! A reader keeps the [`Text`] and reports each problem as a [`Diagnostic`]. An edit replaces one
 //! byte range, so everything else in a user's file stays as it was.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 pub mod json;
 pub mod markdown;

@@ -2,6 +2,8 @@
 //!
 //! tmux loses exit statuses, so nothing here says how a program ended. A server that does not
 //! answer is an error, never an empty list.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod call;
 mod error;

@@ -3,6 +3,8 @@
 //!
 //! A lane is a second working tree of the project; the checkout is the user's. This crate reads and
 //! copies files. It starts no process, and leaves it to the caller to say what git ignores.
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod by_hand;
 mod checks;

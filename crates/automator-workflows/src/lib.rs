@@ -1,6 +1,8 @@
 //! Turns stories, checklists, tasks and flows into plans, prompts and proofs. Nothing here launches anything.
 //!
 //! Each kind of work has a folder, with a [`Kind`](kind::Kind) that loads a run's [`Workflow`].
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 pub mod bmad;
 mod boxes;

@@ -2,6 +2,8 @@
 //!
 //! To embed the engine, use `automator-orchestrator`. This library exists so that the command
 //! reference can be generated from [`command`].
+//!
+//! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
 mod app;
 mod ask;
