@@ -1,6 +1,7 @@
 //! Rules that hold for the workspace as a whole.
 #![allow(clippy::unwrap_used)]
 
+mod cycles;
 mod folders;
 mod layers;
 mod packages;
