@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Recorded;
+use crate::Recorded;
 use crate::stream::facts::{PAID_USE, tokens_with_cache};
 
 /// A step takes hours at most, and another process may be in a zone that is a day ahead.

@@ -5,25 +5,12 @@ mod codex;
 
 use std::collections::BTreeMap;
 
-use automator_core::{Fault, Usage};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
-use crate::Dialect;
 use crate::settings::folder;
 use crate::stream::facts::{sum, tokens};
-
-/// The records of one conversation. Any change in them is a sign of life.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Recorded {
-    /// Of the agent itself, whose stream tells it late or not at all.
-    pub(crate) own: Usage,
-    /// Of its subagents, which its stream leaves out.
-    pub(crate) subagents: Usage,
-    /// The bytes that its subagents have written, where their usage is in the stream.
-    size: u64,
-    pub(crate) paid_past: Option<Fault>,
-}
+use crate::{Dialect, Recorded};
 
 /// Where a CLI keeps its records.
 #[derive(Debug)]

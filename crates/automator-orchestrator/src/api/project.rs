@@ -48,12 +48,12 @@ impl Project {
 
     /// The policy that a new run would get, and where each value came from.
     pub fn policy(&self, options: &Options) -> Result<Effective> {
-        Stack::of(options).effective(&self.0)
+        Stack::of(options.layer()).effective(&self.0)
     }
 
     /// Each value of [`Project::policy`], and of the options that stay out of a run's snapshot.
     pub fn settings(&self, options: &Options) -> Result<Vec<Setting>> {
-        Stack::of(options).settings(&self.0)
+        Stack::of(options.layer()).settings(&self.0)
     }
 
     /// Reads the BMAD board.
@@ -97,7 +97,7 @@ impl Project {
         targets: &[String],
         options: &Options,
     ) -> Result<Preview> {
-        let (folders, stack) = (self.task_folders(), Stack::of(options));
+        let (folders, stack) = (self.task_folders(), Stack::of(options.layer()));
         let proposal = Proposal::new(TaskKind.name(), folders.choose(base, targets)?);
         let mut effective = stack.effective(&self.0)?;
         folders.apply_time_limits(&mut effective)?;
@@ -149,7 +149,7 @@ impl Project {
     pub fn doctor(&self, selection: &Selection, options: &Options) -> Checkup {
         let mut secrets = project_secrets(&self.0);
         learn_settings(&mut secrets, &json!(options.layer()));
-        if let Ok(effective) = Stack::of(options).effective(&self.0) {
+        if let Ok(effective) = Stack::of(options.layer()).effective(&self.0) {
             learn_settings(&mut secrets, &json!(effective.policy));
         }
         redact_checkup(&secrets, diagnose_project(&self.0, selection, options))
@@ -162,7 +162,8 @@ impl Project {
 
     /// Saves the agents that `options` choose under a name, for `--preset`. Returns the file.
     pub fn save_preset(&self, name: &str, options: &Options) -> Result<Utf8PathBuf> {
-        save_preset(&self.0, name, options)
+        let effective = Stack::of(options.layer()).effective(&self.0)?;
+        save_preset(&self.0, name, &effective.policy.agents.config)
     }
 
     /// Every run, the latest first, and a warning for each document that cannot be read.

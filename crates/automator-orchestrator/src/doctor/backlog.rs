@@ -13,7 +13,7 @@ use crate::doctor::probe::failure_of;
 use crate::plan::backlog::Backlog;
 use crate::plan::context::Context;
 use crate::plan::draft::Draft;
-use crate::plan::preflight::check_start;
+use crate::plan::start::check_start;
 use crate::project::dir::ProjectDir;
 use crate::settings::options::Options;
 

@@ -76,7 +76,7 @@ fn diagnose_set_up(
     options: &Options,
     checkup: &mut Checkup,
 ) -> Result<()> {
-    let stack = Stack::of(options);
+    let stack = Stack::of(options.layer());
     let effective = stack.effective(project)?;
     let mut policy = stack.with_private(&effective)?;
     let controls = Controls::from_policy(Vec::new(), &policy);

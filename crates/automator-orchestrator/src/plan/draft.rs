@@ -63,7 +63,7 @@ pub(crate) struct Draft {
 impl Draft {
     /// Plans a run with `options` over today's policy.
     pub fn plan(project: &ProjectDir, proposal: Proposal, options: &Options) -> Result<Self> {
-        let stack = Stack::of(options);
+        let stack = Stack::of(options.layer());
         Self::new(project, proposal, stack.effective(project)?, stack, options)
     }
 

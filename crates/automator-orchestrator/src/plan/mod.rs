@@ -13,4 +13,5 @@ pub(crate) mod outlook;
 pub(crate) mod planned_prompts;
 pub(crate) mod preflight;
 pub(crate) mod secrets;
+pub(crate) mod start;
 pub(crate) mod warnings;

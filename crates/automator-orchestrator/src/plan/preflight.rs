@@ -9,9 +9,6 @@ use camino::Utf8Path;
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::delivery::earlier_branches;
-use crate::plan::draft::Draft;
-use crate::record::files::RunFiles;
-use crate::record::find::find_runs;
 use crate::settings::checks::{INSTEAD_OF_FOUND, PlannedCheck};
 
 pub(crate) fn not_installed(program: &str) -> Error {
@@ -125,19 +122,6 @@ fn planned_item(context: &Context, name: &str) -> Result<automator_core::ItemId>
     })
 }
 
-pub(crate) fn check_start(draft: &Draft) -> Result<()> {
-    let Draft { context, options, .. } = &draft;
-    check_no_unfinished_run(draft)?;
-    check_git(context)?;
-    check_nothing_unmerged(context)?;
-    if !context.is_in_place() {
-        check_reach(context.project.root(), &context.planned_checks())?;
-    }
-    let adopter = find_adopter(context, options.adopt_changes.as_deref())?;
-    let dirty = dirty_tree(context, adopter.as_ref().map(|item| item.as_str()))?;
-    dirty.map_or(Ok(()), |dirty| Err(dirty.into()))
-}
-
 /// A check that tests the checkout would pass whatever a lane holds.
 pub(crate) fn check_reach(root: &Utf8Path, checks: &[PlannedCheck]) -> Result<()> {
     for check in checks {
@@ -192,21 +176,4 @@ pub(crate) fn check_nothing_unmerged(context: &Context) -> Result<()> {
             ))
         }
     }
-}
-
-pub(crate) fn check_no_unfinished_run(draft: &Draft) -> Result<()> {
-    let context = &draft.context;
-    if !context.spec.commits {
-        return Ok(());
-    }
-    let takes_the_tree =
-        |run: &RunFiles| draft.replaces.as_ref() != Some(&run.path) && run.holds_the_tree();
-    let Some(run) = find_runs(&context.project)?.0.into_iter().find(takes_the_tree) else {
-        return Ok(());
-    };
-    let state = if run.is_live() { "is running" } else { "is unfinished" };
-    Err(Error::refused(
-        format!("{} {state}", run.state_file()),
-        "go on with `story-automator resume`, or end it with `story-automator abort`",
-    ))
 }

@@ -13,7 +13,7 @@ use crate::doctor::checkup::{Checkup, check_surroundings};
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::draft::{Draft, Proposal};
-use crate::plan::preflight::check_start;
+use crate::plan::start::check_start;
 use crate::project::dir::ProjectDir;
 use crate::project::scratch::Scratch;
 use crate::runs::begin::start_run;

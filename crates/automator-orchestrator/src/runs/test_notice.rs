@@ -13,7 +13,7 @@ use crate::settings::layers::Stack;
 use crate::settings::options::Options;
 
 pub(crate) fn send_test_notice(project: &ProjectDir, options: &Options) -> Result<Vec<Diagnosis>> {
-    let stack = Stack::of(options);
+    let stack = Stack::of(options.layer());
     let notify = stack.with_private(&stack.effective(project)?)?.notify;
     let words = "This is a test from `story-automator doctor`.";
     let notice = json!({

@@ -10,7 +10,6 @@ use serde_json::{Map, Value, json};
 
 use crate::error::Result;
 use crate::project::dir::ProjectDir;
-use crate::settings::options::Options;
 use crate::settings::presets::read_presets;
 
 /// A repository never grants these, and a new run does not inherit them.
@@ -100,8 +99,8 @@ impl Layer {
 pub(crate) struct Stack(Vec<Layer>);
 
 impl Stack {
-    pub fn of(options: &Options) -> Self {
-        Self(vec![options.layer()])
+    pub fn of(layer: Layer) -> Self {
+        Self(vec![layer])
     }
 
     pub fn push(&mut self, layer: Layer) {

@@ -1,13 +1,11 @@
 //! Saved choices of agents.
 
-use automator_policy::Presets;
+use automator_policy::{AgentConfig, Presets};
 use camino::Utf8PathBuf;
 use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::project::dir::ProjectDir;
-use crate::settings::layers::Stack;
-use crate::settings::options::Options;
 
 const PRESETS: &str = "agent-config-presets.json";
 
@@ -19,14 +17,10 @@ pub(crate) fn read_presets(project: &ProjectDir) -> Result<Presets> {
 pub(crate) fn save_preset(
     project: &ProjectDir,
     name: &str,
-    options: &Options,
+    config: &AgentConfig,
 ) -> Result<Utf8PathBuf> {
     let mut presets = read_presets(project)?;
-    presets.insert(
-        name,
-        &Stack::of(options).effective(project)?.policy.agents.config,
-        Timestamp::now(),
-    );
+    presets.insert(name, config, Timestamp::now());
     presets.save(&presets_file(project))?;
     Ok(project.shown(&presets_file(project)))
 }

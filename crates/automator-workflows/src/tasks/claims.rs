@@ -8,7 +8,7 @@ use automator_truth::tasks::{
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::folder::mark_under_way;
+use super::folder::{mark_under_way, unseen_by_git};
 use super::schedule::State;
 use super::{Session, TaskList, outputs};
 use crate::file_copy::FileCopy;
@@ -198,7 +198,7 @@ impl Session<'_> {
         let paperwork = outputs::paperwork(&self.folder.entry.folder);
         let is_paperwork = |path: &Utf8Path| paperwork.iter().any(|place| path.starts_with(place));
         let mut fingerprint = self.site.tree.fingerprint(&is_paperwork)?;
-        for (path, print) in outputs::unseen_by_git(&self.folder, self.site)? {
+        for (path, print) in unseen_by_git(&self.folder, self.site)? {
             fingerprint += &format!(" {path}={print}");
         }
         Ok(fingerprint)

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::list::Entry;
 use super::outputs::{self, Outputs};
 use super::schedule::{Ledger, State};
-use crate::Result;
 use crate::file_copy::FileCopy;
+use crate::{Result, Site};
 
 const IN_PROGRESS: &str = "🟡 In Progress";
 const COMPLETE: &str = "Task complete";
@@ -195,4 +195,15 @@ impl AttemptRow<'_> {
         }
         !is_there
     }
+}
+
+/// What the task has written in its folder, if git ignores the folder and so shows none of it.
+pub(super) fn unseen_by_git(folder: &Folder<'_>, site: &Site<'_>) -> Result<Outputs> {
+    let Some(before) = &folder.notes.outputs else { return Ok(Outputs::new()) };
+    let mut now = outputs::read(site.tree.root(), &folder.entry.folder);
+    now.retain(|path, print| before.get(path) != Some(print));
+    if now.is_empty() || site.tree.is_ignored(&folder.entry.folder.join(PROMPT_FILE))? {
+        return Ok(now);
+    }
+    Ok(Outputs::new())
 }

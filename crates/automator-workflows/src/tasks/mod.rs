@@ -27,7 +27,7 @@ use automator_truth::tasks::{
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
-use self::folder::{Folder, Notes};
+use self::folder::{Folder, Notes, unseen_by_git};
 pub(crate) use self::kind::PROMPTS;
 pub use self::kind::TaskKind;
 use self::list::Entry;
@@ -141,7 +141,7 @@ impl Tasks {
                 return Ok(true);
             }
         }
-        Ok(!outputs::unseen_by_git(&folder, site)?.is_empty())
+        Ok(!unseen_by_git(&folder, site)?.is_empty())
     }
 
     /// The next agent's step with fresh limits, if one is needed.

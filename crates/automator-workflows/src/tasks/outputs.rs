@@ -5,9 +5,6 @@ use std::collections::BTreeMap;
 use automator_truth::tasks::{DONE_FILE, PROMPT_FILE, REVIEWS_FOLDER, STATUS_FILE};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::folder::Folder;
-use crate::{Result, Site};
-
 /// What Taskplane's runner and its agents signal with.
 const SIGNALS: [&str; 3] = [".task-wrap-up", ".steering-pending", ".reviewer-state.json"];
 
@@ -30,17 +27,6 @@ pub(super) fn read(root: &Utf8Path, folder: &Utf8Path) -> Outputs {
         outputs.insert(path, format!("{length}-{:x}", checksum(&bytes)));
     }
     outputs
-}
-
-/// What the task has written in its folder, if git ignores the folder and so shows none of it.
-pub(super) fn unseen_by_git(folder: &Folder<'_>, site: &Site<'_>) -> Result<Outputs> {
-    let Some(before) = &folder.notes.outputs else { return Ok(Outputs::new()) };
-    let mut now = read(site.tree.root(), &folder.entry.folder);
-    now.retain(|path, print| before.get(path) != Some(print));
-    if now.is_empty() || site.tree.is_ignored(&folder.entry.folder.join(PROMPT_FILE))? {
-        return Ok(now);
-    }
-    Ok(Outputs::new())
 }
 
 /// The files under `folder` that are short enough to keep a copy of.
