@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::agent_config::{AUTO, Entry, Scope};
-use crate::{AgentConfig, Level, Step, check};
+use crate::hint::choices;
+use crate::{AgentConfig, Level, Step};
 
 const ENTRY_KEYS: [&str; 4] = ["primary", "fallback", "model", "modelFor"];
 const DEFAULT_KEYS: [&str; 4] =
@@ -76,7 +77,7 @@ fn read_levels(config: &Value, entries: &mut Entries) -> Result<(), Diagnostic> 
         match Level::named(name) {
             Some(level) => read_steps(steps, |step| Scope::Level(level, step), entries)?,
             None if nested.is_some() => {
-                let hint = check::choices(name, &["low", "medium", "high"]);
+                let hint = choices(name, &["low", "medium", "high"]);
                 return Err(Diagnostic::new(format!("unknown level `{name}`")).with_hint(hint));
             }
             None => {}
@@ -93,8 +94,7 @@ fn read_steps(
     for (name, entry) in members(steps, "perTask")? {
         let step = Step::named(name).ok_or_else(|| {
             let known: Vec<_> = Step::ALL.iter().map(|step| step.name()).collect();
-            Diagnostic::new(format!("unknown step `{name}`"))
-                .with_hint(check::choices(name, &known))
+            Diagnostic::new(format!("unknown step `{name}`")).with_hint(choices(name, &known))
         })?;
         members(entry, name)?;
         entries.insert(scope(step), read_entry(entry, ENTRY_KEYS)?);

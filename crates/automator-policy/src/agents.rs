@@ -4,7 +4,8 @@ use automator_text::Diagnostic;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentConfig, check, values};
+use crate::hint::choices;
+use crate::{AgentConfig, values};
 
 const BUILT_IN: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 
@@ -54,8 +55,7 @@ impl Agents {
         if known.contains(&name) {
             return Ok(());
         }
-        let hint =
-            format!("{}, or define it under `agents.profiles`", check::choices(name, &known));
+        let hint = format!("{}, or define it under `agents.profiles`", choices(name, &known));
         Err(Diagnostic::new(format!("unknown agent `{name}`")).with_hint(hint))
     }
 

@@ -6,6 +6,7 @@ use automator_text::{Diagnostic, shortened};
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
+use crate::hint::choices;
 use crate::{Policy, retired, tree};
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
@@ -73,15 +74,4 @@ fn in_plain_words(cause: &str) -> String {
     let prefixes = ["invalid type: ", "invalid value: ", "unknown variant "];
     let found = prefixes.iter().find_map(|prefix| found.strip_prefix(prefix)).unwrap_or(found);
     format!("expected {wanted}, not {found}")
-}
-
-/// Advice for a word that is not among `known`: the nearest, or else all of them.
-pub(crate) fn choices(word: &str, known: &[&str]) -> String {
-    let word = shortened(word, 64).to_lowercase();
-    let likeness = |other: &&str| strsim::jaro_winkler(&word, &other.to_lowercase());
-    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest.filter(|nearest| likeness(nearest) > 0.85) {
-        Some(nearest) => format!("write `{nearest}` if you meant that"),
-        None => format!("use one of `{}`", known.join("`, `")),
-    }
 }

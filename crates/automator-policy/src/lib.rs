@@ -13,6 +13,7 @@ mod check;
 mod commands;
 mod digest;
 mod effective;
+mod hint;
 mod layer;
 mod old_snapshot;
 mod path_patterns;

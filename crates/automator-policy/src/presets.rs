@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{AgentConfig, check, template};
+use crate::hint::choices;
+use crate::{AgentConfig, template};
 
 const SUGGESTED: &str = "suggested";
 const VERSION: &str = "1.0.0";
@@ -74,7 +75,7 @@ impl Presets {
             None => {
                 let known: Vec<_> = self.names().chain([SUGGESTED]).collect();
                 let problem = Diagnostic::new(format!("unknown preset `{name}`"));
-                Err(problem.with_hint(check::choices(name, &known)))
+                Err(problem.with_hint(choices(name, &known)))
             }
         }
     }

@@ -11,6 +11,7 @@ mod cli;
 mod commands;
 mod detach;
 mod drive;
+mod edit_menu;
 mod exit;
 mod flow_flags;
 mod format;

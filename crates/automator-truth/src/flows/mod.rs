@@ -7,9 +7,11 @@ mod command;
 mod create;
 mod definition;
 mod export;
+mod location;
 mod mend;
 mod notes;
 mod outline;
+mod parts;
 mod placeholder;
 mod step_file;
 mod store;
@@ -21,14 +23,16 @@ use camino::Utf8Path;
 
 pub use command::{Resolved, resolve};
 pub use create::NewFlow;
-use definition::Part;
-pub use definition::{Definition, Step};
+pub use definition::Definition;
 pub use export::Export;
+pub use location::{Location, Scope};
 pub use notes::Note;
+use parts::Part;
+pub use parts::Step;
 pub use placeholder::{INPUT, Parameters, placeholders};
 pub use step_file::StepFile;
+pub use store::Store;
 use store::slug;
-pub use store::{Location, Scope, Store};
 pub use view::{Contents, File, Summary};
 
 /// Why a definition could not be read or written.

@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use super::store::FLOW_FILE;
+use super::location::FLOW_FILE;
 use super::{Definition, DefinitionError, Location, Scope, Step, Store, read_text};
 
 /// A definition at a glance. It says nothing of runs.

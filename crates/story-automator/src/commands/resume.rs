@@ -8,7 +8,7 @@ use crate::exit::Exit;
 use crate::publish::publish_if_owed;
 use crate::run_args::RunArgs;
 use crate::which_run::WhichRun;
-use crate::{ask, format};
+use crate::{ask, edit_menu, format};
 
 const LOG_ENTRIES_SHOWN: usize = 20;
 
@@ -90,7 +90,7 @@ impl Args {
             match ask::choose("What now?", &menu)? {
                 Choice::Resume => break ask_whose(&review, &mut options)?,
                 Choice::View => log(app, stored)?,
-                Choice::Modify => drop(super::edit::menu(app, stored)?),
+                Choice::Modify => drop(edit_menu::menu(app, stored)?),
                 Choice::StartOver => return self.start_over(app, stored),
                 Choice::Abort => return super::control::stop(app, stored, Stop::Abort),
             }
