@@ -14,7 +14,6 @@ use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::sessions::Sessions;
-use crate::tree::Source;
 use crate::workflow::{Brief, ProjectFiles, Workflow};
 use crate::{Error, Result};
 
@@ -169,16 +168,6 @@ impl Engine {
     /// The user's checkout, for work that commits.
     pub(crate) fn checkout(&self) -> Result<&Repo> {
         self.repo.as_ref().ok_or(Error::NoCommit)
-    }
-
-    /// What the run's lanes are made from.
-    pub fn source(&self) -> Result<Source<'_>> {
-        Ok(Source {
-            checkout: self.checkout()?,
-            files: &self.files,
-            copy: &self.lanes.copy,
-            is_record: &*self.is_record,
-        })
     }
 
     /// The environment for a process in this tree.

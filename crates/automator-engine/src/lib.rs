@@ -25,6 +25,7 @@ mod queue;
 mod run_loop;
 mod sessions;
 pub mod steps;
+mod trailers;
 mod tree;
 mod words;
 pub mod workflow;

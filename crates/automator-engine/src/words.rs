@@ -1,7 +1,6 @@
 //! The form of reasons and names.
 
 use automator_core::ItemId;
-use automator_runs::RunFolder;
 use automator_text::{printable, shortened};
 use sha2::{Digest, Sha256};
 
@@ -33,11 +32,6 @@ pub(crate) fn shown(lines: impl ExactSizeIterator<Item = String>) -> Vec<String>
 /// Names an item's turn, which lasts from its opening until it lands or is set aside.
 pub(crate) fn turn_name(item: &ItemId, turn: u32) -> String {
     format!("{}-try{turn}", automator_runs::safe_name(item.as_str()))
-}
-
-/// The line by which a commit of a turn is found again. `kind` tells its commits apart.
-pub(crate) fn trailer(kind: &str, run: &RunFolder, turn: &str) -> String {
-    format!("Automator-{kind}: {} {turn}", run.name())
 }
 
 /// Whether a name from [`turn_name`] is this item's.

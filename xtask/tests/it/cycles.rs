@@ -1,4 +1,4 @@
-//! No modules of `automator-compat` import each other. A parent and its own child may.
+//! No modules of the engine or of `automator-compat` import each other. A parent and its own child may.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -45,12 +45,16 @@ fn tangled(mut imports: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
 }
 
 #[test]
-fn the_old_helpers_modules_have_no_cycle() {
+fn modules_have_no_cycle() {
     let example = [("a", "use crate::{b, c};"), ("b", "crate::a::run();"), ("c", "// crate::a;")];
     let example = example.map(|(name, source)| (name.to_owned(), imported(source, "crate::")));
     assert_eq!(tangled(example.into()), ["a", "b"]);
 
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/automator-compat/src");
+    ["automator-compat", "automator-engine"].into_iter().for_each(assert_no_cycle);
+}
+
+fn assert_no_cycle(name: &str) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates").join(name).join("src");
     let entries = fs::read_dir(&root).unwrap().map(|entry| entry.unwrap().path());
     let folders = entries.filter(|path| path.is_dir()).map(|folder| (folder, "super::"));
     for (folder, prefix) in folders.chain([(root, "crate::")]) {

@@ -13,7 +13,7 @@ use automator_git::CommitId;
 pub use self::open::{Opened, open_item};
 pub use self::undo::{LaterWork, UndoRefusal, Undone, undo_item};
 use crate::item_context::{ItemContext, Outbox};
-use crate::tree::{Base, Lane, WorkingCopy, Workspace, furnish, install};
+use crate::tree::{Base, Lane, Source, WorkingCopy, Workspace, furnish, install};
 use crate::{Engine, Entry, Progress, Result};
 
 /// Keeps what the person should be told, and drops the bookkeeping.
@@ -67,7 +67,7 @@ impl Visit {
         lane.move_away()?;
         lane.remove()?;
         let footprint = Workspace::in_checkout(context, Base::default()).footprint()?;
-        let ready = furnish(&engine.source()?, lane, commit, &footprint)?;
+        let ready = furnish(&Source::of(engine)?, lane, commit, &footprint)?;
         // Its packages are copies of the checkout's.
         context
             .installed

@@ -10,7 +10,7 @@ use super::{Visit, holds, take_baseline};
 use crate::file_set::{is_under, put};
 use crate::gate::run_checks;
 use crate::item_record::Landing;
-use crate::landing::{find_commit, landed_turn};
+use crate::trailers::{find_commit, landed_turn};
 use crate::tree::{Base, Inventory, Lane, Workspace, install};
 use crate::words::{bounded, is_turn_of};
 use crate::workflow::{Footprint, Mark, State, Tree};

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::message::{as_committed, commit_text};
-use crate::words::{trailer, turn_name};
+use crate::trailers::trailer;
+use crate::words::turn_name;
 use crate::workflow::{self, Site, Tree};
 use crate::{Engine, Result};
 

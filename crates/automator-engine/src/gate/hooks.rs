@@ -7,7 +7,7 @@ use super::message::{as_committed, commit_text};
 use super::on_base::{base_to_ask, fail_alike};
 use crate::Result;
 use crate::company::Company;
-use crate::landing::is_by_a_run;
+use crate::trailers::is_by_a_run;
 use crate::tree::{Inventory, Workspace};
 use crate::workflow::Footprint;
 

@@ -1,16 +1,18 @@
 //! The last two steps of every item that commits: the checks, and then the gate and the landing.
 
 use automator_core::{GateRecord, Outcome, Proof};
-use automator_git::{CommitId, Fingerprints, Hidden};
+use automator_git::{CommitId, Fingerprints};
 
 use super::repeats;
 use super::set_aside::set_aside;
 use crate::file_set::{is_under, remove_whole};
 use crate::gate::{self, Refusal};
 use crate::landing::{
-    RunBranch, bring_back, catch_up, find_commit, offer, prepare_checkout, relock, wait_for_turn,
+    RunBranch, bring_back, catch_up, hide_for_the_run, offer, prepare_checkout, relock,
+    wait_for_turn,
 };
 use crate::steps::{FIX, is_review};
+use crate::trailers::find_commit;
 use crate::tree::{Inventory, Workspace, checkpoint};
 use crate::words::bounded;
 use crate::workflow::{Footprint, Mark, Tree};
@@ -149,17 +151,6 @@ fn land_in_place(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result
         hide_for_the_run(workspace, &left_out)?;
     }
     Ok(verdict.map(|passed| (passed.commit().cloned(), passed.record)))
-}
-
-/// What was left out of a commit stays in the checkout, where it would stop the next item.
-pub(super) fn hide_for_the_run(
-    workspace: &Workspace<'_>,
-    paths: &[camino::Utf8PathBuf],
-) -> Result<()> {
-    if workspace.engine().files.needs_clean_tree && !paths.is_empty() {
-        workspace.repo()?.hide(&paths.iter().map(Hidden::file).collect::<Vec<_>>())?;
-    }
-    Ok(())
 }
 
 fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {

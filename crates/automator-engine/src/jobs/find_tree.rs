@@ -7,7 +7,9 @@ use serde::Deserialize;
 use crate::gate::reveal;
 use crate::item_context::ItemContext;
 use crate::landing::finish_move;
-use crate::tree::{Base, Lane, Workspace, furnish, hand_over_planning, install, restore_private};
+use crate::tree::{
+    Base, Lane, Source, Workspace, furnish, hand_over_planning, install, restore_private,
+};
 use crate::{Error, Result};
 
 /// A lane that is gone is made again from the item's last checkpoint, and a move that a kill cut
@@ -40,13 +42,13 @@ fn rebuild(workspace: &mut Workspace<'_>, lane: &Lane<'_>) -> Result<()> {
     let commit = commit.ok_or(Error::NoCommit)?.clone();
 
     let footprint = Workspace::in_checkout(context, Base::default()).footprint()?;
-    let ready = furnish(&engine.source()?, lane, &commit, &footprint)?;
+    let ready = furnish(&Source::of(engine)?, lane, &commit, &footprint)?;
     if let Some(saved) = &saved {
         ready.repo.restore(saved, &[])?;
         automator_git::restore_inner_work(&ready.repo, checkout, saved.inner())?;
         restore_private(&ready.repo, &engine.folder, saved)?;
     } else {
-        hand_over_planning(&engine.source()?, (&ready.repo, &ready.checkout), &footprint, true)?;
+        hand_over_planning(&Source::of(engine)?, (&ready.repo, &ready.checkout), &footprint, true)?;
     }
     workspace.repo = Some(ready.repo);
     let restored = workspace.changes()?.work;

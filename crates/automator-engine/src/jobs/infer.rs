@@ -14,7 +14,7 @@ use super::launch::run_agent;
 use crate::item_context::ItemContext;
 use crate::landing::RunBranch;
 use crate::order::read_draft;
-use crate::tree::{Lane, furnish, hand_over_planning};
+use crate::tree::{Lane, Source, furnish, hand_over_planning};
 use crate::words::{bounded, listed};
 use crate::workflow::{Brief, Footprint};
 use crate::{Entry, Error, Order, Result};
@@ -90,7 +90,7 @@ fn ask(context: &ItemContext, attempt: &Attempt, current: &StepState) -> Result<
 fn tree_to_read(context: &ItemContext) -> Result<Option<Repo>> {
     let engine = &*context.engine;
     let Some(number) = context.state.lane else { return Ok(engine.repo.clone()) };
-    let (source, footprint) = (engine.source()?, Footprint::default());
+    let (source, footprint) = (Source::of(engine)?, Footprint::default());
     let lane = Lane::numbered(engine.checkout()?, &engine.folder, number);
     let lock = || RunBranch::lock(engine, &context.branch, &*context.outbox);
     let tip = lock()?.tip()?;

@@ -11,7 +11,7 @@ use crate::gate::{remember_found_checks, remember_stash};
 use crate::item_context::ItemContext;
 use crate::landing::{RunBranch, floor_on};
 use crate::tree::{
-    Base, Furnished, Lane, Workspace, checkpoint, furnish, hand_over_planning, install,
+    Base, Furnished, Lane, Source, Workspace, checkpoint, furnish, hand_over_planning, install,
     keep_good_copies, note_paperwork,
 };
 use crate::workflow::{Opening, Tree};
@@ -107,7 +107,7 @@ fn open_lane<'a>(
     automator_fs::remove_folder(&context.folder())?;
     let footprint = Workspace::in_checkout(context, Base::default()).footprint()?;
 
-    let (source, mut made) = (engine.source()?, None);
+    let (source, mut made) = (Source::of(engine)?, None);
     if engine.rules.lanes > 1 && lane.open()?.is_none() {
         // Copying the packages takes long, and other lanes may land meanwhile.
         let tip = RunBranch::lock(engine, &context.branch, &*context.outbox)?.tip()?;

@@ -7,7 +7,8 @@ use camino::Utf8PathBuf;
 
 use crate::file_set::{is_under, put};
 use crate::gate::missing_work;
-use crate::landing::{Sides, collect_messages, settle};
+use crate::landing::{Sides, settle};
+use crate::trailers::collect_messages;
 use crate::tree::{Base, Workspace, install, joined, restore_private};
 use crate::words::listed;
 use crate::workflow::{Footprint, Mark, Tree};

@@ -5,8 +5,9 @@ use automator_git::{Changes, GitError};
 
 use crate::file_set::{FileSet, is_under, remove_whole};
 use crate::gate::{judge_history, open_conflict};
-use crate::landing::{RunBranch, bring_back, find_commit, mend_rewind};
+use crate::landing::{RunBranch, bring_back, hide_for_the_run, mend_rewind};
 use crate::progress::Entry;
+use crate::trailers::find_commit;
 use crate::tree::{Aside, Inventory, Workspace, checkpoint, flatten_new_repositories};
 use crate::words::listed;
 use crate::workflow::{Footprint, Mark, Tree};
@@ -121,7 +122,7 @@ fn leave_checkout(
         workspace.save_base()?;
     }
     let Inventory { private, rebuilt, .. } = Inventory::of(workspace)?;
-    super::close::hide_for_the_run(workspace, &[private, rebuilt].concat())?;
+    hide_for_the_run(workspace, &[private, rebuilt].concat())?;
     aside.history.write(workspace.root())?;
     workspace.mark(Mark::SetAside(reason))?;
     if let Err(refusal) = judge_history(workspace, footprint)? {

@@ -5,10 +5,10 @@ use std::time::SystemTime;
 use automator_git::CommitId;
 use camino::Utf8PathBuf;
 
-use super::collect_messages;
 use super::overlap::floor_on;
 use super::settle::{Sides, relock, settle};
 use crate::file_set::{FileSet, is_under, put};
+use crate::trailers::collect_messages;
 use crate::tree::{Floor, Inventory, PendingMove, Workspace, checkpoint, joined, newest_change};
 use crate::workflow::{Cache, Footprint, Tree};
 use crate::{Error, Result};

@@ -1,9 +1,10 @@
 //! Readies the user's checkout for the gate. Unlike a lane it is not ours to mend, so whatever is
 //! odd about it pauses the run.
 
-use automator_git::Changes;
+use automator_git::{Changes, Hidden};
+use camino::Utf8PathBuf;
 
-use super::collect_messages;
+use crate::trailers::collect_messages;
 use crate::tree::{Inventory, Workspace, checkpoint};
 use crate::workflow::Footprint;
 use crate::{CheckoutTrouble, Result};
@@ -34,6 +35,14 @@ pub(crate) fn prepare_checkout(
         return Err(CheckoutTrouble::UsersFilesChanged { paths, item }.into());
     }
     Ok(inventory)
+}
+
+/// What was left out of a commit stays in the checkout, where it would stop the next item.
+pub(crate) fn hide_for_the_run(workspace: &Workspace<'_>, paths: &[Utf8PathBuf]) -> Result<()> {
+    if workspace.engine().files.needs_clean_tree && !paths.is_empty() {
+        workspace.repo()?.hide(&paths.iter().map(Hidden::file).collect::<Vec<_>>())?;
+    }
+    Ok(())
 }
 
 fn require_same_branch(workspace: &Workspace<'_>, changes: &Changes) -> Result<()> {

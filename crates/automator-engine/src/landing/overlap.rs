@@ -5,9 +5,9 @@
 use automator_core::ItemId;
 use automator_git::CommitId;
 
-use super::find_commit;
 use crate::item_context::ItemContext;
 use crate::progress::{Entry, Offer};
+use crate::trailers::find_commit;
 use crate::tree::{Floor, Inventory, Workspace, draft_of_work, draft_subject};
 use crate::workflow::Footprint;
 use crate::{Error, Result};

@@ -7,11 +7,12 @@ use automator_core::Event;
 use automator_git::{CommitId, Fingerprints, GitError, Obstacle, Repo};
 use camino::Utf8PathBuf;
 
-use super::{BRANCHES, is_by_a_run, landed_turn};
+use super::BRANCHES;
 use crate::file_set::put;
 use crate::gate::Passed;
 use crate::item_context::{Outbox, SharedBranch};
 use crate::progress::{Entry, UsersBranch};
+use crate::trailers::{is_by_a_run, landed_turn};
 use crate::tree::joined;
 use crate::words::{is_turn_of, listed};
 use crate::{Engine, Error, Result};

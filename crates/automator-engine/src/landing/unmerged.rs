@@ -4,8 +4,9 @@ use automator_core::{ItemId, Plan};
 use automator_git::{CommitId, Repo};
 use automator_runs::RunFolder;
 
-use super::{BRANCHES, landed_turn};
+use super::BRANCHES;
 use crate::Result;
+use crate::trailers::landed_turn;
 use crate::words::is_turn_of;
 
 /// A branch of ours that the checkout does not hold.

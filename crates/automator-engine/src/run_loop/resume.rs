@@ -9,7 +9,7 @@ use crate::file_set::{FileSet, is_under, put};
 use crate::gate::open_conflict;
 use crate::jobs::find_tree;
 use crate::landing::{RunBranch, catch_up};
-use crate::tree::{Base, Workspace, checkpoint, refresh};
+use crate::tree::{Base, Source, Workspace, checkpoint, refresh};
 use crate::words::listed;
 use crate::workflow::{Opening, State, Tree};
 use crate::{CleanStop, Entry, Error, Result, steps};
@@ -141,7 +141,7 @@ impl Pause<'_> {
         if workspace.base.lane.is_none() || workspace.base.aside.is_some() {
             return Ok(());
         }
-        refresh(&engine.source()?, workspace.repo()?, self.was_halted)?;
+        refresh(&Source::of(engine)?, workspace.repo()?, self.was_halted)?;
         // An agent's step may rely on its base. The commit catches up by itself.
         if self.was_halted
             && context.step_name() == steps::VERIFY

@@ -4,7 +4,7 @@
 use automator_git::CommitId;
 
 use super::base::Base;
-use super::furnish::furnish;
+use super::furnish::{Source, furnish};
 use super::install::install;
 use super::lane::Lane;
 use super::workspace::Workspace;
@@ -29,7 +29,7 @@ pub(crate) fn tree_beside<'a>(
     let name = workspace.lane().map_or("checkout".to_owned(), |lane| lane.name().to_owned());
     let lane = Lane::named(engine.checkout()?, &engine.folder, &format!("{name}-before"));
     context.end_commands()?;
-    let ready = furnish(&engine.source()?, &lane, commit, footprint)?;
+    let ready = furnish(&Source::of(engine)?, &lane, commit, footprint)?;
     lane.finish()?;
     if let Some(commit) = ready.checkout.head.filter(|_| ready.is_new) {
         context.installed.borrow_mut().insert(lane.name().to_owned(), commit.clone());

@@ -14,7 +14,7 @@ use super::shared::joined;
 use super::workspace::newest_change;
 use crate::file_set::{FileSet, is_under, put, remove_whole};
 use crate::workflow::{Cache, Footprint, ProjectFiles};
-use crate::{PathFilter, Result};
+use crate::{Engine, PathFilter, Result};
 
 /// What lanes are made from.
 pub struct Source<'a> {
@@ -24,8 +24,20 @@ pub struct Source<'a> {
     pub files: &'a ProjectFiles,
     /// Further paths that git ignores.
     pub copy: &'a [Utf8PathBuf],
-    /// See [`Engine::is_record`](crate::Engine::is_record).
+    /// See [`Engine::is_record`].
     pub is_record: &'a PathFilter,
+}
+
+impl<'a> Source<'a> {
+    /// What this run's lanes are made from.
+    pub fn of(engine: &'a Engine) -> Result<Self> {
+        Ok(Self {
+            checkout: engine.checkout()?,
+            files: &engine.files,
+            copy: &engine.lanes.copy,
+            is_record: &*engine.is_record,
+        })
+    }
 }
 
 /// A lane that is ready for an item.

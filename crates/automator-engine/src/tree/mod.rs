@@ -11,7 +11,6 @@ mod left_lane;
 mod left_out;
 mod mend;
 mod shared;
-mod stray_marks;
 mod trial;
 mod working_copy;
 mod workspace;

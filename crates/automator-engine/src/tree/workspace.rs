@@ -1,5 +1,7 @@
 //! An open item in its tree.
 
+mod stray_marks;
+
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
@@ -14,7 +16,8 @@ use super::base::Base;
 use super::lane::Lane;
 use crate::file_set::is_under;
 use crate::item_context::ItemContext;
-use crate::words::{digest, trailer};
+use crate::trailers::trailer;
+use crate::words::digest;
 use crate::workflow::{self, Footprint, Mark, Site, Tree};
 use crate::{Engine, Entry, Error, Result};
 
@@ -160,7 +163,7 @@ impl Tree for Workspace<'_> {
     }
 
     fn marked_in_checkout(&self) -> workflow::Result<Vec<Utf8PathBuf>> {
-        super::stray_marks::in_checkout(self).map_err(for_workflow)
+        stray_marks::in_checkout(self).map_err(for_workflow)
     }
 
     fn is_ignored(&self, path: &Utf8Path) -> workflow::Result<bool> {

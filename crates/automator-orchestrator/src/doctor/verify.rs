@@ -142,7 +142,7 @@ impl Trial<'_> {
             // An earlier trial's lane would take this one's folder with it.
             drop(draft.trial.lock().map(|mut earlier| earlier.take()));
             let engine = engine_for(&draft.context, None);
-            return Ok(TrialLane::make(&engine.source()?, &engine.folder, env)?);
+            return Ok(TrialLane::make(&Source::of(&engine)?, &engine.folder, env)?);
         }
         let (files, copy) = (ProjectFiles::default(), copied_into_lanes(self.policy));
         let source = Source { checkout, files: &files, copy: &copy, is_record: &|_| false };

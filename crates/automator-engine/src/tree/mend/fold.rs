@@ -3,7 +3,7 @@
 use automator_git::Changes;
 
 use crate::Result;
-use crate::landing::collect_messages;
+use crate::trailers::collect_messages;
 use crate::tree::Workspace;
 
 /// Their changes stay in the tree, and their messages go into the item's commit. The gate would do

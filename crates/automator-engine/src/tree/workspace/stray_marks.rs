@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use automator_toolchain::was_written_since;
 use camino::Utf8PathBuf;
 
+use super::Workspace;
 use crate::Result;
-use crate::tree::Workspace;
 
 /// See [`Tree::marked_in_checkout`](crate::workflow::Tree::marked_in_checkout).
 pub(super) fn in_checkout(workspace: &Workspace<'_>) -> Result<Vec<Utf8PathBuf>> {
