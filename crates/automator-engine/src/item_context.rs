@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use automator_core::{Cap, Event, Fault, ItemId, ItemState, Phase};
+use automator_fs::Lock;
 use automator_git::CommitId;
 use automator_supervisor::{Ending, Launch, Session};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -56,8 +57,8 @@ pub(crate) struct ItemContext {
     pub passed_checks: BTreeSet<String>,
     /// The newest offer of each item that it stands on.
     pub offers: BTreeMap<ItemId, Offer>,
-    /// Those of the items that were missing when it opened that have landed by now.
-    pub landed_meanwhile: Vec<ItemId>,
+    /// Those of the items that were missing when it opened that have landed by now, with their commits.
+    pub landed_meanwhile: Vec<(ItemId, Option<CommitId>)>,
     pub branch: SharedBranch,
     pub queue: Arc<Queue>,
     pub outbox: Box<dyn Outbox + Send>,
@@ -84,6 +85,8 @@ impl ItemContext {
         let offer_of = |id: &ItemId| Some((id.clone(), progress.turns.get(id)?.offer.clone()?));
         let is_done =
             |id: &&ItemId| progress.run.item(id).is_some_and(|it| it.phase == Phase::Done);
+        let with_commit =
+            |id: &ItemId| (id.clone(), progress.record_of(id).landings.pop().map(|it| it.commit));
         Self {
             engine: Arc::clone(engine),
             state: state.clone(),
@@ -96,7 +99,7 @@ impl ItemContext {
             installed: RefCell::new(progress.installed.clone()),
             passed_checks: progress.passed_checks.clone(),
             offers: state.stands_on.iter().filter_map(offer_of).collect(),
-            landed_meanwhile: state.missing.iter().filter(is_done).cloned().collect(),
+            landed_meanwhile: state.missing.iter().filter(is_done).map(with_commit).collect(),
             branch: Arc::clone(branch),
             queue: Arc::default(),
             outbox,
@@ -182,6 +185,12 @@ impl ItemContext {
         Ok(session.wait()?)
     }
 
+    /// Waits for a turn to run a check or a hook, which lasts until the lock is dropped.
+    pub fn wait_for(&self, company: Company) -> Result<Lock> {
+        let _asking = matches!(company, Company::Alone).then(|| self.queue.ask_for_quiet());
+        company.wait(&self.engine)
+    }
+
     /// Runs a shell command in `place`. Within one attempt, a command with the same `key` runs
     /// once: after a kill, its result is collected.
     pub fn run_command(
@@ -202,7 +211,7 @@ impl ItemContext {
         place: &Utf8Path,
         env: &BTreeMap<String, String>,
     ) -> Result<Ran> {
-        let _turn = company.wait(&self.engine)?;
+        let _turn = self.wait_for(company)?;
         let folder = self.folder().join(CHECKS);
         let earlier = automator_fs::list(&folder)?;
         let known = earlier.iter().find(|path| path.as_str().ends_with(&format!("-{key}")));

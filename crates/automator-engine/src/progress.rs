@@ -113,6 +113,12 @@ pub struct Seen {
     /// they come back with the saved work.
     #[serde(skip_serializing_if = "Fingerprints::is_empty")]
     pub(crate) notes: Fingerprints,
+    /// The versions that the item had chosen in each lock file that then conflicted.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) chosen_versions: BTreeMap<Utf8PathBuf, BTreeSet<String>>,
+    /// A fix has been told which of those were lost, so any that still are lost were given up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_told_of_versions: bool,
     /// What the report says of the branches that its agents left.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) side_branches: BTreeSet<String>,
@@ -197,8 +203,9 @@ pub(crate) struct CheckedAhead {
 pub(crate) struct TurnRecord {
     pub checkpoint: Option<Checkpoint>,
     pub checked: Option<String>,
-    /// It is in no record, and lasts for one job.
+    /// These two are in no record, and last for one job.
     pub checked_ahead: Option<CheckedAhead>,
+    pub has_used_check_ahead: bool,
     pub offer: Option<Offer>,
     pub seen: Seen,
 }

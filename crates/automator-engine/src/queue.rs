@@ -1,6 +1,7 @@
 //! The queue through which items land one at a time, in the order in which they join it.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use automator_git::CommitId;
@@ -14,6 +15,9 @@ const TICK: Duration = Duration::from_millis(200);
 pub(crate) struct Queue {
     items: Mutex<Vec<Arc<Queued>>>,
     has_moved: Condvar,
+    /// Each job that waits to run something alone holds a clone.
+    quiet: Arc<()>,
+    has_seen_a_rewrite: AtomicBool,
 }
 
 pub(crate) struct Queued {
@@ -21,6 +25,8 @@ pub(crate) struct Queued {
     pub draft: Option<CommitId>,
     /// What landing it will still change, and no check judges.
     pub paperwork: Vec<Utf8PathBuf>,
+    /// Set as it leaves the queue.
+    pub has_landed: OnceLock<bool>,
 }
 
 /// An item's place in the queue, which it leaves when this is dropped.
@@ -34,6 +40,24 @@ impl Queue {
         let own = Arc::new(item);
         self.lock().push(Arc::clone(&own));
         Place { queue: self, own }
+    }
+
+    /// Checks that run ahead give way until the result is dropped.
+    pub fn ask_for_quiet(&self) -> Arc<()> {
+        Arc::clone(&self.quiet)
+    }
+
+    pub fn is_asked_for_quiet(&self) -> bool {
+        Arc::strong_count(&self.quiet) > 1
+    }
+
+    /// The hooks or the checks have changed an item's code at the gate.
+    pub fn note_a_rewrite(&self) {
+        self.has_seen_a_rewrite.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_seen_a_rewrite(&self) -> bool {
+        self.has_seen_a_rewrite.load(Ordering::Relaxed)
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<Arc<Queued>>> {
@@ -61,6 +85,7 @@ impl Place<'_> {
 
 impl Drop for Place<'_> {
     fn drop(&mut self) {
+        self.own.has_landed.get_or_init(|| false);
         self.queue.lock().retain(|item| !Arc::ptr_eq(item, &self.own));
         self.queue.has_moved.notify_all();
     }

@@ -68,6 +68,14 @@ impl Repo {
         self.writer()?.commit_paths(&changes.status, &changes.work, message, allow_empty)
     }
 
+    /// Stages the work, and runs `pre-commit` on it for the sake of what that rewrites. No commit is
+    /// made, so the hook's verdict does not matter.
+    pub fn let_pre_commit_tidy(&self, changes: &Changes) -> Result<()> {
+        let writer = self.writer()?;
+        writer.stage(&changes.status, &self.names_of(&changes.work))?;
+        writer.run_hook("pre-commit", &[], None).map(drop)
+    }
+
     /// Finishes a commit that was found after a kill: takes in what its hooks
     /// rewrote among `paths`, if it is still HEAD and not pushed. Gives the commit's final id.
     pub fn finish_commit(&self, commit: &CommitId, paths: &[Utf8PathBuf]) -> Result<CommitId> {

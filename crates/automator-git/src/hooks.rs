@@ -63,7 +63,12 @@ impl Repo {
 
 impl Writer<'_> {
     /// `git hook run` is newer than the oldest git that works. An alias gets the same surroundings.
-    fn run_hook(&self, name: &str, args: &[&str], index: Option<&str>) -> Result<Option<String>> {
+    pub(crate) fn run_hook(
+        &self,
+        name: &str,
+        args: &[&str],
+        index: Option<&str>,
+    ) -> Result<Option<String>> {
         if !self.repo.has_hook(name) {
             return Ok(None);
         }

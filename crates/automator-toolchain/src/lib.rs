@@ -28,7 +28,7 @@ pub use checks::{FoundCheck, changes_checks, find_checks};
 pub use copy::copy_into_lane;
 pub use environment::point_into_lane;
 pub use install::{Install, installs_for, installs_in};
-pub use lock_file::{Relock, relock_for};
+pub use lock_file::{Relock, pinned_versions, relock_for};
 pub use reach::reaches_checkout;
 pub use role::{AGENT_SETTINGS, Role, is_env_file, role_of};
 pub use test_code::{

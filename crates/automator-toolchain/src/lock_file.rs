@@ -1,5 +1,7 @@
 //! Lock files, which their own tool makes and nobody should merge by hand.
 
+use std::collections::BTreeSet;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::look::{self, has_any};
@@ -45,4 +47,36 @@ pub fn relock_for(root: &Utf8Path, path: &Utf8Path) -> Option<Relock> {
         _ => return None,
     };
     has_any(&here, &[manifest]).then(|| Relock { folder: folder.to_owned(), command })
+}
+
+/// Each line of a lock file that pins a version, whatever the file's format. Where the line does not
+/// name its package, the line above does, and is put before it.
+pub fn pinned_versions(lock: &str) -> BTreeSet<String> {
+    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    let is_version = |word: &str| word.split('.').take_while(is_number).count() >= 2;
+    let (mut pinned, mut above) = (BTreeSet::new(), "");
+    for line in lock.lines().map(|line| line.trim().trim_end_matches([',', '{', ' '])) {
+        if line.split(|c: char| !c.is_ascii_digit() && c != '.').any(is_version) {
+            let is_bare = line.trim_start_matches('"').starts_with("version");
+            pinned.insert(if is_bare { format!("{above} {line}") } else { line.to_owned() });
+        }
+        above = line;
+    }
+    pinned
+}
+
+#[cfg(test)]
+mod tests {
+    use super::pinned_versions;
+
+    #[test]
+    fn a_version_is_pinned_with_its_package() {
+        let lock = "version = 4\nname = \"a\"\nversion = \"1.0.2\"\n\"node_modules/b\": {\n  \"version\": \"2.1.0\",\nc v0.3.1 h1:x\n";
+        let wanted = [
+            r#""node_modules/b": "version": "2.1.0""#,
+            "c v0.3.1 h1:x",
+            r#"name = "a" version = "1.0.2""#,
+        ];
+        assert_eq!(Vec::from_iter(pinned_versions(lock)), wanted);
+    }
 }

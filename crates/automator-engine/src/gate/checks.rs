@@ -39,6 +39,7 @@ pub(crate) fn run_checks(
     remember_found_checks(workspace);
     if has_passed_ahead(workspace, footprint, changes)? {
         context.trace("the checks are not run again, since they passed on this code in the queue");
+        context.turn.borrow_mut().has_used_check_ahead = true;
         note_passed(workspace, code_digest(workspace, footprint, changes));
         return Ok(None);
     }
@@ -127,7 +128,7 @@ fn run_each(
         }
     }
     for (name, check) in &workspace.engine().checks.in_process {
-        let run = |company: Company| company.wait(&context.engine).map(|_turn| check(root));
+        let run = |company: Company| context.wait_for(company).map(|_turn| check(root));
         if run(Company::Any)?.is_ok() {
             continue;
         }

@@ -40,7 +40,7 @@ pub(super) fn commit(
         let before = workspace.digest_of(changes.work.iter());
         let company = if round == 1 { Company::Any } else { Company::Alone };
         let has_hooks = !repo.commit_hooks().is_empty();
-        let turn = has_hooks.then(|| company.wait(engine)).transpose()?;
+        let turn = has_hooks.then(|| workspace.context.wait_for(company)).transpose()?;
         output = match repo.commit_work(&changes, &text, has_commits) {
             Ok(CommitOutcome::Committed(commit)) => return Ok(Ok(Some(commit))),
             Ok(CommitOutcome::Refused { output }) => output,
@@ -80,7 +80,7 @@ fn blame(
         return Ok(Refusal::Hook(output));
     }
     let Some(before) = base_to_ask(workspace, footprint)? else { return Ok(Refusal::Hook(output)) };
-    let (repo, _turn) = (before.repo()?, Company::Alone.wait(engine)?);
+    let (repo, _turn) = (before.repo()?, workspace.context.wait_for(Company::Alone)?);
     // In place, a hook may fail in the worktree only because it is tied to the checkout.
     let counts = |on_base: &String| {
         workspace.base.lane.is_some() || fail_alike(&format!("\n{output}"), &format!("\n{on_base}"))

@@ -9,6 +9,7 @@ mod edits;
 mod hidden;
 mod hook_trial;
 mod hooks;
+mod lock_versions;
 mod message;
 mod new_tests;
 mod notice;
@@ -22,13 +23,14 @@ mod substance;
 use automator_core::GateRecord;
 use automator_git::{Changes, CommitId, CommitOutcome};
 
-pub(crate) use self::ahead::check_ahead;
+pub(crate) use self::ahead::{Expected, check_ahead};
 pub(crate) use self::checks::run_checks;
 pub(crate) use self::commands::{names as check_names, remember_found_checks};
 pub(crate) use self::earlier_work::{remember_dropped, remember_proven};
 use self::edits::{Edit, edits};
 pub(crate) use self::hidden::{only_here, reveal};
 pub use self::hook_trial::refused_subject;
+pub(crate) use self::lock_versions::remember_versions;
 use self::message::commit_text;
 pub(crate) use self::new_tests::try_new_tests;
 pub(crate) use self::notice::facts;
@@ -93,6 +95,7 @@ fn try_to_pass(
         if repo.commit_hooks().is_empty() { None } else { Some(Inventory::of(workspace)?) };
     let inventory = changed.as_ref().unwrap_or(&inventory);
     if checks::code_digest(workspace, footprint, &inventory.changes) != code {
+        workspace.context.queue.note_a_rewrite();
         match examine(workspace, footprint, inventory) {
             Ok(Ok(again)) => record = again,
             refused => {
@@ -163,6 +166,9 @@ fn inspect_files(
     }
     if !workspace.base.stale_locks.is_empty() {
         return Ok(Some(Refusal::StaleLocks(workspace.base.stale_locks.keys().cloned().collect())));
+    }
+    if let Some(refusal) = lock_versions::lost_versions(workspace)? {
+        return Ok(Some(refusal));
     }
     let (users, own) = (
         stash::users_stash(workspace, changes)?,

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 
 use super::commands::commands;
 use super::edits::{Edit, edits};
-use super::{clean, earlier_work, old_tests};
+use super::{clean, earlier_work, lock_versions, old_tests};
 use crate::file_set::is_under;
 use crate::tree::{Inventory, Workspace};
 use crate::words::{bounded, listed, shown};
@@ -63,6 +63,7 @@ fn noticed(workspace: &Workspace<'_>, changes: &Changes, edits: &[Edit]) -> Resu
     touched.extend(old_tests::touched(workspace, edits));
     let mut lines = shown(touched.into_iter().map(|(path, what)| format!("{path}: {what}")));
     lines.extend(earlier_work::noticed(workspace, changes)?);
+    lines.extend(lock_versions::noticed(workspace)?);
     let mut places = Vec::from_iter(
         workspace.base.git.hand_written.union(&workspace.base.git.maybe_hand_written),
     );

@@ -23,6 +23,8 @@ pub(crate) enum Refusal {
     Conflict(Vec<Utf8PathBuf>, Vec<String>),
     /// Lock files that conflicted, and that their tool could not make again.
     StaleLocks(Vec<Utf8PathBuf>),
+    /// Each names a lock file, and the versions that it has lost.
+    LostVersions(Vec<String>),
     /// The branch lost commits that the work was built on.
     Rewritten,
     /// Markers from a merge that the agent made.
@@ -67,6 +69,7 @@ impl Refusal {
             Self::Rewritten => Outcome::Waiting { reason },
             Self::Conflict(..)
             | Self::StaleLocks(_)
+            | Self::LostVersions(_)
             | Self::Stashed(_)
             | Self::UsersStash(_)
             | Self::Markers(_)
@@ -122,6 +125,11 @@ impl fmt::Display for Refusal {
                 f,
                 "These lock files conflicted with work that has landed, and now lack this work's packages. Make them again with their tool, and not by hand: {}",
                 listed(paths)
+            ),
+            Self::LostVersions(lost) => write!(
+                f,
+                "{}\nIf this work needs those versions, pin them again with the package tool. Otherwise change nothing.",
+                lost.join("\n")
             ),
             Self::Rewritten => write!(f, "commits that it was built on have left your branch"),
             Self::UsersStash(paths) => write!(

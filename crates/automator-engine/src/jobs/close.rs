@@ -8,8 +8,8 @@ use super::set_aside::set_aside;
 use crate::file_set::{is_under, remove_whole};
 use crate::gate::{self, Refusal};
 use crate::landing::{
-    RunBranch, bring_back, catch_up, hide_for_the_run, offer, prepare_checkout, relock,
-    wait_for_turn,
+    RunBranch, bring_back, catch_up, hide_for_the_run, leave_as_landed, offer, prepare_checkout,
+    relock, wait_for_turn,
 };
 use crate::steps::{FIX, is_review};
 use crate::trailers::find_commit;
@@ -156,7 +156,7 @@ fn land_in_place(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result
 fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Result<Landed> {
     let (context, engine) = (workspace.context, workspace.engine());
     let lock = || RunBranch::lock(engine, &context.branch, &*context.outbox);
-    let _place = wait_for_turn(workspace, footprint)?;
+    let place = wait_for_turn(workspace, footprint)?;
     for _ in 0..ROUNDS {
         let (tip, base) = (lock()?.tip()?, workspace.base.git.head.clone());
         // A kill may have come after the branch moved.
@@ -190,6 +190,7 @@ fn land_from_lane(workspace: &mut Workspace<'_>, footprint: &Footprint) -> Resul
         };
         let mut branch = lock()?;
         if branch.land(&tip, &passed, borrowed)? {
+            leave_as_landed(workspace, &place)?;
             // Marking the item done may have written further ignored files.
             let inventory =
                 if has_ignored { Inventory::of(workspace)? } else { Inventory::default() };

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::file_set::FileSet;
-use crate::gate::{old_tests, remember_dropped, remember_notes};
+use crate::gate::{Refusal, inspect_early, old_tests, remember_dropped, remember_notes};
 use crate::tree::{Workspace, checkpoint};
 use crate::workflow::{Brief, End, Mark, Subject, Tree};
 use crate::{Entry, Result, steps};
@@ -24,9 +24,15 @@ pub(super) fn brief(workspace: &Workspace<'_>, subject: Subject) -> Result<Brief
             .save(Entry::Seen { item: context.state.item.id.clone(), seen: Box::new(seen) })?;
     }
     let mut brief = Brief::new(subject, "");
-    let (last, _) = checkpoint(workspace, &workspace.footprint()?)?;
+    let (last, inventory) = checkpoint(workspace, &workspace.footprint()?)?;
     let has_conflict = crate::gate::open_conflict(workspace)?.is_some();
-    brief.before = json!({"tree": workspace.fingerprint(&|_| false)?, "has_conflict": has_conflict, "checkpoint": last.commit});
+    let refusal = inspect_early(workspace, &inventory.changes)?;
+    brief.before = json!({
+        "tree": workspace.fingerprint(&|_| false)?,
+        "has_conflict": has_conflict,
+        "checkpoint": last.commit,
+        "is_for_versions": matches!(refusal, Some(Refusal::LostVersions(_))),
+    });
     Ok(brief)
 }
 
@@ -52,6 +58,9 @@ pub(super) fn judge(
     workspace.context.remember(|seen| seen.weakened.extend(weakened));
     if report.fault.is_some() || report.question.is_some() || workspace.context.was_stopped() {
         return Ok(Outcome::Unproven { reason: "the fix is unfinished".to_owned() });
+    }
+    if end.before["is_for_versions"] == true {
+        workspace.context.remember(|seen| seen.is_told_of_versions = true);
     }
     let answers_audit = |step: &Step| step.name == steps::AUDIT && step.detail != 1;
     if is_idle && workspace.context.state.remaining().nth(2).is_some_and(answers_audit) {

@@ -2,13 +2,16 @@
 
 use automator_core::Phase;
 use automator_git::{Changes, GitError};
+use automator_toolchain::Role;
 
 use crate::file_set::{FileSet, is_under, remove_whole};
 use crate::gate::{judge_history, open_conflict};
 use crate::landing::{RunBranch, bring_back, hide_for_the_run, mend_rewind};
 use crate::progress::Entry;
 use crate::trailers::find_commit;
-use crate::tree::{Aside, Inventory, Workspace, checkpoint, flatten_new_repositories};
+use crate::tree::{
+    Aside, Inventory, Workspace, checkpoint, flatten_new_repositories, remove_output_since,
+};
 use crate::words::listed;
 use crate::workflow::{Footprint, Mark, Tree};
 use crate::{Error, Result};
@@ -144,6 +147,9 @@ fn leave_lane(
         if !is_under(path, &footprint.own) && !is_under(path, &footprint.history) {
             remove_whole(repo.root(), path)?;
         }
+    }
+    if let Some(since) = workspace.base.since {
+        remove_output_since(&repo, &inventory.changes.ignored, &[Role::BuildOutput], since)?;
     }
     // Its agent may have installed packages that only the saved work names.
     if let (Some(lane), Some(last)) = (workspace.lane(), context.turn.borrow().checkpoint.clone()) {

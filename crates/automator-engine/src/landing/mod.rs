@@ -19,7 +19,7 @@ pub(crate) use self::paperwork::bring_back;
 pub(crate) use self::run_branch::RunBranch;
 pub(crate) use self::settle::{Sides, relock, settle};
 pub(crate) use self::take_in::{take_in, what_came_in};
-pub(crate) use self::turn::wait_for_turn;
+pub(crate) use self::turn::{leave_as_landed, wait_for_turn};
 pub use self::unmerged::{Unmerged, items_done_on, unmerged_items};
 
 /// The folder of all runs' own branches.

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use serde_json::json;
 
 use crate::file_set::put;
-use crate::gate::open_conflict;
+use crate::gate::{open_conflict, remember_versions};
 use crate::item_context::Ran;
 use crate::tree::{Workspace, install};
 use crate::words::digest;
@@ -35,6 +35,7 @@ pub(crate) fn settle(
         let path = &conflict.path;
         let landed = workspace.repo()?.file_at(sides.landed, path)?;
         if landed.is_some() && tool_of(workspace, path).is_some() {
+            remember_versions(workspace, path, (sides.base, sides.work))?;
             put(&workspace.root().join(path), landed.as_deref())?;
             let print = workspace.repo()?.fingerprint(path);
             workspace.base.stale_locks.insert(path.clone(), print);

@@ -26,8 +26,9 @@ pub(crate) fn take_in(workspace: &mut Workspace<'_>) -> Result<()> {
     // An offer that does not fit is followed by one that does, or by the landing.
     let Ok(floor) = floor_on(context, &tip, workspace.base.floor.as_ref())? else { return Ok(()) };
     let is_there = workspace.base.git.head.as_ref() == Some(&floor.commit);
-    if workspace.base.taken_in != context.landed_meanwhile {
-        workspace.base.taken_in.clone_from(&context.landed_meanwhile);
+    let landed: Vec<_> = context.landed_meanwhile.iter().map(|(item, _)| item.clone()).collect();
+    if workspace.base.taken_in != landed {
+        workspace.base.taken_in = landed;
         if is_there {
             workspace.tell_base()?;
         }

@@ -1,6 +1,7 @@
 //! Tells an item that starts ahead of others what its tree lacks, and takes its answer.
 
 use automator_core::{Event, ItemId, Outcome};
+use automator_git::CommitId;
 use automator_text::one_line;
 
 use super::names::Names;
@@ -14,8 +15,17 @@ const MOST_TITLES: usize = 30;
 
 /// The earlier items that its tree lacked when it opened, and has not taken in since.
 fn missing<'a>(workspace: &Workspace<'a>) -> Vec<&'a ItemId> {
-    let at_first = workspace.context.state.missing.iter();
-    at_first.filter(|id| !workspace.base.taken_in.contains(id)).collect()
+    // A lane also takes work in when it fails to land, which its base does not list.
+    let is_in_tree = |commit: &CommitId| {
+        let tree = workspace.repo.as_ref().zip(workspace.base.git.head.as_ref());
+        tree.is_some_and(|(repo, base)| repo.is_ancestor(commit, base).unwrap_or(false))
+    };
+    let has_come = |id: &ItemId| {
+        let landed = workspace.context.landed_meanwhile.iter().find(|(item, _)| item == id);
+        workspace.base.taken_in.contains(id)
+            || landed.and_then(|(_, commit)| commit.as_ref()).is_some_and(is_in_tree)
+    };
+    workspace.context.state.missing.iter().filter(|id| !has_come(id)).collect()
 }
 
 /// The part of a prompt that names the earlier items that are missing. It is empty if none is.

@@ -1,12 +1,16 @@
 //! A second worktree for each lane, in which other states of the project are tried, so that the
 //! item's own tree is never taken apart.
 
-use automator_git::CommitId;
+use automator_git::{CommitId, Repo};
+use automator_toolchain::Role;
+use camino::Utf8PathBuf;
+use jiff::Timestamp;
 
 use super::base::Base;
 use super::furnish::{Source, furnish};
 use super::install::install;
 use super::lane::Lane;
+use super::stale_output::remove_output_since;
 use super::workspace::Workspace;
 use crate::workflow::Footprint;
 use crate::{Entry, Error, Result};
@@ -26,9 +30,11 @@ pub(crate) fn tree_beside<'a>(
     commit: &CommitId,
 ) -> Result<Workspace<'a>> {
     let (context, engine) = (workspace.context, workspace.engine());
-    let name = workspace.lane().map_or("checkout".to_owned(), |lane| lane.name().to_owned());
-    let lane = Lane::named(engine.checkout()?, &engine.folder, &format!("{name}-before"));
+    let lane = lane_beside(workspace)?;
     context.end_commands()?;
+    if let Some(repo) = lane.open()? {
+        remove_unlanded_output(&repo)?;
+    }
     let ready = furnish(&Source::of(engine)?, &lane, commit, footprint)?;
     lane.finish()?;
     if let Some(commit) = ready.checkout.head.filter(|_| ready.is_new) {
@@ -39,4 +45,39 @@ pub(crate) fn tree_beside<'a>(
     let beside = Workspace { context, base: place, repo: Some(ready.repo) };
     install(&beside, commit, &[], true)?;
     Ok(beside)
+}
+
+fn lane_beside<'a>(workspace: &Workspace<'a>) -> Result<Lane<'a>> {
+    let engine = workspace.engine();
+    let name = workspace.lane().map_or("checkout".to_owned(), |lane| lane.name().to_owned());
+    Ok(Lane::named(engine.checkout()?, &engine.folder, &format!("{name}-before")))
+}
+
+/// Has the next use of this worktree remove whatever is built in it from now on.
+pub(crate) fn note_may_not_land(beside: &Repo) -> Result<()> {
+    Ok(automator_fs::write_private(&unlanded_mark(beside), b"")?)
+}
+
+/// What was last built beside this item's lane is of landed code after all, and may stay.
+pub(crate) fn note_has_landed(workspace: &Workspace<'_>) -> Result<()> {
+    if let Some(beside) = lane_beside(workspace)?.open()? {
+        automator_fs::remove_if_present(&unlanded_mark(&beside))?;
+    }
+    Ok(())
+}
+
+fn remove_unlanded_output(beside: &Repo) -> Result<()> {
+    let mark = unlanded_mark(beside);
+    let written = mark.metadata().and_then(|file| file.modified()).ok();
+    if let Some(since) = written.and_then(|time| Timestamp::try_from(time).ok()) {
+        let roles = [Role::BuildOutput, Role::Other];
+        remove_output_since(beside, &beside.uncommitted()?.ignored, &roles, since)?;
+        automator_fs::remove_if_present(&mark)?;
+    }
+    Ok(())
+}
+
+/// An empty file whose time counts. It is in git's folder, so that it goes with the worktree.
+fn unlanded_mark(beside: &Repo) -> Utf8PathBuf {
+    beside.git_dir().join("story-automator-unlanded")
 }

@@ -2,13 +2,10 @@
 
 mod redact;
 
-use std::os::unix::fs::MetadataExt;
-
 use automator_git::{Baseline, Changes, CommitId, Repo, Saved, Saving};
 use automator_runs::RunFolder;
 use automator_toolchain::{Role, copy_into_lane, is_env_file, role_of};
 use camino::{Utf8Path, Utf8PathBuf};
-use jiff::Timestamp;
 use serde_json::json;
 
 pub(crate) use self::redact::{new_secrets, text, text_of};
@@ -16,6 +13,7 @@ use self::redact::{redaction, save_inner};
 use super::base::Base;
 use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
+use super::written::was_written_after;
 use crate::file_set::is_under;
 use crate::item_record::ItemEntry;
 use crate::progress::{Checkpoint, Entry};
@@ -151,15 +149,6 @@ impl Inventory {
 /// Git holds no path that has a `.git` in it.
 fn is_in_repository(path: &Utf8Path) -> bool {
     path.iter().any(|part| part == ".git")
-}
-
-/// By the inode's time, which unlike the file's own no copy or unpacking can set back.
-pub(super) fn was_written_after(path: &Utf8Path, since: Option<Timestamp>) -> bool {
-    let written = path
-        .symlink_metadata()
-        .ok()
-        .and_then(|file| Timestamp::new(file.ctime(), i32::try_from(file.ctime_nsec()).ok()?).ok());
-    written.is_some_and(|written| since.is_none_or(|since| written > since))
 }
 
 fn private_folder(run: &RunFolder, turn: &str) -> Utf8PathBuf {

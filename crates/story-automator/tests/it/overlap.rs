@@ -66,3 +66,26 @@ fn a_conflict_goes_to_the_lanes_own_next_agent_unless_a_tool_can_settle_it() {
     assert_eq!(project.launches().len(), 4, "{:?}", project.steps());
     assert!(project.launches_of("review")[1].prompt.contains("markers in: both.txt"));
 }
+
+#[test]
+fn a_version_that_a_lock_file_loses_goes_to_one_fix_and_is_named_if_it_stays_lost() {
+    for (fix, is_restored) in [("echo 'tls 1.0.2' >>Cargo.lock", true), ("", false)] {
+        let project = sprint(&STORIES);
+        project.write("Cargo.toml", "");
+        project.write("Cargo.lock", "tls 1.0.0\n");
+        project.commit_all();
+        project.program("cargo", "true");
+        let edits = ["echo 'log 0.4.1' >>Cargo.lock", "put Cargo.lock 'tls 1.0.2'"];
+        project.script(
+            one_after_the_other(&project, "review", edits)
+                .into_iter()
+                .chain([Rule::on("fix", fix)]),
+        );
+        project.run(in_two_lanes(&["--no-checks"])).success();
+        let fixes = project.launches_of("fix");
+        assert!(fixes.len() == 1 && fixes[0].prompt.contains("had pinned: tls 1.0.2"));
+        assert!(!fixes[0].prompt.contains("not here yet"), "the first story is in its tree by now");
+        assert_eq!(project.read("Cargo.lock").contains("1.0.2"), is_restored);
+        assert_eq!(project.run(["report"]).stdout.contains("had pinned"), !is_restored);
+    }
+}

@@ -3,7 +3,9 @@
 use automator_testkit::{Rule, TestProject};
 use serde_json::json;
 
-use crate::lanes::{SECOND, STORIES, assert_both_landed, in_two_lanes, set_policy};
+use crate::lanes::{
+    SECOND, STORIES, assert_both_landed, in_two_lanes, one_after_the_other, set_policy,
+};
 use crate::sprint;
 
 const BOTH: &str = "1-1-cart.txt 2-1-pay.txt";
@@ -43,6 +45,41 @@ fn it_does_not_once_the_story_before_has_landed_with_other_code() {
     assert_both_landed(&project);
     assert_eq!(project.launches_of("fix").len(), 1);
     assert!(project.exists("src/2-1-pay.fixed"));
+}
+
+#[test]
+fn a_check_on_top_of_a_story_that_is_refused_is_ended_and_its_output_goes() {
+    let project = second_waits_behind_first("exit 1");
+    let lab = project.dir();
+    let check = format!(
+        "mkdir -p dist; cp src/* dist; echo $(git status --short src) >>{lab}/uncommitted
+        echo $(ls dist) >>{lab}/checked; [ \"$(echo $(ls src))\" != '{BOTH}' ] || sleep 600"
+    );
+    project.program("check", &check);
+    project.sh("echo dist >>.git/info/exclude");
+    project.script([
+        Rule::on("review", "gate hooked; work").item(SECOND),
+        Rule::on("fix", "say 'NEEDS_INPUT: Which hook?'"),
+    ]);
+    project.run(in_two_lanes(&["--verify", "check"])).exits(3).says("pending on 1.1");
+    assert_eq!(project.commits(), ["2.1"]);
+    assert_eq!(project.read(lab.join("checked")).matches(BOTH).count(), 1);
+    assert!(project.read(lab.join("uncommitted")).contains("?? src/2-1-pay.txt"));
+}
+
+#[test]
+fn once_a_hook_has_formatted_a_story_later_ones_are_formatted_before_they_queue() {
+    let project = sprint(&STORIES);
+    let log = project.dir().join("checked");
+    project.hook(
+        "pre-commit",
+        "for f in $(git diff --cached --name-only -- src); do echo tidy >$f; done",
+    );
+    project.script(one_after_the_other(&project, "review", ["", ""]));
+    let check = format!("echo $(cat src/*) >>{log}");
+    project.run(in_two_lanes(&["--verify", &check])).success();
+    let checked = project.read(log);
+    assert!(checked.ends_with("tidy tidy\n") && !checked.contains("tidy 2-1-pay"), "{checked}");
 }
 
 #[test]

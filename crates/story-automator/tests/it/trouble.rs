@@ -130,6 +130,19 @@ fn in_place_a_silent_check_that_needs_an_ignored_file_is_not_blamed_on_the_base(
 }
 
 #[test]
+fn no_check_passes_on_what_was_built_from_a_story_that_is_set_aside() {
+    let project = two_epics();
+    project.sh("echo dist >>.git/info/exclude");
+    project.script([
+        Rule::on("review", "say 'NEEDS_INPUT: Which currency?'").item("1-1-cart"),
+        Rule::on("fix", ""),
+    ]);
+    let check = "mkdir -p dist; cp src/* dist; [ ! -e src/2-1-ship.txt -o -e dist/1-1-cart.txt ]";
+    project.run(run_with(&["--independent-epics", "--verify", check])).exits(3);
+    assert_eq!(project.commits(), [""; 0]);
+}
+
+#[test]
 fn a_hook_that_would_refuse_is_found_before_any_work() {
     for flags in BOTH_TREES {
         let project = two_epics();

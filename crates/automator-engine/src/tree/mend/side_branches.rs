@@ -4,7 +4,7 @@ use automator_git::CommitId;
 use jiff::Timestamp;
 
 use crate::Result;
-use crate::tree::checkpoint::was_written_after;
+use crate::tree::written::was_written_after;
 use crate::tree::{Workspace, new_secrets};
 
 /// Names those that hold commits which the tree at `head` lacks, or a secret.

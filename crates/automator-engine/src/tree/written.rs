@@ -1,0 +1,15 @@
+//! Whether a file has been written since some moment.
+
+use std::os::unix::fs::MetadataExt;
+
+use camino::Utf8Path;
+use jiff::Timestamp;
+
+/// By the inode's time, which unlike the file's own no copy or unpacking can set back.
+pub(super) fn was_written_after(path: &Utf8Path, since: Option<Timestamp>) -> bool {
+    let written = path
+        .symlink_metadata()
+        .ok()
+        .and_then(|file| Timestamp::new(file.ctime(), i32::try_from(file.ctime_nsec()).ok()?).ok());
+    written.is_some_and(|written| since.is_none_or(|since| written > since))
+}
