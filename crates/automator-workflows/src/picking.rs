@@ -169,6 +169,10 @@ impl Picked {
     }
 }
 
+pub(crate) fn backlog_of(work: &Value) -> Option<Utf8PathBuf> {
+    Some(decode::<Work>(work).ok()?.backlog)
+}
+
 /// The selection that the text of `edit --range` makes in a run's backlog.
 pub(crate) fn edited_selection(work: &Value, text: &str) -> Result<Selection> {
     let terms = text.split([',', ' ']).filter(|term| !term.is_empty());

@@ -54,7 +54,9 @@ pub fn advise(app: &App, status: &Status) {
     };
     for decision in &status.decisions {
         let (item, state) = (shell_words::quote(&decision.item), state(" --state"));
-        app.output.next(&format!("story-automator decide {item} retry --note 'your answer'{state}   (or: decide {item} skip)"));
+        // Only work that commits is saved, and only that can be accepted.
+        let accept = if decision.saved_ref.is_some() { ", or accept" } else { "" };
+        app.output.next(&format!("story-automator decide {item} retry --note 'your answer'{state}   (or: decide {item} skip{accept})"));
     }
     if !status.live {
         app.output.next(&format!("story-automator resume{}", state("")));

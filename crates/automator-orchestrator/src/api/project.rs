@@ -173,7 +173,7 @@ impl Project {
     }
 
     /// The latest run that has this item, an unfinished one first. Where none has, it is the run
-    /// that [`Project::run`] finds.
+    /// that [`Project::run`] finds. Of each kind of work, only the latest backlog is searched.
     pub fn run_with_item(&self, item: &str) -> Result<StoredRun> {
         run_with_item(&self.0, item).map(StoredRun)
     }

@@ -31,9 +31,12 @@ pub(crate) fn check_no_unfinished_run(draft: &Draft) -> Result<()> {
     let Some(run) = find_runs(&context.project)?.0.into_iter().find(takes_the_tree) else {
         return Ok(());
     };
-    let state = if run.is_live() { "is running" } else { "is unfinished" };
+    let (state, next) = match run.is_live() {
+        true => ("is running", "follow it with `story-automator watch`"),
+        false => ("is unfinished", "go on with `story-automator resume`"),
+    };
     Err(Error::refused(
         format!("{} {state}", run.state_file()),
-        "go on with `story-automator resume`, or end it with `story-automator abort`",
+        format!("{next}, or end it with `story-automator abort`"),
     ))
 }

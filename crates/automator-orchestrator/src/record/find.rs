@@ -55,9 +55,18 @@ fn document_of(project: &ProjectDir, folder: &RunFolder) -> Result<Option<Utf8Pa
     Ok(path.filter(|path| path.exists() || !RunFiles::at(project, path.clone()).is_closed()))
 }
 
+/// The document that `list` shows by this name alone.
+fn listed_as(project: &ProjectDir, name: &Utf8Path) -> Option<Utf8PathBuf> {
+    let mut documents = find_runs(project).ok()?.0.into_iter().map(|run| run.path);
+    documents.find(|path| path.file_name() == Some(name.as_str()))
+}
+
 pub(crate) fn find_run(project: &ProjectDir, document: Option<&Utf8Path>) -> Result<RunFiles> {
     if let Some(path) = document {
-        let path = project.root().join(path);
+        let path = Some(project.root().join(path))
+            .filter(|whole| whole.exists())
+            .or_else(|| listed_as(project, path))
+            .unwrap_or_else(|| project.root().join(path));
         let run = RunFiles::at(project, path.canonicalize_utf8().unwrap_or(path));
         return run.document().map(|_| run);
     }

@@ -27,6 +27,12 @@ impl Work {
         T::deserialize(&self.data).ok().filter(|_| self.kind == kind.name())
     }
 
+    /// Whether the same name means the same item in both.
+    pub fn has_same_backlog(&self, other: &Self, spec: &KindSpec) -> bool {
+        let backlog = |work: &Self| spec.backlog_of.and_then(|of| of(&work.data));
+        self.kind == other.kind && backlog(self) == backlog(other)
+    }
+
     /// The kind that its state document names.
     pub fn shown_kind(&self, spec: &KindSpec) -> &str {
         spec.shown_as.unwrap_or(&self.kind)

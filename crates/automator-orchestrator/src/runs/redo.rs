@@ -35,6 +35,9 @@ pub(crate) fn redo(stored: &RunFiles, name: &str, note: &str, options: &Options)
     let (runs, entry) =
         (find_runs(&stored.project)?.0, ItemEntry::Redo { note, landings, paperwork });
     if let Some(unfinished) = runs.iter().find(|run| run.holds_the_tree()) {
+        if unfinished.run_state()?.is_some_and(|other| !source.shares_backlog_with(&other)) {
+            return Err(cannot_take(unfinished, &item));
+        }
         let kind = source.state.work()?.kind.clone();
         send_request(unfinished, Request::Redo { item, kind, entry })?;
         return Ok(Redone::Joined(unfinished.clone()));
@@ -45,17 +48,36 @@ pub(crate) fn redo(stored: &RunFiles, name: &str, note: &str, options: &Options)
     Ok(Redone::Planned(Box::new(draft)))
 }
 
+fn cannot_take(unfinished: &RunFiles, item: &ItemId) -> Error {
+    Error::refused(
+        format!(
+            "{} is unfinished, and cannot take in {item} of another run",
+            unfinished.state_file()
+        ),
+        "finish it with `story-automator resume`, or end it with `abort`; then ask again",
+    )
+}
+
 /// Refuses an item that has no landed work to change or to take out.
 pub(crate) fn require_done(run: &CommittingRun, state: &ItemState) -> Result<()> {
     let (id, word) = (&state.item.id, quote(state.item.id.as_str()));
     let is_over = run.files.ending().is_some();
     let (cause, hint) = match &state.phase {
-        _ if state.item.extra => ("is no work of its own", "name a story or a task".to_owned()),
+        _ if state.item.extra => (
+            "is a retrospective, or is held",
+            "`story-automator report` shows what has landed, and what is held".to_owned(),
+        ),
         _ if run.state.progress.record_of(id).undone_by.is_some() => {
             let command = if is_over { "run" } else { "resume" };
             ("was taken out", format!("`story-automator {command}` builds it again"))
         }
-        Phase::Done => return Ok(()),
+        Phase::Done => match run.successor(id)? {
+            Some(later) => (
+                "has been taken up by a later run",
+                format!("name that run with `--state {}`", quote(later.state_file().as_str())),
+            ),
+            None => return Ok(()),
+        },
         Phase::Aside { .. } if !is_over => (
             "is set aside",
             format!("answer with `story-automator decide {word} retry --note TEXT`, or `skip`"),
@@ -146,12 +168,7 @@ pub(crate) fn join(
     let phase = run.item(&item).filter(|_| run.is_planned(&item)).map(|state| state.phase.clone());
     if writer.run_state.work()?.kind != kind || (phase.is_none() && writer.spec()?.ranges.is_none())
     {
-        let hint =
-            "finish it with `story-automator resume`, or end it with `abort`; then ask again";
-        return Err(Error::refused(
-            format!("{name} is unfinished, and cannot take {item} in"),
-            hint,
-        ));
+        return Err(cannot_take(&writer.stored, &item));
     }
     match phase {
         Some(Phase::Done | Phase::Waiting) => {}

@@ -53,6 +53,13 @@ pub(crate) fn tell(
         let hint = "start a new run of it, with `--instructions TEXT`";
         return Err(Error::refused(format!("this run will not work on {item} again"), hint));
     }
+    if state.item.extra && state.item.expected.is_empty() {
+        let hint = "`story-automator plan` says what releases it";
+        return Err(Error::refused(
+            format!("{item} is held, so no agent would read the note"),
+            hint,
+        ));
+    }
     let message = format!("a note for its agents: {note}");
     writer.note(Entry::Item(item.clone(), ItemEntry::Told(note)));
     writer.record(Event::Noted { item: Some(item.clone()), message });

@@ -195,6 +195,12 @@ fn add_journal(stored: &RunFiles, status: &mut Status, run_state: &RunState) {
     status.reason = run.why_it_stands_still().or(status.reason.take());
     for row in &mut status.stories {
         let Some(state) = run.item(&row.id.as_str().into()) else { continue };
+        // The document of a run that is over stays as it was committed.
+        if state.phase == Phase::Done
+            && run_state.progress.record_of(&state.item.id).undone_by.is_some()
+        {
+            "pending".clone_into(&mut row.status);
+        }
         row.waits_for = run.unmet_needs(state).map(ToString::to_string).collect();
         let is_open = matches!(state.phase, Phase::Ready | Phase::Running(_));
         row.step = state.current().filter(|_| is_open).map(|current| current.step.name.to_string());

@@ -52,6 +52,7 @@ impl Kind for StoryKind {
             is_spelling_of: Some(is_spelling_of),
             retrospective_of: Some(Sprint::epic_of_retrospective),
             backlogs: Some(&backlogs::StoryBacklogs),
+            backlog_of: Some(|work| decode::<super::stories::Stories>(work).ok()?.spec_folder),
             ranges: Some(&select::StoryRanges),
             adoption: Some(&adoption::StoryAdoption),
             ..KindSpec::new(STEPS)

@@ -41,6 +41,7 @@ impl Kind for ChecklistKind {
             }),
             ranges: Some(&Lists),
             backlogs: Some(&Lists),
+            backlog_of: Some(picking::backlog_of),
             ..KindSpec::new(STEPS)
         }
     }

@@ -116,15 +116,20 @@ pub(super) fn without_half_ticks(list: &Checklist, before: &Group) -> Text {
 }
 
 /// The list once a person has accepted a group of which agents did only a part: nobody has done
-/// the rest. Where they ticked nothing, the person's word is about the whole group.
-pub(super) fn with_rest_deferred(list: &Checklist, id: &str, opened: &Opened) -> Text {
+/// the rest. Where they neither ticked a box nor `wrote_code`, they found the whole group done.
+pub(super) fn with_rest_deferred(
+    list: &Checklist,
+    id: &str,
+    opened: &Opened,
+    wrote_code: bool,
+) -> Text {
     let is_begun = list.group(id).is_some_and(|group| {
         group.tasks().any(|task| {
             task.state == BoxState::Ticked && !opened.was_settled(group, task)
                 || opened.is_newly_unconfirmed(group, task)
         })
     });
-    match is_begun {
+    match is_begun || wrote_code {
         true => list.with_open_tasks_deferred(id, "its group was accepted without it"),
         false => list.text.clone(),
     }

@@ -248,7 +248,12 @@ impl Workflow for Groups {
         }
         let (root, id, opened) = (site.tree.root(), site.item.id.as_str(), opened(site)?);
         if mark == Mark::Done {
-            self.rewrite(root, |list| marks::with_rest_deferred(list, id, &opened))?;
+            let folders = self.dialect.folders(&self.path);
+            let is_code = |path: &Utf8PathBuf| {
+                *path != self.path && !folders.iter().any(|it| path.starts_with(it))
+            };
+            let wrote_code = site.tree.changed()?.iter().any(is_code);
+            self.rewrite(root, |list| marks::with_rest_deferred(list, id, &opened, wrote_code))?;
         }
         self.rewrite(root, |list| marks::marked(list, id, mark, &opened))
     }

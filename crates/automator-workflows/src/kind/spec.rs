@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use automator_core::ItemId;
 use automator_policy::Policy;
 use automator_state::{Column, StateDocument};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
 use super::{Backlogs, Chosen, Finding, RunView};
@@ -81,6 +81,9 @@ pub struct KindSpec {
     pub closing_command: Option<ClosingCommand>,
     /// For work that `stories`, `plan`, `run` and `doctor` serve.
     pub backlogs: Option<&'static dyn Backlogs>,
+    /// The backlog that a run's work is of, where a project can have several whose items have the
+    /// same names.
+    pub backlog_of: Option<fn(work: &Value) -> Option<Utf8PathBuf>>,
     /// Where a run's records and the work's own files disagree.
     pub findings: Option<fn(&RunView<'_>) -> Vec<Finding>>,
     /// Whether a name that a person typed is another spelling of an item's.
@@ -106,6 +109,7 @@ impl KindSpec {
             start_command: None,
             closing_command: None,
             backlogs: None,
+            backlog_of: None,
             findings: None,
             is_spelling_of: None,
             retrospective_of: None,

@@ -42,6 +42,7 @@ impl Kind for TicketKind {
             retrospective_of: Some(retro::epic_of),
             ranges: Some(&Initiatives),
             backlogs: Some(&Initiatives),
+            backlog_of: Some(picking::backlog_of),
             ..KindSpec::new(STEPS)
         }
     }

@@ -132,6 +132,52 @@ fn accepting_a_group_ticks_no_box_that_its_agent_left_open() {
 }
 
 #[test]
+fn accepting_code_without_any_tick_defers_the_boxes() {
+    let project = with_list(CHANGE, "## 1. Cart\n- [ ] 1.1 Add it\n");
+    project.script([Rule::on("implement", "put src/cart.txt half; say 'NEEDS_INPUT: Which tax?'")]);
+    project.run(RUN).exits(3);
+    project.run(["decide", "1", "accept"]).success();
+    project.run(["resume", "--yes"]).success();
+    assert!(project.read(CHANGE).contains("- [ ] 1.1 Add it (deferred"));
+}
+
+#[test]
+fn a_groups_number_never_stands_for_the_same_number_of_another_list() {
+    let groups = "## 1. Cart\n- [ ] 1.1 Add it\n## 2. Pay\n- [ ] 2.1 Add it\n";
+    let (project, other) = (with_list(CHANGE, groups), "openspec/changes/tax/tasks.md");
+    project.write(other, groups);
+    project.commit_all();
+    project.script([Rule::on("implement", "say 'NEEDS_INPUT: Which tax?'").item("2")]);
+    project.command(RUN).args(["--backlog", CHANGE, "1"]).run().success();
+    let document = project.state_file();
+    let first = document.file_name().unwrap();
+    project.run(["validate", first]).success().says("Result: ok");
+    project.command(RUN).args(["--backlog", other, "2"]).run().exits(3);
+
+    project.run(["undo", "1", "--yes"]).exits(2).says("no item `1`");
+    project
+        .run(["redo", "1", "--note", "Round.", "--state", first])
+        .exits(2)
+        .says("cannot take in 1");
+    project.run(["abort"]).success();
+    project.run(["undo", "1", "--yes", "--state", first]).success();
+    assert_eq!(project.json(["status", first])["stories"][0]["status"], "pending");
+    assert_eq!([project.read(CHANGE), project.read(other)], [groups; 2]);
+}
+
+#[test]
+fn an_earlier_run_cannot_undo_what_a_later_one_has_changed() {
+    let project = with_list(CHANGE, "## 1. Cart\n- [ ] 1.1 Add it\n");
+    project.run(RUN).success();
+    let first = project.state_file();
+    project.script([Rule::on("implement", "put src/more.txt more; work")]);
+    project.run(["redo", "1", "--note", "Round.", "--yes"]).success();
+    project.run(["undo", "1", "--yes", "--state", first.as_str()]).exits(2).says("a later run");
+    project.run(["undo", "1", "--yes"]).success();
+    assert!(!project.exists("src/1.txt") && !project.exists("src/more.txt"));
+}
+
+#[test]
 fn a_retry_asks_only_for_the_box_that_was_reopened() {
     let list = "## 1. Cart\n- [ ] 1.1 Add it\n- [ ] 1.2 Wire it\n";
     let project = with_list(CHANGE, list);

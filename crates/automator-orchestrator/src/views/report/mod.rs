@@ -92,8 +92,8 @@ fn written_condition(stored: &RunFiles, document: &StateDocument) -> Condition {
 fn add_history(stored: &RunFiles, report: &mut Report, run_state: &RunState, history: &[Record]) {
     let run = &run_state.progress.run;
     match (run.status(), report.condition) {
-        (automator_core::Status::Ended(ending, reason), _) if *ending != Ending::Complete => {
-            report.reason = Some(reason.clone());
+        (automator_core::Status::Ended(ending, _), _) if *ending != Ending::Complete => {
+            report.reason = run.why_it_stands_still();
         }
         (_, Condition::Running) if run.stopping().is_some() => {
             report.condition = Condition::Stopping;
