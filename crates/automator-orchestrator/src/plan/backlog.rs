@@ -90,7 +90,7 @@ impl<'a> Backlog<'a> {
                 }
             },
             ([], None) => Err(NoBacklog::NoneAtAll(
-                Diagnostic::new("the project has no backlog").with_hint(kinds),
+                Diagnostic::new("the project has no backlog in the usual places").with_hint(kinds),
             )),
             (several, _) => {
                 let paths: Vec<_> = several.iter().map(|(_, it)| &it.path).collect();

@@ -4,7 +4,7 @@ use crate::plan::engine::engine_for;
 use automator_core::{Ending, Event, Record};
 use automator_policy::{Agents, Effective};
 use automator_toolchain::{AGENT_SETTINGS, Role, copy_into_lane, point_into_lane, role_of};
-use automator_workflows::kind::{Chosen, Diagnosis, listed};
+use automator_workflows::kind::{Chosen, Diagnosis, KindSpec, listed};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
 
@@ -69,13 +69,14 @@ pub(crate) fn rehearse(
     let scratch = Scratch::new(context.project.host(), "sa-rehearsal")?;
     let copy = in_copy(draft, &copy_into(context, scratch.path())?, stand_in)?;
     checkup.extend(try_skills(&copy.context));
+    let spec = copy.context.spec;
     let mut runner = start_run(copy)?;
     let stored = runner.stored();
     loop {
         on_start(runner.control());
         let mut skipped = Vec::new();
         let (ending, reason) = runner.run(&mut |record| {
-            skipped.extend(diagnose_event(&record.event));
+            skipped.extend(diagnose_event(&record.event, &spec));
             listener(record);
         })?;
         checkup.extend(skipped);
@@ -160,8 +161,12 @@ fn in_copy(draft: &Draft, copy: &ProjectDir, stand_in: &StandIn) -> Result<Draft
     )
 }
 
-fn diagnose_event(event: &Event) -> Option<Diagnosis> {
-    let Event::ItemSkipped { reason, .. } = event else { return None };
+/// A retrospective is skipped whenever a selection leaves out part of its epic, which is no trouble.
+fn diagnose_event(event: &Event, spec: &KindSpec) -> Option<Diagnosis> {
+    let Event::ItemSkipped { item, reason } = event else { return None };
+    if spec.retrospective_of.is_some_and(|epic_of| epic_of(item).is_some()) {
+        return None;
+    }
     Some(Diagnosis::warn("run", reason, "settle that in the backlog, if it is to be run"))
 }
 

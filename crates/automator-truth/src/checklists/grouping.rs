@@ -33,7 +33,7 @@ pub(super) fn openspec(text: &str, document: &Document<'_>) -> Sorted {
         heading.section.end = end;
     }
     let boxes = Document::with_nothing_hidden(text).checkboxes_with_any_mark();
-    under(&headings, boxes.iter().map(|it| TaskBox::of(text, it)), number_of)
+    under(&headings, boxes.iter().map(|it| TaskBox::of(text, it)), group_number)
 }
 
 pub(super) fn spec_kit(text: &str, document: &Document<'_>) -> Sorted {
@@ -55,6 +55,12 @@ fn phase_number(title: &str) -> Option<&str> {
     Some(PHASE.captures(title)?.get(1)?.as_str())
 }
 
+/// That of `2. Pay`, and that of `Phase 2: Pay`.
+fn group_number(title: &str) -> Option<&str> {
+    let starts_as_phase = PHASE.find(title).is_some_and(|found| found.start() == 0);
+    number_of(title).or_else(|| phase_number(title).filter(|_| starts_as_phase))
+}
+
 /// The groups are the highest headings that part the boxes, so a file's one title is none.
 pub(super) fn plain(text: &str, document: &Document<'_>) -> Sorted {
     let boxes: Vec<_> = document.checkboxes().iter().map(|it| TaskBox::of(text, it)).collect();
@@ -66,7 +72,7 @@ pub(super) fn plain(text: &str, document: &Document<'_>) -> Sorted {
         first.is_some_and(|first| within(&boxes, &first.section).len() < boxes.len())
     };
     let level = levels.iter().copied().find(parts_them).or(levels.last().copied());
-    under(&at_level(headings, level.unwrap_or_default()), boxes.into_iter(), number_of)
+    under(&at_level(headings, level.unwrap_or_default()), boxes.into_iter(), group_number)
 }
 
 fn within<'a>(boxes: &'a [TaskBox], section: &Range<usize>) -> &'a [TaskBox] {

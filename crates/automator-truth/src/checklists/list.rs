@@ -101,9 +101,10 @@ fn disagreement(text: &str, group: &Group) -> Option<Diagnostic> {
         (true, true) => {
             ("is ticked and has open tasks, so it is run", "tick them if they are done")
         }
-        (false, false) if group.open() == 0 => {
-            ("is open and has no open task, so it is not run", "add a task for what is left")
-        }
+        (false, false) if group.open() == 0 => (
+            "is open and has no open task, so it is not run",
+            "tick it, or add a task for what is left",
+        ),
         _ => return None,
     };
     Some(

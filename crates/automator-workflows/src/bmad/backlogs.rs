@@ -13,7 +13,7 @@ pub(super) struct StoryBacklogs;
 
 impl Backlogs for StoryBacklogs {
     fn described(&self) -> &'static str {
-        "BMAD's sprint-status.yaml, or a folder with its stories.yaml"
+        "the sprint-status.yaml that BMAD's configuration leads to, or a folder with its stories.yaml"
     }
 
     fn fit(&self, root: &Utf8Path, selection: &Selection) -> Fit {

@@ -1,11 +1,10 @@
 //! What `doctor` and `validate` find in a board, and the trial of BMAD's skills.
 
-use std::collections::BTreeSet;
-
 use automator_state::{Column, Mark, StateDocument};
 use automator_truth::bmad::{self, Status, Story};
 use camino::Utf8Path;
 
+use super::list::unlisted_stories;
 use super::stories::SPEC_FOLDER;
 use crate::kind::{Diagnosis, Finding, Grade, RunView, Selection, Severity, Trial, listed};
 
@@ -40,14 +39,7 @@ fn diagnose_board(project: &bmad::Project) -> Vec<Diagnosis> {
     let unknown = stories.iter().filter(|story| story.status == Status::Other);
     let undescribed =
         unfinished().filter(|story| story.files.is_empty() && project.described(story).is_none());
-    // A story that was split is on the board by its parts.
-    let on_board: BTreeSet<&str> = stories
-        .iter()
-        .filter_map(|story| Some(story.id.as_ref()?.as_str()))
-        .flat_map(|id| [id, id.trim_end_matches(char::is_alphabetic)])
-        .collect();
-    let unlisted = project.epics.story_ids().filter(|id| !on_board.contains(id.as_str()));
-    let mismatches: [(Vec<String>, &str, &str); 3] = [
+    let mismatches: [(Vec<String>, &str, &str); 2] = [
         (
             unknown.map(|story| format!("{} (`{}`)", story.item, story.written)).collect(),
             "with an unknown status, so not run",
@@ -58,15 +50,11 @@ fn diagnose_board(project: &bmad::Project) -> Vec<Diagnosis> {
             "on the board and not in the epics, so an agent has only the key to go by",
             "describe each in the epics",
         ),
-        (
-            unlisted.map(ToString::to_string).collect(),
-            "in the epics and not on the board, so not run",
-            "run BMAD's sprint planning again",
-        ),
     ];
     for (names, what, fix) in mismatches.iter().filter(|(names, ..)| !names.is_empty()) {
         checks.push(Diagnosis::warn("board", format!("{what}: {}", listed(names)), fix));
     }
+    checks.extend(unlisted_stories(project).map(|it| Diagnosis::of("board", Grade::Warn, &it)));
     checks
 }
 

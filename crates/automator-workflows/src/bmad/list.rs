@@ -1,12 +1,15 @@
 //! The board, joined with the epics and the story files.
 
+use std::collections::BTreeSet;
+
+use automator_text::Diagnostic;
 use automator_truth::bmad;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use super::spec_stories::spec_and_results;
 use crate::Result;
-use crate::kind::told;
+use crate::kind::{listed, told};
 
 /// As JSON, it is what `stories --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -91,9 +94,25 @@ impl StoryList {
         Ok(Self {
             stories: project.stories().iter().map(story).collect(),
             epic_story_ids: project.epics.story_ids().map(ToString::to_string).collect(),
-            warnings: told(&project.warnings),
+            warnings: told(
+                &[project.warnings.clone(), Vec::from_iter(unlisted_stories(&project))].concat(),
+            ),
             epics_files: project.epics.files,
             sprint_status_file: project.board_file,
         })
     }
+}
+
+/// A warning of the stories that only the epics have, if there are any.
+pub(super) fn unlisted_stories(project: &bmad::Project) -> Option<Diagnostic> {
+    // A story that was split is on the board by its parts.
+    let on_board: BTreeSet<&str> = (project.stories().iter())
+        .filter_map(|story| Some(story.id.as_ref()?.as_str()))
+        .flat_map(|id| [id, id.trim_end_matches(char::is_alphabetic)])
+        .collect();
+    let unlisted = project.epics.story_ids().filter(|id| !on_board.contains(id.as_str()));
+    let unlisted: Vec<String> = unlisted.map(ToString::to_string).collect();
+    let cause = format!("in the epics and not on the board, so not run: {}", listed(&unlisted));
+    (!unlisted.is_empty())
+        .then(|| Diagnostic::new(cause).with_hint("run BMAD's sprint planning again"))
 }

@@ -9,6 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
 use super::SpecStories;
+use super::list::unlisted_stories;
 use super::load::patiently;
 use super::stories::{SPEC_FOLDER, Stories};
 use crate::Result;
@@ -48,7 +49,11 @@ impl Selection {
             self.stories.iter().filter(|term| !term.eq_ignore_ascii_case("all")).cloned().collect();
         selection.epics.clone_from(&self.epics);
         selection.positions.clone_from(&self.positions);
-        let selected = project.select(&selection)?;
+        let mut selected = project.select(&selection)?;
+        // "Nothing to do" would otherwise hide them.
+        if selected.stories.is_empty() {
+            selected.warnings.extend(unlisted_stories(project));
+        }
         let done = selected.left_out.iter().filter(|story| story.status == Status::Done);
         let named: BTreeSet<&str> =
             selected.stories.iter().chain(done.clone()).map(|story| story.key.as_str()).collect();

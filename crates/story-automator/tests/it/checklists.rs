@@ -178,6 +178,13 @@ fn an_earlier_run_cannot_undo_what_a_later_one_has_changed() {
 }
 
 #[test]
+fn a_phase_is_known_by_its_number_in_any_list() {
+    let project =
+        with_list(CHANGE, "## Phase 1: Cart\n- [ ] Add it\n## Phase 2: Pay\n- [ ] Add it\n");
+    project.run(["plan", "2"]).success().says("Pay");
+}
+
+#[test]
 fn a_retry_asks_only_for_the_box_that_was_reopened() {
     let list = "## 1. Cart\n- [ ] 1.1 Add it\n- [ ] 1.2 Wire it\n";
     let project = with_list(CHANGE, list);
