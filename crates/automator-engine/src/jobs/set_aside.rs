@@ -108,11 +108,12 @@ fn leave_checkout(
     reason: &str,
 ) -> Result<()> {
     let (context, repo) = (workspace.context, workspace.repo()?.clone());
+    let last = context.turn.borrow().checkpoint.clone();
+    let name = last.map_or_else(|| aside.saved_ref.clone(), |last| last.reference);
+    let saved = repo.saved(&name)?;
     if !aside.is_out {
-        let last = context.turn.borrow().checkpoint.clone();
-        let name = last.map_or_else(|| aside.saved_ref.clone(), |last| last.reference);
-        let saved = repo.saved(&name)?.ok_or(Error::Bug("a checkpoint's ref is gone"))?;
-        let stayed = repo.roll_back(&workspace.base.git, &saved)?;
+        let saved = saved.as_ref().ok_or(Error::Bug("a checkpoint's ref is gone"))?;
+        let stayed = repo.roll_back(&workspace.base.git, saved)?;
         if !stayed.is_empty() {
             context.remark(format!(
                 "these changed while the work was saved, and stay: {}",
@@ -124,8 +125,14 @@ fn leave_checkout(
         workspace.base.aside = Some(aside.clone());
         workspace.save_base()?;
     }
-    let Inventory { private, rebuilt, .. } = Inventory::of(workspace)?;
-    hide_for_the_run(workspace, &[private, rebuilt].concat())?;
+    let Inventory { private, rebuilt, changes, .. } = Inventory::of(workspace)?;
+    // Ignored files stay, and come to light if the rule that hid them has left with the work.
+    let baseline = &workspace.base.git;
+    let mut were_ignored = saved.map(|saved| saved.ignored(&repo)).unwrap_or_default();
+    were_ignored.extend(baseline.hand_written.union(&baseline.maybe_hand_written).cloned());
+    let mut uncovered = changes.work;
+    uncovered.retain(|path| is_under(path, &were_ignored) && !is_under(path, &footprint.history));
+    hide_for_the_run(workspace, &[private, rebuilt, uncovered].concat())?;
     aside.history.write(workspace.root())?;
     workspace.mark(Mark::SetAside(reason))?;
     if let Err(refusal) = judge_history(workspace, footprint)? {
