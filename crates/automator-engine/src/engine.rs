@@ -65,8 +65,10 @@ pub struct Checks {
     pub in_process: Vec<(String, Arc<InProcessCheck>)>,
     /// For one command, and for an install.
     pub timeout: Duration,
-    /// Without commands, each item's tree is searched for the project's own.
+    /// Whether each item's tree is searched for further commands.
     pub find: bool,
+    /// The files that `commands` were found in. They give no further ones.
+    pub found_in: Vec<Utf8PathBuf>,
     /// Whether an item's tests are also run on the code as it was before.
     pub try_new_tests: bool,
     /// Whether several lanes may run their checks at the same time.

@@ -28,7 +28,8 @@ pub(crate) fn with_closing(
     commit.checkpoint = pause;
     // An extra buys no fix. If it changed code, the gate itself runs the checks.
     if !item.extra {
-        if let Some(review) = steps.iter().position(|step| step.name == REVIEW)
+        if let Some(review) =
+            steps.iter().position(|step| step.name == REVIEW || step.name == AUDIT)
             && !engine.checks.are_off()
         {
             steps.insert(review, verify(engine));

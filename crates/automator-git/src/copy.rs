@@ -26,6 +26,28 @@ impl Repo {
         self.paths_of(self.name_of(path).iter().flat_map(|name| self.files_under(name)))
     }
 
+    /// The folders that hold nothing, and so are in no commit. The folders in `skipped` and nested
+    /// repositories are not searched.
+    pub fn empty_folders(&self, skipped: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>> {
+        let listing =
+            self.git(&["ls-files", "-z", "--others", "--directory", "--exclude-standard"]).run()?;
+        let untracked = records(&listing).filter_map(|name| name.strip_suffix('/'));
+        let (mut pending, mut empty) = (self.paths_of(untracked.map(str::to_owned)), Vec::new());
+        while let Some(path) = pending.pop() {
+            let folder = self.root().join(&path);
+            if skipped.iter().any(|it| path.starts_with(it)) || folder.join(".git").exists() {
+                continue;
+            }
+            let entries = automator_fs::list(&folder).unwrap_or_default();
+            let inner = entries.iter().filter(|it| it.is_dir() && !it.is_symlink());
+            pending.extend(inner.filter_map(|it| it.file_name()).map(|name| path.join(name)));
+            if folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+                empty.push(path);
+            }
+        }
+        Ok(empty)
+    }
+
     /// A path as it is called from the top of the checkout; `None` outside it.
     pub fn from_top(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         self.name_of(path).map(Into::into)

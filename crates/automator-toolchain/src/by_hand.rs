@@ -9,6 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
 
 use crate::look::{self, entries, has_any, pattern};
+use crate::python::site_folders;
 use crate::role::{OUTPUT_EXTENSIONS, PLAIN_OUTPUT};
 use crate::test_code::is_code;
 use crate::{Role, role_of};
@@ -21,6 +22,9 @@ const LONGEST_LINE: usize = 1000;
 
 const NODE_MANIFESTS: &[&str] =
     &["package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
+static PYTHON_MANIFEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(pyproject\.toml|setup\.(py|cfg)|Pipfile.*|tox\.ini|.*\.lock|.*requirements.*)$")
+});
 /// Where the tools that fill a `vendor` folder record that.
 const VENDOR_RECORDS: &[&str] = &["modules.txt", "autoload.php", "bundle", "composer"];
 /// The tools of these files write to the usual folders without being told.
@@ -62,6 +66,7 @@ pub fn written_by_hand(
     let Some(top) = outermost_first.into_iter().find(is_tools) else { return Vec::new() };
     let (folder, place) = (root.join(top), root.join(place));
     let found = match top.file_name().unwrap_or_default() {
+        _ if !folder.is_symlink() && has_any(&folder, &["pyvenv.cfg"]) => in_venv(&folder, since),
         _ if folder.is_symlink() || has_any(&folder, &["CACHEDIR.TAG", "CMakeCache.txt"]) => {
             Vec::new()
         }
@@ -149,6 +154,34 @@ fn in_packages(
         }
     }
     found
+}
+
+/// An installer leaves a `.dist-info` folder for each package, which says what that one needs.
+fn in_venv(folder: &Utf8Path, since: SystemTime) -> Vec<(Utf8PathBuf, ByHand)> {
+    let mut new: Vec<_> = site_folders(folder).iter().flat_map(|site| entries(site)).collect();
+    new.retain(|it| it.extension() == Some("dist-info") && was_written_since(it, since));
+    if new.is_empty() {
+        return Vec::new();
+    }
+    let mut declared = String::from("pip setuptools wheel\n");
+    let project = folder.parent().map(entries).unwrap_or_default();
+    for place in project.iter().filter(|it| PYTHON_MANIFEST.is_match(it.file_name().unwrap_or("")))
+    {
+        let files = if place.is_dir() { entries(place) } else { vec![place.clone()] };
+        declared.extend(files.iter().map(|file| look::text(file) + "\n"));
+    }
+    for metadata in new.iter().map(|package| look::text(&package.join("METADATA"))) {
+        let needs = metadata.lines().filter(|line| line.starts_with("Requires-Dist:"));
+        declared.extend(needs.filter(|it| !it.contains("extra ==")).map(|it| format!("{it}\n")));
+    }
+    let plain = |text: &str| text.to_lowercase().replace(['-', '.'], "_");
+    let declared = plain(&declared);
+    let words: Vec<_> = declared.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    new.retain(|package| {
+        let name = package.file_name().and_then(|it| it.split('-').next()).unwrap_or_default();
+        has_any(package, &["REQUESTED"]) && !words.contains(&plain(name).as_str())
+    });
+    new.into_iter().map(|package| (package, ByHand::Added)).collect()
 }
 
 fn in_vendor(

@@ -30,7 +30,7 @@ pub use environment::point_into_lane;
 pub use install::{Install, installs_for, installs_in};
 pub use lock_file::{Relock, pinned_versions, relock_for};
 pub use reach::reaches_checkout;
-pub use role::{AGENT_SETTINGS, Role, is_env_file, role_of};
+pub use role::{AGENT_SETTINGS, Role, is_built_from, is_env_file, role_of};
 pub use test_code::{
     TestChange, adds_tests, is_code, is_test_file, leaves_discovery, narrows_discovery, test_change,
 };

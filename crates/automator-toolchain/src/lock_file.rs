@@ -12,6 +12,8 @@ use crate::look::{self, has_any};
 pub struct Relock {
     /// Where the command runs, from the root.
     pub folder: Utf8PathBuf,
+    /// What its manifests are called.
+    pub manifest: &'static str,
     /// A line for `/bin/sh`. It adds what the manifests ask for, and upgrades nothing else.
     pub command: &'static str,
 }
@@ -46,7 +48,7 @@ pub fn relock_for(root: &Utf8Path, path: &Utf8Path) -> Option<Relock> {
         "mix.lock" => ("mix.exs", "mix deps.get"),
         _ => return None,
     };
-    has_any(&here, &[manifest]).then(|| Relock { folder: folder.to_owned(), command })
+    has_any(&here, &[manifest]).then(|| Relock { folder: folder.to_owned(), manifest, command })
 }
 
 /// Each line of a lock file that pins a version, whatever the file's format. Where the line does not

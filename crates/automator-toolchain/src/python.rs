@@ -41,7 +41,7 @@ pub(crate) fn editable_roots(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
     roots
 }
 
-fn site_folders(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
+pub(crate) fn site_folders(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut versions = look::entries(&prefix.join("lib"));
     versions.retain(|folder| {
         folder

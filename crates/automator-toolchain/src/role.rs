@@ -129,6 +129,9 @@ pub(crate) const PLAIN_OUTPUT: &[&str] =
 pub(crate) const OUTPUT_EXTENSIONS: &[&str] =
     &["class", "gcda", "gcno", "log", "o", "profraw", "pyc", "pyo", "swp", "tsbuildinfo"];
 
+const BUILT_ENDINGS: &[&str] =
+    &["cjs", "class", "cts", "d", "js", "jsx", "map", "mjs", "mts", "o", "py", "ts"];
+
 const SECRETS: &[&str] = &[
     ".aws",
     ".credentials.json",
@@ -180,6 +183,25 @@ pub fn role_of(root: &Utf8Path, path: &Utf8Path) -> Role {
         }
     }
     role
+}
+
+/// Whether `file`, in the output `folder`, lies where builds put what they make of `source`: as
+/// `dist/esm/cart/total.d.ts` does for `src/cart/total.ts`, and `dist/tax.js` for `src/tax.ts`.
+pub fn is_built_from(folder: &Utf8Path, file: &Utf8Path, source: &Utf8Path) -> bool {
+    let project = folder.parent().unwrap_or(folder);
+    let (Ok(source), Ok(file)) = (source.strip_prefix(project), file.strip_prefix(folder)) else {
+        return false;
+    };
+    let (Some(stem), Some(name)) = (source.file_stem(), file.file_name()) else { return false };
+    let endings = name.strip_prefix(stem).and_then(|rest| rest.strip_prefix('.'));
+    let is_of_it =
+        endings.is_some_and(|it| it.split('.').all(|part| BUILT_ENDINGS.contains(&part)));
+    // A build drops the first folder of its sources, and may add one for the format.
+    let from: Vec<_> = source.parent().into_iter().flatten().collect();
+    let to: Vec<_> = file.parent().into_iter().flatten().collect();
+    let has_format = to.first().is_some_and(|it| matches!(*it, "cjs" | "es" | "esm" | "lib"));
+    let places = [&to[..], &to[usize::from(has_format)..]];
+    is_of_it && places.iter().any(|to| *to == from || Some(*to) == from.get(1..))
 }
 
 /// Whether this file sets variables for one machine, as `.env` does and `.env.example` does not.

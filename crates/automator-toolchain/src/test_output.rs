@@ -1,4 +1,4 @@
-//! Knows what test runners and their like leave behind, where no rule of git's says so.
+//! Knows what test runners, editors and their like leave behind, where no rule of git's says so.
 
 use std::io::Read;
 
@@ -26,6 +26,7 @@ const NAMES: &[&str] = &[
     ".tox",
     ".turbo",
     "__pycache__",
+    "debug.log",
     "htmlcov",
     "nohup.out",
     "npm-debug.log",
@@ -49,8 +50,8 @@ const FOLDERS: &[(&str, &[&str])] = &[
 /// The first elements of JUnit's, Cobertura's, Clover's, NUnit's and JaCoCo's reports.
 const REPORTS: &[&str] = &["<testsuite", "<coverage", "<test-run", "<!DOCTYPE report"];
 
-/// Whether the file or folder `path` under `root` is a tool's cache, or a report of tests or of their
-/// coverage. A report among a test's data is that test's own.
+/// Whether the file or folder `path` under `root` is a tool's cache or backup, or a report of tests
+/// or of their coverage. A report among a test's data is that test's own.
 pub fn is_test_output(root: &Utf8Path, path: &Utf8Path) -> bool {
     let (name, place) = (path.file_name().unwrap_or_default(), root.join(path));
     if NAMES.contains(&name) || place.join("CACHEDIR.TAG").exists() {
@@ -62,8 +63,11 @@ pub fn is_test_output(root: &Utf8Path, path: &Utf8Path) -> bool {
     match path.extension().unwrap_or_default() {
         "xml" => REPORTS.iter().any(|mark| first_element(&start_of(&place)).starts_with(mark)),
         "out" | "cov" | "txt" if name.starts_with('c') => start_of(&place).starts_with("mode: "),
+        // Cargo checks a vendored crate's `Cargo.toml.orig` against its sums.
+        "orig" | "rej" | "swo" | "swp" => name != "Cargo.toml.orig",
         extension => {
             EXTENSIONS.contains(&extension)
+                || name.ends_with('~')
                 || name == "lcov.info"
                 || name.starts_with(".coverage.")
                 || FOLDERS.iter().any(|(folder, marks)| name == *folder && has_any(&place, marks))

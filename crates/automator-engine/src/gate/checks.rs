@@ -1,18 +1,20 @@
 //! Runs the project's checks. A result belongs to the code that it was got on, and to no other.
 
 use automator_git::Changes;
+use automator_toolchain::relock_for;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
 use super::Refusal;
 use super::ahead::has_passed_ahead;
 use super::commands::{commands, names, remember_found_checks};
-use super::hidden::{hide, only_here, reveal};
+use super::hidden::{hide, reveal, to_hide};
 use super::on_base::RedCheck;
 use crate::Result;
 use crate::company::Company;
 use crate::item_context::Ran;
 use crate::progress::Entry;
-use crate::tree::{Inventory, Workspace, install};
+use crate::tree::{Inventory, Workspace, install, outdate_output};
 use crate::words::digest;
 use crate::workflow::{Footprint, Tree};
 
@@ -43,7 +45,8 @@ pub(crate) fn run_checks(
         note_passed(workspace, code_digest(workspace, footprint, changes));
         return Ok(None);
     }
-    let hidden = only_here(workspace, footprint, inventory);
+    outdate_output(workspace, changes)?;
+    let hidden = to_hide(workspace, footprint, inventory)?;
     let refusal =
         hide(workspace, &hidden).and_then(|()| run_until_settled(workspace, footprint, changes));
     reveal(workspace)?;
@@ -153,9 +156,16 @@ fn note_flaky(workspace: &Workspace<'_>, check: &str) {
 /// is no work. In the user's checkout it may be anyone's. Gives the changes as they then are.
 fn leave_out_output(workspace: &mut Workspace<'_>, before: &Changes) -> Result<Changes> {
     let mut after = Inventory::of(workspace)?.changes;
-    let output: Vec<_> =
-        after.work.iter().filter(|path| !before.work.contains(path)).cloned().collect();
-    if workspace.base.lane.is_none() || output.is_empty() {
+    if workspace.base.lane.is_none() {
+        return Ok(after);
+    }
+    let mut output = Vec::new();
+    for path in after.work.iter().filter(|path| !before.work.contains(path)) {
+        if !is_lock_of(workspace, path, &before.work)? {
+            output.push(path.clone());
+        }
+    }
+    if output.is_empty() {
         return Ok(after);
     }
     after.work.retain(|path| !output.contains(path));
@@ -165,4 +175,15 @@ fn leave_out_output(workspace: &mut Workspace<'_>, before: &Changes) -> Result<C
     }
     workspace.tell_base()?;
     Ok(after)
+}
+
+/// Whether this is a lock file that git tracks, and `work` has a manifest of its kind. Cargo and uv
+/// bring one up to date when they test, and a commit without that would not build with `--locked`.
+fn is_lock_of(workspace: &Workspace<'_>, path: &Utf8Path, work: &[Utf8PathBuf]) -> Result<bool> {
+    let (Some(relock), Some(head)) = (relock_for(workspace.root(), path), &workspace.base.git.head)
+    else {
+        return Ok(false);
+    };
+    Ok(work.iter().any(|file| file.ends_with(relock.manifest))
+        && workspace.repo()?.has_path(head, path)?)
 }

@@ -5,17 +5,21 @@ use automator_toolchain::find_checks;
 use crate::tree::Workspace;
 use crate::workflow::Tree;
 
-/// The shell commands that judge this item. In a run without any, they are those that its tree has
-/// now, or else had earlier in the turn.
+/// The shell commands that judge this item: the run's, and unless someone named those, any that its
+/// tree has gained. If that leaves none, they are those that it had earlier in the turn.
 pub(super) fn commands(workspace: &Workspace<'_>) -> Vec<String> {
     let checks = &workspace.engine().checks;
-    if !checks.commands.is_empty() || !checks.find {
-        return checks.commands.clone();
+    let mut all = checks.commands.clone();
+    if !checks.find {
+        return all;
     }
-    let mut found = find_checks(workspace.root());
-    found.retain(|check| !workspace.is_ignored(&check.source).unwrap_or(false));
-    let found: Vec<_> = found.into_iter().map(|check| check.command).collect();
-    if found.is_empty() { workspace.context.turn.borrow().seen.found_checks.clone() } else { found }
+    for check in find_checks(workspace.root()) {
+        let is_known = all.contains(&check.command) || checks.found_in.contains(&check.source);
+        if !is_known && !workspace.is_ignored(&check.source).unwrap_or(false) {
+            all.push(check.command);
+        }
+    }
+    if all.is_empty() { workspace.context.turn.borrow().seen.found_checks.clone() } else { all }
 }
 
 /// Keeps an item from getting rid of its checks by deleting what they were found in.

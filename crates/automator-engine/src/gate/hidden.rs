@@ -10,40 +10,69 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Result;
 use crate::file_set::is_under;
-use crate::tree::{Inventory, Workspace};
+use crate::tree::{Inventory, Workspace, was_written_after};
 use crate::workflow::{Footprint, Tree};
 
-/// The files that the item made and that will be in no clone. An ignored env file is not among them, since
-/// each clone makes its own. In the user's checkout, only source code that is still as an agent made
-/// it counts: any other file may be theirs, or in use by a program of theirs.
+/// What the checks run without. An empty folder that a lane's set-up made is older than the item.
+pub(super) fn to_hide(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    inventory: &Inventory,
+) -> Result<Vec<Utf8PathBuf>> {
+    let mut found = only_here(workspace, footprint, inventory);
+    if let Some(root) = &workspace.base.lane {
+        let skipped = [&inventory.changes.ignored[..], &inventory.rebuilt].concat();
+        let mut empty = workspace.repo()?.empty_folders(&skipped)?;
+        empty.retain(|path| {
+            was_written_after(&root.join(path), workspace.base.since)
+                && is_only_here(workspace, footprint, inventory, path)
+        });
+        found.extend(empty);
+    }
+    Ok(found)
+}
+
+/// The files that the item made and that will be in no clone.
 pub(crate) fn only_here(
     workspace: &Workspace<'_>,
     footprint: &Footprint,
     inventory: &Inventory,
 ) -> Vec<Utf8PathBuf> {
-    let (engine, base) = (workspace.engine(), &workspace.base);
-    let may_be_users = |path: &Utf8PathBuf| match base.lane {
+    let noted = &workspace.base.git;
+    // It is work like any other once git has been made to take it.
+    let by_hand = noted.hand_written.iter().chain(noted.agents_ignored.keys()).filter(|path| {
+        is_under(path, &inventory.changes.ignored) && workspace.root().join(path).exists()
+    });
+    let files = inventory.ignored.iter().chain(&inventory.private).chain(by_hand);
+    let mut found: Vec<_> =
+        files.filter(|path| is_only_here(workspace, footprint, inventory, path)).cloned().collect();
+    found.sort();
+    found.dedup();
+    found
+}
+
+/// An ignored env file stays, since each clone makes its own. In the user's checkout, only source
+/// code that is still as an agent made it counts: any other file may be theirs, or in use by a
+/// program of theirs.
+fn is_only_here(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    inventory: &Inventory,
+    path: &Utf8PathBuf,
+) -> bool {
+    let engine = workspace.engine();
+    let may_be_users = || match workspace.base.lane {
         Some(_) => engine.root.join(path).symlink_metadata().is_ok(),
         None => !is_agents(workspace, path) || inventory.private.contains(path),
     };
-    let stays = |path: &Utf8PathBuf| {
+    let stays = || {
         is_under(path, &footprint.own)
             || is_under(path, &engine.files.planning)
             || (is_env_file(path) && is_under(path, &inventory.changes.ignored))
             || (engine.gate.is_allowed)(path)
-            || may_be_users(path)
+            || may_be_users()
     };
-    let is_only_here = |path: &&Utf8PathBuf| workspace.is_work(path, footprint) && !stays(path);
-    let files = inventory.ignored.iter().chain(&inventory.private);
-    // It is work like any other once git has been made to take it.
-    let by_hand =
-        base.git.hand_written.iter().chain(base.git.agents_ignored.keys()).filter(|path| {
-            is_under(path, &inventory.changes.ignored) && workspace.root().join(path).exists()
-        });
-    let mut found: Vec<_> = files.chain(by_hand).filter(is_only_here).cloned().collect();
-    found.sort();
-    found.dedup();
-    found
+    workspace.is_work(path, footprint) && !stays()
 }
 
 /// Whether a file of the checkout is as an agent made it, and can be moved away in one step.
@@ -84,6 +113,7 @@ fn reveal_folder(workspace: &Workspace<'_>, folder: &Utf8Path, place: &Utf8Path)
         if is_taken && workspace.base.lane.is_none() {
             keep_beside(workspace, &from, &to)?;
         } else if is_folder {
+            std::fs::create_dir_all(&to).map_err(FsError::on("create", &to))?;
             reveal_folder(workspace, &from, &to)?;
         } else {
             put_in_place(&from, &to)?;

@@ -71,9 +71,9 @@ impl RedCheck<'_> {
             && plain_lines(evidence).is_empty()
     }
 
-    /// The run has no checks of its own, so the item may have brought this one.
+    /// The run did not begin with this check, so the item may have brought it.
     fn is_only_found(&self) -> bool {
-        self.workspace.engine().checks.commands.is_empty()
+        !self.workspace.engine().checks.commands.iter().any(|it| it == self.command)
     }
 
     /// `None` where the base cannot be asked. A failure reads as if it had been in the item's tree.

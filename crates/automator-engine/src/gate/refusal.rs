@@ -157,7 +157,7 @@ impl fmt::Display for Refusal {
             ),
             Self::CheckFailedWithout(paths, evidence) => write!(
                 f,
-                "The checks ran without these files, since git ignores them or they are secret or too large to commit: {}. If the code needs one, make git take it, or have the checks generate it.\n{evidence}",
+                "The checks ran without these files, since no commit takes what is ignored, secret, too large or an empty folder: {}. If the code needs one, make git take it, or have the checks generate it.\n{evidence}",
                 listed(paths)
             ),
             Self::UnmarkedConflict(paths) => write!(

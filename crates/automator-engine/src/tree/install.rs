@@ -4,6 +4,7 @@ use automator_git::CommitId;
 use automator_toolchain::installs_for;
 use camino::Utf8PathBuf;
 
+use super::stale_output::remove_orphans;
 use super::workspace::Workspace;
 use crate::item_context::Ran;
 use crate::progress::Entry;
@@ -23,15 +24,16 @@ pub(crate) fn install(
     let Some(lane) = workspace.lane() else { return Ok(false) };
     let last = context.installed.borrow().get(lane.name()).cloned();
     let is_current = last.as_ref() == Some(commit);
+    let (repo, mut changed) = (workspace.repo()?, also.to_vec());
+    if let Some(last) = last.filter(|_| !is_current) {
+        // The user may have rewritten that commit away, and git may have dropped it.
+        changed.extend(repo.changed_between(&last, commit).unwrap_or_default());
+    }
+    remove_orphans(repo, &changed)?;
     let mut commands = Vec::new();
     if let Some(setup) = &settings.setup {
         commands.extend((is_opening || !is_current).then(|| (Utf8PathBuf::new(), setup.clone())));
     } else if settings.install {
-        let (repo, mut changed) = (workspace.repo()?, also.to_vec());
-        if let Some(last) = &last {
-            // The user may have rewritten that commit away, and git may have dropped it.
-            changed.extend(repo.changed_between(last, commit).unwrap_or_default());
-        }
         let changed: Vec<_> = changed.iter().filter_map(|path| repo.from_top(path)).collect();
         let installs = installs_for(repo.top(), &changed).into_iter();
         commands.extend(installs.map(|it| (repo.top().join(it.folder), it.command)));

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use jiff::Timestamp;
 
 /// By the inode's time, which unlike the file's own no copy or unpacking can set back.
-pub(super) fn was_written_after(path: &Utf8Path, since: Option<Timestamp>) -> bool {
+pub(crate) fn was_written_after(path: &Utf8Path, since: Option<Timestamp>) -> bool {
     let written = path
         .symlink_metadata()
         .ok()

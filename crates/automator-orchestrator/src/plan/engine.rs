@@ -25,6 +25,7 @@ pub(crate) fn engine_for(context: &Context, until: Option<Timestamp>) -> Engine 
     let mut copy = copied_into_lanes(policy);
     copy.extend(context.controls.documents.values().map(Utf8PathBuf::from));
     copy.retain(|path| path.is_relative());
+    let found_in: Vec<_> = context.planned_checks().into_iter().filter_map(|it| it.file).collect();
     Engine {
         root: context.project.root().to_owned(),
         repo: context.repo.clone(),
@@ -37,7 +38,8 @@ pub(crate) fn engine_for(context: &Context, until: Option<Timestamp>) -> Engine 
             commands: context.checks(),
             in_process: context.project.host().checks.clone(),
             timeout: policy.timeouts.verify.duration(),
-            find: context.finds_checks(),
+            find: context.finds_checks() || !found_in.is_empty(),
+            found_in,
             try_new_tests: policy.verify.try_new_tests,
             at_once: policy.verify.at_once,
         },

@@ -53,6 +53,46 @@ fn what_a_tool_put_in_its_folder_is_not_by_hand() {
 }
 
 #[test]
+fn a_python_package_that_nothing_declares_was_added_by_hand() {
+    let site = |path| format!(".venv/lib/python3.12/site-packages/{path}");
+    let folder = tree(&[
+        (".venv/pyvenv.cfg", ""),
+        (".venv/CACHEDIR.TAG", ""),
+        ("requirements/dev.txt", "Py-Money>=1"),
+        (&site("py_money-1.2.dist-info/REQUESTED"), ""),
+        (&site("py_money-1.2.dist-info/METADATA"), "Requires-Dist: rates (>=2)"),
+        (&site("rates-2.0.dist-info/REQUESTED"), ""),
+        (&site("pip-25.0.dist-info/REQUESTED"), ""),
+        (&site("tax-1.0.dist-info/REQUESTED"), ""),
+    ]);
+    let found = |since| written_by_hand(root(&folder), ".venv".into(), since);
+    assert_eq!(found(SystemTime::UNIX_EPOCH), [(site("tax-1.0.dist-info").into(), ByHand::Added)]);
+    assert_eq!(found(SystemTime::now()), []);
+}
+
+#[test]
+fn output_is_traced_to_its_source_by_its_place() {
+    let is_built = |file: &str, source: &str| {
+        automator_toolchain::is_built_from("web/dist".into(), file.into(), source.into())
+    };
+    assert!(is_built("web/dist/tax.js.map", "web/src/tax.ts"));
+    assert!(is_built("web/dist/src/tax.test.js", "web/src/tax.test.ts"));
+    assert!(is_built("web/dist/esm/cart/index.d.ts", "web/src/cart/index.ts"));
+    assert!(!is_built("web/dist/tax.test.js", "web/src/tax.ts"));
+    assert!(!is_built("web/dist/index.js", "web/src/cart/index.ts"));
+    assert!(!is_built("web/dist/cart/index.js", "web/src/index.ts"));
+    assert!(!is_built("web/dist/tax.js", "api/src/tax.ts"));
+}
+
+#[test]
+fn backups_of_patches_and_editors_are_no_work() {
+    let folder = tree(&[]);
+    let is_output = |path: &str| is_test_output(root(&folder), path.into());
+    assert!(["src/a.py.orig", "src/a.py.rej", "src/.a.py.swp", "a.py~"].into_iter().all(is_output));
+    assert!(!["tests/fixtures/a.orig", "vendor/a/Cargo.toml.orig"].into_iter().any(is_output));
+}
+
+#[test]
 fn reports_are_known_by_their_content_where_people_use_the_name_too() {
     let junit = "<?xml version=\"1.0\"?>\n<testsuites><testsuite tests=\"2\"/></testsuites>";
     let folder = tree(&[

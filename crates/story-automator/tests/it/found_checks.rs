@@ -82,6 +82,21 @@ fn found_checks_outlast_their_file_and_only_a_flag_ends_them() {
 }
 
 #[test]
+fn the_tests_of_a_part_that_an_item_adds_judge_it_too() {
+    let project = sprint(&["1-1-cart: ready-for-dev"]);
+    project.program("cargo", "true");
+    project.program("make", "! grep -rqs BUG .");
+    project.write("Cargo.toml", "[package]\n");
+    project.commit_all();
+    project.script([
+        Rule::on("dev", "work; put api/total.txt BUG; printf 'test:\\n\\t./run\\n' > api/Makefile"),
+        Rule::on("fix", "put api/total.txt mended"),
+    ]);
+    project.run(RUN).success();
+    assert_eq!(project.steps()[..3], ["dev 1-1-cart", "fix 1-1-cart", "review 1-1-cart"]);
+}
+
+#[test]
 fn taskplanes_commands_count_as_found() {
     let project = project();
     project.add_task(Task::new("AB-1"));

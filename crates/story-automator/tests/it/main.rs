@@ -14,6 +14,7 @@ mod fixture_runs;
 mod flow_files;
 mod flows;
 mod found_checks;
+mod fresh_clone;
 mod gate;
 mod lane_crashes;
 mod lanes;

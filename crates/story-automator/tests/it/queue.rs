@@ -53,17 +53,25 @@ fn a_check_on_top_of_a_story_that_is_refused_is_ended_and_its_output_goes() {
     let lab = project.dir();
     let check = format!(
         "mkdir -p dist; cp src/* dist; echo $(git status --short src) >>{lab}/uncommitted
-        echo $(ls dist) >>{lab}/checked; [ \"$(echo $(ls src))\" != '{BOTH}' ] || sleep 600"
+        [ \"$(ls dist)\" = \"$(ls src)\" ] || touch {lab}/stale
+        echo $(ls dist) >>{lab}/checked; [ \"$(echo $(ls src))\" != '{BOTH}' ] || sleep 600
+        ! grep -rqs BUG src || exit 127"
     );
     project.program("check", &check);
     project.sh("echo dist >>.git/info/exclude");
+    let break_then_mend =
+        "f=src/2-1-pay.txt; if grep -q BUG $f; then put $f mended; else put $f BUG; fi";
+    project.hook("commit-msg", "[ ! -e src/2-1-pay.txt ] || grep -q mended src/2-1-pay.txt");
     project.script([
+        // A check that cannot start is tried on the base, which is where the check on top has run.
+        Rule::on("fix", break_then_mend).item(SECOND),
         Rule::on("review", "gate hooked; work").item(SECOND),
         Rule::on("fix", "say 'NEEDS_INPUT: Which hook?'"),
     ]);
     project.run(in_two_lanes(&["--verify", "check"])).exits(3).says("pending on 1.1");
     assert_eq!(project.commits(), ["2.1"]);
-    assert_eq!(project.read(lab.join("checked")).matches(BOTH).count(), 1);
+    assert!(project.read(lab.join("checked")).contains("2-1-pay.txt\n\n"));
+    assert!(!lab.join("stale").exists());
     assert!(project.read(lab.join("uncommitted")).contains("?? src/2-1-pay.txt"));
 }
 
