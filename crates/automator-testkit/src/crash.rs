@@ -174,7 +174,12 @@ impl Scenario {
         let code_at = |commit: &str| project.git(["ls-tree", "-r", commit, "--", "src", "tests"]);
         let refs = |folder| project.git(["for-each-ref", "--format=%(refname)", folder]);
         // A ref's last part names the item and its turn. The part before it has the time.
-        let checkpoint = |name: &str| json!([name.rsplit('/').next(), code_at(name)]);
+        let checkpoint = |name: &str| {
+            // Where lanes race, it stands on either version of another lane's file.
+            let names =
+                || project.git(["ls-tree", "-r", "--name-only", name, "--", "src", "tests"]);
+            json!([name.rsplit('/').next(), if self.is_ordered { code_at(name) } else { names() }])
+        };
         let board = project.exists(project.board_file()).then(|| project.board());
         End::from([
             ("exit code", json!(output.code)),
