@@ -1,8 +1,6 @@
 //! Takes the files that a commit will lack out of its tree while it is checked.
 
-use std::fs::File;
 use std::os::unix::fs::MetadataExt;
-use std::time::SystemTime;
 
 use automator_fs::FsError;
 use automator_toolchain::is_env_file;
@@ -10,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Result;
 use crate::file_set::is_under;
-use crate::tree::{Inventory, Workspace, was_written_after};
+use crate::tree::{Inventory, Workspace, touch, was_written_after};
 use crate::workflow::{Footprint, Tree};
 
 /// What the checks run without. An empty folder that a lane's set-up made is older than the item.
@@ -119,7 +117,7 @@ fn reveal_folder(workspace: &Workspace<'_>, folder: &Utf8Path, place: &Utf8Path)
             put_in_place(&from, &to)?;
             if !to.is_symlink() {
                 // A build that was made without it must not look newer.
-                File::open(&to).and_then(|file| file.set_modified(SystemTime::now())).ok();
+                touch(&to);
             }
         }
     }

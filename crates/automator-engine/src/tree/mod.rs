@@ -34,4 +34,4 @@ pub(crate) use self::stale_output::{outdate_output, remove_output_since};
 pub use self::trial::TrialLane;
 pub use self::working_copy::WorkingCopy;
 pub(crate) use self::workspace::{Workspace, newest_change};
-pub(crate) use self::written::was_written_after;
+pub(crate) use self::written::{touch, was_written_after};

@@ -1,8 +1,7 @@
 //! Keeps checks from passing on old output. A worktree keeps its ignored output for speed, and few
 //! builds delete what no longer has a source.
 
-use std::fs::File;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use automator_git::{Changes, Repo};
 use automator_toolchain::{Role, is_built_from, is_code, role_of, was_written_since};
@@ -10,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 
 use super::workspace::Workspace;
-use super::written::was_written_after;
+use super::written::{touch, was_written_after};
 use crate::Result;
 
 /// A write sets both times of a file, at most this far apart.
@@ -49,7 +48,7 @@ pub(crate) fn outdate_output(workspace: &Workspace<'_>, changes: &Changes) -> Re
         if let Some(Ok(time)) = time
             && time.checked_add(CLOCK_SLACK).is_some_and(|time| was_written_since(&file, time))
         {
-            File::open(&file).and_then(|file| file.set_modified(SystemTime::now())).ok();
+            touch(&file);
         }
     }
     if workspace.base.lane.is_some() { remove_orphans(repo, &changes.work) } else { Ok(()) }

@@ -139,12 +139,17 @@ fn in_place_only_the_agents_ignored_code_is_hidden_and_nothing_is_written_over()
     assert_eq!(project.sh("cat .git/story-automator/replaced/*"), "agents\n");
 }
 
+fn with_a_submodule() -> Project {
+    let project = Project::new(&["a"]);
+    project.sh("git init -q ~/lib; echo old > ~/lib/db.sh; git -C ~/lib add -A; git -C ~/lib commit -qm One
+        git -c protocol.file.allow=always submodule add -q ~/lib lib; git commit -qm 'Add lib'");
+    project
+}
+
 #[test]
 fn a_secret_in_a_submodule_is_under_no_ref_and_comes_back_in_a_retry() {
     let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
-    let mut project = Project::new(&["a"]);
-    project.sh("git init -q ~/lib; echo old > ~/lib/db.sh; git -C ~/lib add -A; git -C ~/lib commit -qm One
-        git -c protocol.file.allow=always submodule add -q ~/lib lib; git commit -qm 'Add lib'");
+    let mut project = with_a_submodule();
     project.agent =
         format!(r#"{WORKS}; echo 'DB_PASSWORD="{secret}"' > lib/db.sh; echo plain > lib/notes"#);
     project.run_to(Ending::Paused);
@@ -161,9 +166,7 @@ fn a_secret_in_a_submodule_is_under_no_ref_and_comes_back_in_a_retry() {
 #[test]
 fn a_secret_in_a_submodules_commits_does_not_land_until_they_are_rewritten() {
     let secret = ["Xk9#mQ2v", "L7pR4z"].concat();
-    let mut project = Project::new(&["a"]);
-    project.sh("git init -q ~/lib; echo old > ~/lib/db.sh; git -C ~/lib add -A; git -C ~/lib commit -qm One
-        git -c protocol.file.allow=always submodule add -q ~/lib lib; git commit -qm 'Add lib'");
+    let mut project = with_a_submodule();
     project.agent = format!(
         r#"{WORKS}; [ $STEP = draft ] || exit 0; cd lib
         echo 'DB_PASSWORD="{secret}"' > db.sh; git commit -qam Two; echo new > db.sh; git commit -qam Three"#
