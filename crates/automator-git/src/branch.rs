@@ -6,6 +6,10 @@ use crate::{CommitId, REFLOG_ACTION, Repo, Result};
 impl Repo {
     /// Where each of these local branches stands, if it exists.
     pub fn branch_tips<const N: usize>(&self, names: [&str; N]) -> Result<[Option<CommitId>; N]> {
+        let loose = names.map(|name| self.loose_tip(name));
+        if loose.iter().all(Option::is_some) {
+            return Ok(loose);
+        }
         let references = names.map(|name| format!("refs/heads/{name}"));
         let git = self.git(&["for-each-ref", "--format=%(objectname) %(refname)"]);
         let listing = git.args(&references).run()?;
@@ -13,6 +17,13 @@ impl Repo {
             let mut lines = listing.lines().filter_map(|line| line.split_once(' '));
             lines.find(|(_, name)| *name == wanted).map(|(id, _)| CommitId(id.to_owned()))
         }))
+    }
+
+    /// A branch that has moved lately has a file of its own, which outranks a packed ref. Any other
+    /// takes a process to look up.
+    pub(crate) fn loose_tip(&self, name: &str) -> Option<CommitId> {
+        let text = std::fs::read_to_string(self.common_dir.join("refs/heads").join(name)).ok()?;
+        CommitId::try_from(text.trim_end().to_owned()).ok()
     }
 
     /// The branches whose names start with `folder` and a slash, and that `commit` does not hold.
@@ -59,7 +70,7 @@ impl Repo {
     /// Makes or moves a branch. It fails unless the branch stands at `from`, or is new without one.
     pub fn move_branch(&self, name: &str, from: Option<&CommitId>, to: &CommitId) -> Result<()> {
         let (reference, from) = (format!("refs/heads/{name}"), from.map_or("", CommitId::as_str));
-        self.shared_writer()?.git(&["update-ref", &reference, to.as_str(), from])?.run().map(drop)
+        self.shared_writer()?.update_ref(&[&reference, to.as_str(), from])
     }
 
     /// Deletes a branch, if it exists.

@@ -5,11 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::{Names, pathspec, records};
+use crate::paths::{BATCH, Names, pathspec, records};
 use crate::{CommitId, Repo, Result};
-
-/// So many paths fit any system's command line.
-const BATCH: usize = 200;
 
 /// An entry of the stash, which all worktrees share.
 #[derive(Debug, Clone)]

@@ -10,6 +10,9 @@ use crate::Repo;
 /// Git's names for some files.
 pub(crate) type Names = BTreeSet<String>;
 
+/// So many paths fit any system's command line.
+pub(crate) const BATCH: usize = 200;
+
 /// Splits the output of `-z`.
 pub(crate) fn records(output: &str) -> impl Iterator<Item = &str> {
     output.split('\0').filter(|record| !record.is_empty())

@@ -199,6 +199,12 @@ impl Repo {
 
     /// The branch that is checked out; `None` when HEAD is detached.
     pub fn branch(&self) -> Result<Option<String>> {
+        let head = std::fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
+        if let Some(name) = head.trim_end().strip_prefix("ref: refs/heads/")
+            && self.loose_tip(name).is_some()
+        {
+            return Ok(Some(name.to_owned()));
+        }
         let reference = self.git(&["symbolic-ref", "--quiet", "HEAD"]).ask()?;
         Ok(reference.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()))
     }

@@ -128,7 +128,14 @@ impl Repo {
         };
         let first = if leaks { baseline.head.as_ref() } else { changes.head.as_ref() };
         let parents: Vec<&CommitId> = first.into_iter().chain(earlier).collect();
-        self.writer()?.store(reference(name), contents, &parents, texts)
+        let writer = self.writer()?;
+        let names = &(&contents.uncommitted | &contents.ignored) - &contents.redacted;
+        let base = self.tree_ish(baseline.head.as_ref())?;
+        let mut tree = writer.snapshot_after(&changes.status, &base, &names)?;
+        if !texts.is_empty() {
+            tree = writer.with_texts(&tree, texts)?;
+        }
+        writer.store(reference(name), contents, &parents, &tree)
     }
 
     /// What any commit after `base` has changed. A file that a later one removed is still in git.
@@ -143,7 +150,7 @@ impl Repo {
     /// Gives saved work a second name.
     pub fn save_as(&self, commit: &CommitId, name: &str) -> Result<String> {
         let reference = reference(name);
-        self.writer()?.git(&["update-ref", &reference, commit.as_str()])?.run()?;
+        self.writer()?.update_ref(&[&reference, commit.as_str()])?;
         Ok(reference)
     }
 
@@ -191,17 +198,11 @@ impl Writer<'_> {
         reference: String,
         contents: Contents,
         parents: &[&CommitId],
-        redacted: &[(Utf8PathBuf, String)],
+        tree: &str,
     ) -> Result<Saved> {
-        let base = self.repo.tree_ish(contents.base.as_ref())?;
-        let names = &(&contents.uncommitted | &contents.ignored) - &contents.redacted;
-        let mut tree = self.snapshot(&base, &names)?;
-        if !redacted.is_empty() {
-            tree = self.with_texts(&tree, redacted)?;
-        }
         let message = format!("Save unfinished work\n\n{}\n", ascii_json(&contents));
-        let commit = self.commit_tree(&tree, parents, &message)?;
-        self.git(&["update-ref", &reference, commit.as_str()])?.run()?;
+        let commit = self.commit_tree(tree, parents, &message)?;
+        self.update_ref(&[&reference, commit.as_str()])?;
         Ok(Saved { reference, commit, contents })
     }
 
@@ -216,11 +217,11 @@ impl Writer<'_> {
             return Ok(());
         }
         let tree = self.snapshot(&self.repo.tree_ish(head.as_ref())?, &ignored)?;
-        let reference = format!("{}-replaced-{}", saved.reference, CommitId(tree).short());
+        let reference = format!("{}-replaced-{}", saved.reference, CommitId(tree.clone()).short());
         if self.repo.resolve(&reference)?.is_none() {
             let (base, parent) = (head.clone(), head.clone());
             let contents = Contents { version: FORMAT, base, head, ignored, ..Contents::default() };
-            self.store(reference, contents, &Vec::from_iter(&parent), &[])?;
+            self.store(reference, contents, &Vec::from_iter(&parent), &tree)?;
         }
         Ok(())
     }

@@ -3,8 +3,10 @@
 mod unwatched;
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::time::SystemTime;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::paths::{Names, covers, records};
 use crate::{CommitId, Repo, Result};
@@ -16,6 +18,16 @@ pub(crate) struct Status {
     pub(crate) dirty: BTreeMap<String, Entry>,
     /// Listed only on request. A folder that a rule names is not entered.
     pub(crate) ignored: Vec<String>,
+    /// The index file that it describes.
+    pub(crate) index: Option<FileStamp>,
+}
+
+/// A file's inode and time. Git never writes into an index, so each one has a stamp of its own.
+pub(crate) type FileStamp = (u64, SystemTime);
+
+pub(crate) fn stamp_of(file: &Utf8Path) -> Option<FileStamp> {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.ino(), metadata.modified().ok()?))
 }
 
 /// What a checkout has beyond its commit.
@@ -109,7 +121,9 @@ impl Repo {
 
     fn read_status(&self, option: &str) -> Result<Status> {
         let git = self.git(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
-        Ok(Status::parse(&git.args(["--untracked-files=all", "--no-renames", option]).run()?))
+        let index = stamp_of(&self.git_dir.join("index"));
+        let output = git.args(["--untracked-files=all", "--no-renames", option]).run()?;
+        Ok(Status { index, ..Status::parse(&output) })
     }
 
     /// Every path with uncommitted changes in the whole checkout, untracked files one by one.

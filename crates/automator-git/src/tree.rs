@@ -1,13 +1,14 @@
-//! Between files and git's trees, through a scratch index: the user's index is never involved.
+//! Between files and git's trees, through a scratch index: the user's index is never changed.
 
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use automator_fs::{FsError, remove_if_present};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::{Names, parents};
+use crate::paths::{Names, covers, parents};
+use crate::status::{Status, stamp_of};
 use crate::writer::Writer;
 use crate::{CommitId, Obstacle, Result};
 
@@ -16,11 +17,16 @@ pub(crate) const INDEX: &str = "GIT_INDEX_FILE";
 impl Writer<'_> {
     /// Fills the scratch index from a tree, and gives its path.
     pub(crate) fn load(&self, tree: &str) -> Result<String> {
-        remove_if_present(&self.scratch("index.lock"))?;
-        remove_if_present(&self.scratch("index"))?;
-        let index = self.scratch("index").into_string();
+        let index = self.no_index()?.into_string();
         self.scratch_git(&["read-tree", "--no-sparse-checkout", tree])?.env(INDEX, &index).run()?;
         Ok(index)
+    }
+
+    /// Removes the scratch index, and gives its path.
+    fn no_index(&self) -> Result<Utf8PathBuf> {
+        remove_if_present(&self.scratch("index.lock"))?;
+        remove_if_present(&self.scratch("index"))?;
+        Ok(self.scratch("index"))
     }
 
     /// Takes names out of an index, the checkout's own by default, whatever stands in their place.
@@ -38,34 +44,53 @@ impl Writer<'_> {
 
     /// The tree that is `base` with `names` as they are on disk. Submodules stay as in `base`.
     pub(crate) fn snapshot(&self, base: &str, names: &Names) -> Result<String> {
-        let index = self.load(base)?;
+        self.snapshot_from(&self.load(base)?, names)
+    }
+
+    /// Like [`Writer::snapshot`], and spares reading all of `base` where `status` shows that the
+    /// checkout's own index holds just that.
+    pub(crate) fn snapshot_after(
+        &self,
+        status: &Status,
+        base: &str,
+        names: &Names,
+    ) -> Result<String> {
+        // Git would pass over a tracked file that it was told not to look at.
+        let listed: Names = status.dirty.keys().chain(&status.ignored).cloned().collect();
+        let is_base = status.head.as_ref().is_some_and(|head| head.as_str() == base)
+            && status.dirty.values().all(|entry| !entry.staged)
+            && names.iter().all(|name| covers(&listed, name));
+        // Git replaces an index whole, so writing to a second name leaves the first as it is.
+        let index = self.no_index()?;
+        if is_base
+            && fs::hard_link(self.repo.git_dir.join("index"), &index).is_ok()
+            && stamp_of(&index) == status.index
+        {
+            return self.snapshot_from(index.as_str(), names);
+        }
+        self.snapshot(base, names)
+    }
+
+    fn snapshot_from(&self, index: &str, names: &Names) -> Result<String> {
         let files = names.iter().filter(|name| {
             !self.repo.on_disk(name).join(".git").exists() || self.repo.holds_file(name)
         });
         let (present, gone): (Names, Names) =
             files.cloned().partition(|name| self.repo.holds_file(name));
         if gone.iter().any(|name| self.repo.is_misread(name)) {
-            self.force_remove(self.exact_names(&index, &gone)?, Some(&index))?;
+            self.force_remove(self.exact_names(index, &gone)?, Some(index))?;
         } else {
-            self.force_remove(Vec::from_iter(&gone), Some(&index))?;
+            self.force_remove(Vec::from_iter(&gone), Some(index))?;
         }
         let misread = gone.iter().flat_map(|name| self.repo.misread_files(name));
         let mut present: Vec<_> = present.into_iter().map(String::into_bytes).collect();
         present.extend(misread.map(|path| path.into_os_string().into_vec()));
         if !present.is_empty() {
             // Line ends that the user's settings frown on must not keep work from being saved.
-            let update = [
-                "-c",
-                "core.safecrlf=false",
-                "update-index",
-                "--add",
-                "--replace",
-                "-z",
-                "--stdin",
-            ];
-            self.git_fed(&update, present)?.env(INDEX, &index).run()?;
+            let update = ["-c", "core.safecrlf=false", "update-index", "--add", "--replace"];
+            self.scratch_git_for(&update, present)?.env(INDEX, index).run()?;
         }
-        self.scratch_git(&["write-tree"])?.env(INDEX, &index).line()
+        self.scratch_git(&["write-tree"])?.env(INDEX, index).line()
     }
 
     /// The entries of an index that `names` stand for, with any bytes that are not UTF-8.

@@ -6,6 +6,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
@@ -15,7 +16,7 @@ use automator_fs::{FsError, Lock};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::{Git, TICK};
-use crate::paths::{nul_separated, pathspec};
+use crate::paths::{BATCH, nul_separated, pathspec};
 use crate::{GitError, Repo, Result};
 
 /// The shell keeps the record because it outlives us. Its arguments: lock file, input file, git's own.
@@ -26,6 +27,9 @@ if [ -n "$input" ]; then git "$@" 9<&0 <"$input"; else git "$@"; fi
 code=$?
 [ $code -gt 128 ] || : >"$lock"
 exit $code"#;
+
+/// The record of a command that locks nothing but refs.
+const ONLY_REFS: &[u8] = b"refs\n";
 
 /// A living git gives up a lock on a ref well within this time.
 pub(crate) const SETTLE: Duration = Duration::from_millis(500);
@@ -69,17 +73,20 @@ impl<'a> Writer<'a> {
         let writer = Self { repo, folder, lock };
         let record = writer.lock.file().metadata().map_err(FsError::on("read", &path))?;
         if record.len() > 0 {
-            writer.remove_locks_left(record.modified().map_err(FsError::on("read", &path))?);
+            let started = record.modified().map_err(FsError::on("read", &path))?;
+            writer.remove_locks_left(started, automator_fs::read(&path)? == ONLY_REFS);
             writer.lock.file().set_len(0).map_err(FsError::on("write", &path))?;
         }
         Ok(writer)
     }
 
     /// Removes the lock files made during the life of a killed command.
-    fn remove_locks_left(&self, started: SystemTime) {
+    fn remove_locks_left(&self, started: SystemTime, only_refs: bool) {
         let Repo { git_dir, common_dir, settings, .. } = self.repo;
         let mut locks = Vec::new();
-        find_locks(git_dir, false, &mut locks);
+        if !only_refs {
+            find_locks(git_dir, false, &mut locks);
+        }
         find_locks(common_dir.join("refs").as_path(), true, &mut locks);
         find_locks(common_dir.join("reftable").as_path(), false, &mut locks);
         locks.push(common_dir.join("packed-refs.lock").into());
@@ -109,6 +116,27 @@ impl<'a> Writer<'a> {
         let mut git = Command::new(&self.repo.settings.program);
         git.stdin(self.lock.file().try_clone().map_err(GitError::Start)?);
         Ok(Git::new(git, &self.repo.settings, &self.repo.top, args))
+    }
+
+    /// A command on the scratch index, for these files. A few go as arguments, and so need no shell.
+    pub(crate) fn scratch_git_for(&self, args: &[&str], names: Vec<Vec<u8>>) -> Result<Git> {
+        let words: Vec<&str> = names.iter().filter_map(|name| str::from_utf8(name).ok()).collect();
+        if words.len() == names.len() && words.len() <= BATCH {
+            return Ok(self.scratch_git(args)?.args(["--"]).args(words));
+        }
+        Ok(self.git_fed(args, &names)?.args(["-z", "--stdin"]))
+    }
+
+    /// Moves a ref that is checked out nowhere. No shell keeps its record, which so stays if only we
+    /// are killed. That does no harm: unlike the index, no ref stays locked by a living git.
+    pub(crate) fn update_ref(&self, args: &[&str]) -> Result<()> {
+        let (record, path) = (self.lock.file(), self.scratch("gate"));
+        record.write_all_at(ONLY_REFS, 0).map_err(FsError::on("write", &path))?;
+        let output = self.scratch_git(&["update-ref"])?.args(args).output()?;
+        if output.code.is_some() {
+            record.set_len(0).map_err(FsError::on("write", &path))?;
+        }
+        output.success().map(drop)
     }
 
     /// A command that reads these records, each ended by a NUL, from its stdin.

@@ -197,8 +197,7 @@ fn inspect(
         if let Some(refusal) = missing_work(workspace, footprint, changes) {
             return Ok(Some(refusal));
         }
-        let left = workspace.engine().workflow.steps_left(&workspace.site(), Some(Vec::new()))?;
-        if let Some(step) = left.into_iter().next() {
+        if let Some(step) = workspace.undone_step(changes)? {
             return Ok(Some(Refusal::StepUndone(step)));
         }
     }

@@ -1,17 +1,19 @@
 //! An open item in its tree.
 
+mod as_listed;
 mod stray_marks;
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use automator_core::Event;
+use automator_core::{Event, Step};
 use automator_git::{Changes, CommitId, Repo};
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 
+use self::as_listed::AsListed;
 use super::base::Base;
 use super::lane::Lane;
 use crate::file_set::is_under;
@@ -75,6 +77,13 @@ impl<'a> Workspace<'a> {
             return Ok(());
         }
         Ok(self.engine().workflow.mark(&self.site(), mark)?)
+    }
+
+    /// The first step whose proof no longer holds, for a tree with these changes.
+    pub fn undone_step(&self, changes: &Changes) -> Result<Option<Step>> {
+        let tree = AsListed { workspace: self, work: &changes.work };
+        let site = Site { tree: &tree, ..self.site() };
+        Ok(self.engine().workflow.steps_left(&site, Some(Vec::new()))?.into_iter().next())
     }
 
     pub fn changes(&self) -> Result<Changes> {
