@@ -1,11 +1,11 @@
-//! The headless command line of each CLI.
+//! A command line, and each CLI's flags for running headless.
 
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agent, Dialect, Provisions, Workplace};
+use crate::Dialect;
 
 /// Variables by which an agent marks its children. A prefix rule would also drop settings.
 pub const PARENT_MARKERS: &[&str] = &[
@@ -82,6 +82,19 @@ impl Options {
     }
 }
 
+/// What must be on disk while an agent runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Provisions {
+    /// Its private `TMPDIR`, which is removed afterwards.
+    pub temp: Option<Utf8PathBuf>,
+    /// Caches, which stay. A sandbox can open only a folder that exists.
+    pub caches: Vec<Utf8PathBuf>,
+    /// New files in its tree, which are removed afterwards unless it changed them.
+    pub lent_files: BTreeMap<Utf8PathBuf, String>,
+}
+
 /// What to run. The prompt goes on stdin.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -113,7 +126,7 @@ impl CommandLine {
         self.args.extend(args.map(str::to_owned));
     }
 
-    fn add_mode(&mut self) {
+    pub(crate) fn add_mode(&mut self) {
         match self.dialect {
             Dialect::Claude => self.add(["-p", "--output-format", "stream-json", "--verbose"]),
             Dialect::Codex => self.add([
@@ -130,7 +143,7 @@ impl CommandLine {
         }
     }
 
-    fn add_full_permissions(&mut self) {
+    pub(crate) fn add_full_permissions(&mut self) {
         match self.dialect {
             Dialect::Claude => self.add(["--dangerously-skip-permissions"]),
             Dialect::Codex => self.add(["--dangerously-bypass-approvals-and-sandbox"]),
@@ -141,7 +154,7 @@ impl CommandLine {
         }
     }
 
-    fn add_default_permissions(&mut self, options: &Options) {
+    pub(crate) fn add_default_permissions(&mut self, options: &Options) {
         match self.dialect {
             Dialect::Claude => {
                 // With `-p`, all else is denied without a prompt. Only new releases have a flag
@@ -166,7 +179,7 @@ impl CommandLine {
         }
     }
 
-    fn add_model(&mut self, model: &str) {
+    pub(crate) fn add_model(&mut self, model: &str) {
         match self.dialect {
             Dialect::Claude => self.add(["--model", model]),
             Dialect::Plain => self.set("STORY_AUTOMATOR_MODEL", model),
@@ -183,60 +196,4 @@ impl CommandLine {
 pub(crate) fn gemini_rule(tool: &str) -> String {
     let syntax = "allowRedirection = true\nallowCommandSubstitution = true";
     format!("[[rule]]\ntoolName = \"{tool}\"\ndecision = \"allow\"\npriority = 0\n{syntax}\n")
-}
-
-impl Agent {
-    /// The command that runs one step, in a new conversation, with nothing open but its folder.
-    pub fn command_line(&self, options: &Options) -> CommandLine {
-        self.assemble(options, None)
-    }
-
-    /// The same, with all that an ordinary story needs in that place. It reads the CLI's settings.
-    pub fn command_line_at(&self, place: &Workplace<'_>, options: &Options) -> CommandLine {
-        self.assemble(options, Some(place))
-    }
-
-    fn assemble(&self, options: &Options, place: Option<&Workplace<'_>>) -> CommandLine {
-        let mut line = self.bare_command();
-        if let Some(args) = &self.profile.args {
-            line.args.clone_from(args);
-        } else {
-            line.add_mode();
-            match options.permissions {
-                Permissions::Default => line.add_default_permissions(options),
-                Permissions::Full => line.add_full_permissions(),
-            }
-            if let Some(place) = place {
-                line.fit_to(place, options);
-                line.own_program = (!place.is_behind_launcher).then(|| line.program.clone());
-            }
-        }
-        if let Some(model) = options.model.as_deref().filter(|model| !model.is_empty()) {
-            line.add_model(model);
-        }
-        if line.dialect == Dialect::Claude {
-            line.set("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-            if let Some(cap) = options.max_cost_usd.filter(|cap| cap.is_finite()) {
-                // The flag refuses zero.
-                line.add(["--max-budget-usd", &format!("{:.4}", cap.max(0.0001))]);
-            }
-        }
-        line.args.extend_from_slice(&self.profile.extra_args);
-        if line.dialect == Dialect::Codex && self.profile.args.is_none() {
-            line.add(["-"]);
-        }
-        line
-    }
-
-    /// Whether a sandbox confines the agent's shell commands, as far as our own flags show.
-    pub fn confines_shell(&self, permissions: Permissions) -> bool {
-        self.dialect() == Dialect::Codex
-            && permissions == Permissions::Default
-            && self.profile.args.is_none()
-    }
-
-    pub(crate) fn bare_command(&self) -> CommandLine {
-        let program = self.program().to_owned();
-        CommandLine { program, dialect: self.dialect(), ..CommandLine::default() }
-    }
 }

@@ -7,6 +7,7 @@
 
 mod access;
 mod agent;
+mod assemble;
 mod closing;
 mod command;
 mod dialect;
@@ -19,9 +20,9 @@ mod settings;
 mod stream;
 mod words;
 
-pub use access::{Provisions, SUBAGENT_WORKTREES, Shortfall, Workplace};
+pub use access::{SUBAGENT_WORKTREES, Shortfall, Workplace};
 pub use agent::{Agent, Profile};
-pub use command::{CommandLine, Options, PARENT_MARKERS, Permissions};
+pub use command::{CommandLine, Options, PARENT_MARKERS, Permissions, Provisions};
 pub use dialect::{Dialect, Reported, UsageReporting};
 pub use payer::Payer;
 pub use probe::{Login, read_version};

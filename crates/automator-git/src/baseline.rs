@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::paths::Names;
+use crate::names::Names;
 use crate::status::Status;
 use crate::{CommitId, Repo, Result};
 

@@ -1,6 +1,5 @@
 //! Runs one git process, with a deadline.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
@@ -13,7 +12,7 @@ use std::time::{Duration, Instant};
 use camino::Utf8Path;
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::{GitError, REFLOG_ACTION, Result, Settings};
+use crate::{GitError, REFLOG_ACTION, Result, Settings, Version};
 
 /// Variables that would point git at another repository, or change what a path means.
 const DROPPED: &[&str] = &[
@@ -166,11 +165,22 @@ impl Git {
     }
 }
 
-/// With a whole path, a process is spawned without copying this one first.
-pub(crate) fn find_git(env: &[(OsString, OsString)]) -> OsString {
-    let path = env.iter().find(|(key, _)| key == "PATH").map(|(_, path)| path);
-    path.and_then(|path| automator_fs::find_program("git", path, None))
-        .map_or("git".into(), Into::into)
+impl Settings {
+    /// The version of the `git` program.
+    pub fn version(&self) -> Result<Version> {
+        let line = Git::plain(self, Utf8Path::new("/"), &["version"]).line()?;
+        let mut numbers = line.split([' ', '.']).filter_map(|word| word.parse().ok());
+        match (numbers.next(), numbers.next()) {
+            (Some(major), Some(minor)) => Ok(Version { major, minor }),
+            _ => Err(GitError::Failed { command: "version".to_owned(), output: line }),
+        }
+    }
+
+    /// Fails if the `git` program is older than `needed`.
+    pub fn require(&self, needed: Version) -> Result<()> {
+        let found = self.version()?;
+        if found < needed { Err(GitError::TooOld { found, needed }) } else { Ok(()) }
+    }
 }
 
 impl Output {

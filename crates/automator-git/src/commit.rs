@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::Git;
-use crate::paths::{Names, covers, records};
+use crate::names::{Names, covers, records};
 use crate::writer::Writer;
 
 use crate::status::Status;

@@ -7,7 +7,7 @@ use std::{fs, io};
 use automator_fs::{FsError, TEMPORARY_NAME, is_temporary};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::{Names, pathspec, records};
+use crate::names::{Names, pathspec, records};
 use crate::{Repo, Result};
 
 /// The sections of the repository's configuration that shape a commit.

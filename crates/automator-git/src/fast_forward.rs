@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use crate::command::Output;
-use crate::paths::Names;
+use crate::names::Names;
 use crate::writer::Writer;
 use crate::{CommitId, Obstacle, Repo, Result};
 

@@ -3,7 +3,7 @@
 use automator_fs::{read_if_present, write_atomic};
 use camino::Utf8PathBuf;
 
-use crate::paths::records;
+use crate::names::records;
 use crate::{Repo, Result};
 
 /// Files to hide: those in a folder whose names match a pattern.

@@ -4,7 +4,7 @@ use automator_fs::{remove_folder, remove_if_present};
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use crate::paths::{Names, covers, parents};
+use crate::names::{Names, covers, parents};
 use crate::{Baseline, Changes, CommitId, Conflict, Repo, Result, Saved};
 
 /// The way from a lane's baseline to a new tip. Keep it before you make it: it is safe to make

@@ -14,17 +14,19 @@ mod baseline;
 mod branch;
 mod command;
 mod commit;
+mod commit_id;
 mod copy;
 mod draft;
 mod error;
 mod fast_forward;
-
 mod hide;
 mod hooks;
 mod lane;
 mod lookup;
 mod mend;
 mod merge;
+mod names;
+mod operation;
 mod patch;
 mod paths;
 mod push_guard;
@@ -37,26 +39,30 @@ mod status;
 mod submodule;
 mod take_out;
 mod tree;
+mod version;
 mod worktree;
 mod writer;
 
 pub use baseline::{Baseline, Changes, Fingerprint, Fingerprints};
 pub use commit::{CommitOutcome, LineCounts};
+pub use commit_id::CommitId;
 pub use error::{GitError, Obstacle};
 pub use hide::Hidden;
 pub use lane::Move;
 pub use lookup::Stash;
 pub use merge::Conflict;
+pub use operation::Operation;
 pub use patch::Patch;
 pub use push_guard::PushGuard;
-pub use repo::{CommitId, Operation, Repo};
+pub use repo::Repo;
 pub use saved::{Saved, Saving};
-pub use settings::{Settings, Version};
+pub use settings::Settings;
 pub use status::Uncommitted;
 pub use submodule::{
     InnerWork, added_inside, follow_submodules, restore_inner_work, save_inner_work,
     sync_submodules,
 };
+pub use version::Version;
 pub use worktree::Worktree;
 
 /// The variable, and its value, that marks commits in the reflog as a run's own.

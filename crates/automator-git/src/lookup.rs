@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::{BATCH, Names, pathspec, records};
+use crate::names::{BATCH, Names, pathspec, records};
 use crate::{CommitId, Repo, Result};
 
 /// An entry of the stash, which all worktrees share.

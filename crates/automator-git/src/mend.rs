@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use automator_fs::FsError;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::records;
+use crate::names::records;
 use crate::writer::SETTLE;
 use crate::{Baseline, REFLOG_ACTION, Repo, Result};
 

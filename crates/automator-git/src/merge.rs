@@ -4,7 +4,7 @@
 use automator_fs::FsError;
 use camino::Utf8PathBuf;
 
-use crate::paths::{Names, covers, records};
+use crate::names::{Names, covers, records};
 use crate::tree::INDEX;
 use crate::writer::Writer;
 use crate::{CommitId, Repo, Result, Saved};

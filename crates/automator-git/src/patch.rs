@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::{pathspec, records};
+use crate::names::{pathspec, records};
 use crate::{CommitId, Repo, Result};
 
 /// So many paths fit any system's command line.

@@ -1,78 +1,16 @@
 //! Opening a repository, and questions that change nothing.
 
-use std::fmt;
 use std::time::Duration;
 
 use automator_fs::FsError;
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 
 use crate::command::Git;
-use crate::paths::{Names, pathspec, records};
-use crate::{GitError, Result, Settings, Version};
+use crate::names::{Names, pathspec, records};
+use crate::{CommitId, GitError, Operation, Result, Settings, Version};
 
 /// Long enough to touch a key, and short enough that a prompt which nobody sees is found out.
 const SIGNING: Duration = Duration::from_secs(30);
-
-/// The full id of a commit.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct CommitId(pub(crate) String);
-
-impl CommitId {
-    /// The id in hexadecimal.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// The start of the id, for people.
-    pub fn short(&self) -> &str {
-        self.0.get(..8).unwrap_or(&self.0)
-    }
-}
-
-impl TryFrom<String> for CommitId {
-    type Error = String;
-
-    fn try_from(text: String) -> std::result::Result<Self, String> {
-        let is_id = matches!(text.len(), 40 | 64) && text.bytes().all(|b| b.is_ascii_hexdigit());
-        if is_id { Ok(Self(text)) } else { Err(format!("{text:?} is not the full id of a commit")) }
-    }
-}
-
-impl fmt::Display for CommitId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-/// Something that git has begun and waits for a person to finish.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Operation {
-    /// `git merge`.
-    Merge,
-    /// `git rebase`, or `git am`.
-    Rebase,
-    /// `git cherry-pick`.
-    CherryPick,
-    /// `git revert`.
-    Revert,
-    /// `git bisect`.
-    Bisect,
-}
-
-impl fmt::Display for Operation {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Merge => "merge",
-            Self::Rebase => "rebase",
-            Self::CherryPick => "cherry-pick",
-            Self::Revert => "revert",
-            Self::Bisect => "bisect",
-        })
-    }
-}
 
 /// A project's checkout: the main one or a linked worktree. It is cheap to clone.
 #[derive(Debug, Clone)]
@@ -266,7 +204,7 @@ impl Repo {
     pub fn is_ignored(&self, path: &Utf8Path) -> Result<bool> {
         let Some(name) = self.name_of(path) else { return Ok(false) };
         // Git refuses to look through a link, and what lies behind one is never committed.
-        if crate::paths::parents(&name).any(|parent| self.on_disk(parent).is_symlink()) {
+        if crate::names::parents(&name).any(|parent| self.on_disk(parent).is_symlink()) {
             return Ok(true);
         }
         Ok(self.git(&["check-ignore", "--quiet", "--", &format!("./{name}")]).ask()?.is_some())

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use camino::Utf8PathBuf;
 
-use crate::paths::{Names, covers, records};
+use crate::names::{Names, covers, records};
 use crate::repo::range;
 use crate::writer::Writer;
 use crate::{Baseline, CommitId, Obstacle, REFLOG_ACTION, Repo, Result, Saved};

@@ -6,7 +6,7 @@ mod redacted;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use crate::paths::{Names, records};
+use crate::names::{Names, records};
 use crate::repo::range;
 use crate::writer::Writer;
 use crate::{Baseline, Changes, CommitId, GitError, InnerWork, Repo, Result};

@@ -1,15 +1,10 @@
-//! How git is run, and which release it is.
+//! How git is run.
 
 use std::ffi::OsString;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-
-use camino::Utf8Path;
-
-use crate::command::Git;
-use crate::{GitError, Result};
 
 /// Without a slow hook, a command that runs hooks ends well within this time.
 const HURRIED_PATIENCE: Duration = Duration::from_secs(3);
@@ -29,7 +24,7 @@ impl Settings {
     pub fn new(env: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
         let env: Arc<[_]> =
             env.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        let (program, deadline) = (crate::command::find_git(&env), Duration::from_secs(600));
+        let (program, deadline) = (find_git(&env), Duration::from_secs(600));
         Self { program, env, deadline, is_hurried: Arc::default() }
     }
 
@@ -47,22 +42,6 @@ impl Settings {
     pub(crate) fn is_out_of_patience(&self, waited: Duration) -> bool {
         waited >= HURRIED_PATIENCE && self.is_hurried.load(Ordering::Relaxed)
     }
-
-    /// The version of the `git` program.
-    pub fn version(&self) -> Result<Version> {
-        let line = Git::plain(self, Utf8Path::new("/"), &["version"]).line()?;
-        let mut numbers = line.split([' ', '.']).filter_map(|word| word.parse().ok());
-        match (numbers.next(), numbers.next()) {
-            (Some(major), Some(minor)) => Ok(Version { major, minor }),
-            _ => Err(GitError::Failed { command: "version".to_owned(), output: line }),
-        }
-    }
-
-    /// Fails if the `git` program is older than `needed`.
-    pub fn require(&self, needed: Version) -> Result<()> {
-        let found = self.version()?;
-        if found < needed { Err(GitError::TooOld { found, needed }) } else { Ok(()) }
-    }
 }
 
 /// Leaves out the environment, which holds secrets.
@@ -72,20 +51,9 @@ impl fmt::Debug for Settings {
     }
 }
 
-/// A release of git.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version {
-    major: u32,
-    minor: u32,
-}
-
-impl Version {
-    /// The oldest release that works.
-    pub const MINIMUM: Self = Self { major: 2, minor: 31 };
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}.{}", self.major, self.minor)
-    }
+/// With a whole path, a process is spawned without copying this one first.
+pub(crate) fn find_git(env: &[(OsString, OsString)]) -> OsString {
+    let path = env.iter().find(|(key, _)| key == "PATH").map(|(_, path)| path);
+    path.and_then(|path| automator_fs::find_program("git", path, None))
+        .map_or("git".into(), Into::into)
 }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::{Names, covers, records};
+use crate::names::{Names, covers, records};
 use crate::{CommitId, Repo, Result};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -40,7 +40,7 @@ impl Repo {
     ) -> Result<Vec<Utf8PathBuf>> {
         let git = self.git(&["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"]);
         let listing = git.args([&self.tree_ish(from)?, to.as_str(), "--"]).run()?;
-        let records: Vec<&str> = crate::paths::records(&listing).collect();
+        let records: Vec<&str> = crate::names::records(&listing).collect();
         let is_submodule = |facts: &str| facts.split([':', ' ']).any(|mode| mode == "160000");
         let moved = records.chunks_exact(2).filter(|record| is_submodule(record[0]));
         Ok(self.paths_of(moved.map(|record| record[1])))

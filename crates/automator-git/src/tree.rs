@@ -7,7 +7,7 @@ use std::path::Path;
 use automator_fs::{FsError, remove_if_present};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::{Names, covers, parents};
+use crate::names::{Names, covers, parents};
 use crate::status::{Status, stamp_of};
 use crate::writer::Writer;
 use crate::{CommitId, Obstacle, Result};

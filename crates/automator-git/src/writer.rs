@@ -16,7 +16,7 @@ use automator_fs::{FsError, Lock};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::{Git, TICK};
-use crate::paths::{BATCH, nul_separated, pathspec};
+use crate::names::{BATCH, nul_separated, pathspec};
 use crate::{GitError, Repo, Result};
 
 /// The shell keeps the record because it outlives us. Its arguments: lock file, input file, git's own.

@@ -15,7 +15,6 @@ mod digest;
 mod effective;
 mod hint;
 mod layer;
-mod old_snapshot;
 mod path_patterns;
 mod pin;
 mod policy;

@@ -1,3 +1,5 @@
+mod old_tool;
+
 use std::collections::BTreeMap;
 
 use automator_text::{Diagnostic, Text};
@@ -6,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Digest, Permissions, Policy, digest, old_snapshot, template};
+use crate::{Digest, Permissions, Policy, digest, template};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -122,7 +124,7 @@ impl Snapshot {
         let unreadable = |error: serde_json::Error| problem(format!("cannot be read: {error}"));
         let value: Value = serde_json::from_str(text.as_str()).map_err(unreadable)?;
         match value.get("formatVersion").map(Value::as_u64) {
-            None if value.is_object() => Ok(old_snapshot::read(root, &value)),
+            None if value.is_object() => Ok(old_tool::read(root, &value)),
             Some(Some(version)) if version > FORMAT_VERSION => {
                 let cause = format!("has format version {version}, newer than {FORMAT_VERSION}");
                 Err(problem(cause).with_hint("upgrade story-automator"))

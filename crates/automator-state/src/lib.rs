@@ -7,6 +7,7 @@
 
 pub mod key;
 
+mod body;
 mod checks;
 mod companions;
 mod configuration;

@@ -16,11 +16,13 @@ mod outcome;
 mod process;
 mod provisions;
 mod session;
+mod state;
 mod supervisor;
 
 pub use error::SessionError;
 pub use launch::{Host, Launch};
 pub use log::LOG_CAP_BYTES;
 pub use outcome::{Ending, Outcome};
-pub use session::{Session, State};
+pub use session::Session;
+pub use state::State;
 pub use supervisor::supervise;

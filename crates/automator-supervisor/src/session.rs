@@ -16,27 +16,11 @@ use rustix::process::Signal;
 use crate::bell::Bell;
 use crate::folder::{Folder, Request, Started};
 use crate::log::{Cursor, Log, READABLE};
-use crate::{Ending, Host, Launch, Outcome, SessionError, lost};
+use crate::{Ending, Host, Launch, Outcome, SessionError, State, lost};
 
 /// How long a supervisor may take to appear.
 const CLAIM_LIMIT: Duration = Duration::from_secs(15);
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(150);
-
-/// How far a session has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum State {
-    /// Nothing has run, and nothing is about to.
-    Nothing,
-    /// A launch was asked for, and no supervisor has taken it up yet.
-    Requested,
-    /// Its supervisor lives.
-    Running,
-    /// It has an outcome.
-    Ended,
-    /// Its supervisor died. The agent may live until [`Session::wait`] or [`Session::stop`].
-    Lost,
-}
 
 /// A handle on one attempt's folder, in which at most one process ever runs.
 ///

@@ -5,6 +5,7 @@
 //! run. Every path counts from the project's root.
 
 mod breakdown;
+mod epic;
 mod fields;
 mod folder;
 mod needs;
@@ -13,8 +14,9 @@ mod settings;
 mod ticket;
 mod tree;
 
+pub use epic::Epic;
 pub use fields::Fields;
 pub use plan::TicketPlan;
 pub use settings::{Settings, initiative_at};
 pub use ticket::{Hold, Status, Ticket};
-pub use tree::{Epic, Tree};
+pub use tree::Tree;

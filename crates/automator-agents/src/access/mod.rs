@@ -13,7 +13,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 
 use crate::{Agent, CommandLine, Dialect, Options, Permissions};
 
@@ -69,19 +68,6 @@ impl<'a> Workplace<'a> {
         let name = format!("sa-{:012x}", hasher.finish() >> 16);
         (!self.is_behind_launcher).then(|| parent.join(name))
     }
-}
-
-/// What must be on disk while an agent runs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Provisions {
-    /// Its private `TMPDIR`, which is removed afterwards.
-    pub temp: Option<Utf8PathBuf>,
-    /// Caches, which stay. A sandbox can open only a folder that exists.
-    pub caches: Vec<Utf8PathBuf>,
-    /// New files in its tree, which are removed afterwards unless it changed them.
-    pub lent_files: BTreeMap<Utf8PathBuf, String>,
 }
 
 /// Something that a CLI cannot be made to do here.

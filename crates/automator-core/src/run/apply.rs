@@ -3,12 +3,15 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::agents::Scope;
-use super::{Attempt, ItemState, Phase, Retry, Run, Status, StepState};
+use super::{Answered, Attempt, ItemState, Phase, Retry, Run, Status, StepState};
 use crate::timing::millis;
 use crate::{
     Actor, Answer, Event, INFER, Item, ItemId, ORDER, Outcome, Plan, Record, Step, Stop, Tries,
     Usage, WhenSpent,
 };
+
+/// So many of the latest answers fit a prompt.
+const MOST_ANSWERS: usize = 30;
 
 impl Run {
     /// Takes in an event. One about an unknown item changes nothing.
@@ -226,6 +229,33 @@ impl Run {
         if let Some(state) = self.items.get_mut(id) {
             state.phase = phase;
             state.lane = None;
+        }
+    }
+
+    /// Takes in what an event says, before the event changes its item's phase.
+    fn hear(&mut self, event: &Event) {
+        if let Event::ChangeAsked { item, note } = event {
+            self.answers.push(Answered { item: item.clone(), reason: None, note: note.clone() });
+        }
+        let Some(state) = event.item().and_then(|item| self.items.get_mut(item)) else { return };
+        let heard = &mut state.heard;
+        match event {
+            Event::AgentSaid { said, .. } => heard.take(said),
+            Event::FindingsLeft { findings, .. } => heard.findings.clone_from(findings),
+            Event::ItemDone { .. } => heard.note_landing(),
+            Event::AttemptStarted { item, .. } => {
+                let latest = &self.answers[self.answers.len().saturating_sub(MOST_ANSWERS)..];
+                heard.other_answers =
+                    latest.iter().filter(|it| it.item != *item).cloned().collect();
+                heard.already_done = None;
+            }
+            Event::Decided { item, answer: Answer::Retry, note: Some(note) } => {
+                let Phase::Aside { reason, .. } = &state.phase else { return };
+                heard.questions.retain(|question| !reason.contains(question));
+                let (item, reason, note) = (item.clone(), Some(reason.clone()), note.clone());
+                self.answers.push(Answered { item, reason, note });
+            }
+            _ => {}
         }
     }
 }

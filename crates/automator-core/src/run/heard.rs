@@ -1,10 +1,6 @@
 //! The sum of what agents and people have said about one item.
 
-use super::{Phase, Run};
-use crate::{Answer, Event, FindingKind, ItemFinding, ItemId, Said};
-
-/// So many of the latest answers fit a prompt.
-const MOST_ANSWERS: usize = 30;
+use crate::{FindingKind, ItemFinding, ItemId, Said};
 
 /// What has been said about an item in all its turns. No text is in a list twice.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,7 +70,11 @@ impl Heard {
         said
     }
 
-    fn take(&mut self, said: &Said) {
+    pub(super) fn note_landing(&mut self) {
+        self.summaries.iter_mut().for_each(|summary| summary.has_landed = true);
+    }
+
+    pub(super) fn take(&mut self, said: &Said) {
         let news = self.news_in(said.clone());
         // A retry goes on from the work so far, so the earlier summaries still describe that work.
         if let Some(text) = news.summary
@@ -86,37 +86,6 @@ impl Heard {
         self.for_a_person.extend(news.for_a_person);
         self.questions.extend(news.question);
         self.already_done = news.already_done;
-    }
-}
-
-impl Run {
-    /// Takes in what an event says, before the event changes its item's phase.
-    pub(super) fn hear(&mut self, event: &Event) {
-        if let Event::ChangeAsked { item, note } = event {
-            self.answers.push(Answered { item: item.clone(), reason: None, note: note.clone() });
-        }
-        let Some(state) = event.item().and_then(|item| self.items.get_mut(item)) else { return };
-        let heard = &mut state.heard;
-        match event {
-            Event::AgentSaid { said, .. } => heard.take(said),
-            Event::FindingsLeft { findings, .. } => heard.findings.clone_from(findings),
-            Event::ItemDone { .. } => {
-                heard.summaries.iter_mut().for_each(|summary| summary.has_landed = true);
-            }
-            Event::AttemptStarted { item, .. } => {
-                let latest = &self.answers[self.answers.len().saturating_sub(MOST_ANSWERS)..];
-                heard.other_answers =
-                    latest.iter().filter(|it| it.item != *item).cloned().collect();
-                heard.already_done = None;
-            }
-            Event::Decided { item, answer: Answer::Retry, note: Some(note) } => {
-                let Phase::Aside { reason, .. } = &state.phase else { return };
-                heard.questions.retain(|question| !reason.contains(question));
-                let (item, reason, note) = (item.clone(), Some(reason.clone()), note.clone());
-                self.answers.push(Answered { item, reason, note });
-            }
-            _ => {}
-        }
     }
 }
 

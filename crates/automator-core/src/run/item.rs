@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::Heard;
-use super::pace::Stopwatch;
+use super::stopwatch::Stopwatch;
 use crate::{
     Actor, AttemptId, Fault, Item, ItemId, ORDER, Outcome, Step, Usage, WhenSpent, Worker,
 };

@@ -11,6 +11,7 @@ mod overlap;
 mod pace;
 mod schedule;
 mod spare_lanes;
+mod stopwatch;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -6,7 +6,7 @@ use std::fs;
 use automator_fs::FsError;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths::Names;
+use crate::names::Names;
 use crate::repo::range;
 use crate::tree::INDEX;
 use crate::writer::Writer;

@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::paths::records;
+use crate::names::records;
 use crate::{Repo, Result};
 
 impl Repo {

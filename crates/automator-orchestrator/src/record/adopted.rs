@@ -6,10 +6,20 @@ use jiff::Timestamp;
 use crate::error::{Error, Result};
 use crate::record::document::kind_of;
 use crate::record::files::RunFiles;
-use crate::record::journal::{Entry, Setup};
+use crate::record::journal::{Entry, RunState, Setup};
 use crate::record::run_policy::named_snapshot;
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
+
+/// The run's state, or for a document without a journal the one that a resume would begin with.
+pub(crate) fn state_or_adopted(stored: &RunFiles) -> Result<RunState> {
+    if let Some(run_state) = stored.run_state()? {
+        return Ok(run_state);
+    }
+    let mut run_state = RunState::default();
+    run_state.apply(&first_entry_of_adopted(stored)?);
+    Ok(run_state)
+}
 
 /// The first entry of a journal for a document that has none.
 pub(crate) fn first_entry_of_adopted(stored: &RunFiles) -> Result<Entry> {

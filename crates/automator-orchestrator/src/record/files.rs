@@ -9,7 +9,6 @@ use camino::Utf8PathBuf;
 
 use crate::error::{Error, Result};
 use crate::project::dir::ProjectDir;
-use crate::record::adopted::first_entry_of_adopted;
 use crate::record::document::{self, Found, Projection, kind_of};
 use crate::record::journal::RunState;
 
@@ -103,16 +102,6 @@ impl RunFiles {
 
     pub(crate) fn run_state(&self) -> Result<Option<RunState>> {
         RunState::read(&self.folder)
-    }
-
-    /// The run's state, or for a document without a journal the one that a resume would begin with.
-    pub(crate) fn state_or_adopted(&self) -> Result<RunState> {
-        if let Some(run_state) = self.run_state()? {
-            return Ok(run_state);
-        }
-        let mut run_state = RunState::default();
-        run_state.apply(&first_entry_of_adopted(self)?);
-        Ok(run_state)
     }
 
     /// The document as it is, or as the journal would rebuild one that is gone or empty.

@@ -24,7 +24,7 @@ use crate::runs::added::backlog;
 use crate::runs::companions::write_companions;
 use crate::runs::live_run::LiveRun;
 use crate::runs::pull_request::check_pull_request;
-use crate::runs::requests::stop_run;
+use crate::runs::send::stop_run;
 
 pub(crate) fn start_run(draft: Draft) -> Result<LiveRun> {
     if draft.items().next().is_none() {

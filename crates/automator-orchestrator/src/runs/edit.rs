@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::plan::context::Context;
 use crate::plan::order::changed_dependencies;
 use crate::plan::preflight::check_agents;
+use crate::record::adopted::state_or_adopted;
 use crate::record::document::{changes_between, read_controls};
 use crate::record::files::RunFiles;
 use crate::record::run_policy::load_run_policy;
@@ -18,7 +19,6 @@ use crate::record::work::Work;
 use crate::record::writer::RunWriter;
 use crate::runs::companions::{read_agents_file, write_companions};
 use crate::runs::load::load_context;
-use crate::runs::requests::{Applied, Request, send_request};
 use crate::settings::controls::Controls;
 use crate::settings::layers::Layer;
 
@@ -43,21 +43,24 @@ pub struct Edit {
     pub documents: BTreeMap<String, String>,
 }
 
+/// What came of an edit, or of another request.
+#[derive(Default)]
+pub(crate) struct Applied {
+    pub lines: Vec<String>,
+    /// Replaces the live run's.
+    pub context: Option<Context>,
+}
+
 pub(crate) fn preview_edit(stored: &RunFiles, edit: &Edit) -> Result<Vec<String>> {
     // Only a new status brings an aborted run back.
     let document =
         if edit.status.is_some() { stored.sound_document() } else { stored.resumable_document() }?;
-    let run_state = stored.state_or_adopted()?;
+    let run_state = state_or_adopted(stored)?;
     let (secrets, mut work) = (run_state.secrets(&stored.project), run_state.work()?.clone());
     let was = read_controls(&document, &run_state.controls, &secrets);
     let mut lines = changes_between(&was, &edit.controls(stored, &was, &mut work)?, &secrets);
     lines.extend(edit.status()?.and_then(|status| status_line(document.lifecycle(), status)));
     Ok(lines)
-}
-
-pub(crate) fn send_edit(stored: &RunFiles, edit: &Edit) -> Result<Vec<String>> {
-    preview_edit(stored, edit)?;
-    send_request(stored, Request::Edit(edit.clone()))
 }
 
 fn status_line(was: Option<Lifecycle>, status: Lifecycle) -> Option<String> {

@@ -6,8 +6,8 @@ pub(crate) mod awake;
 pub(crate) mod begin;
 pub(crate) mod clean;
 pub(crate) mod companions;
-
 pub(crate) mod edit;
+mod join;
 pub(crate) mod left_lanes;
 pub(crate) mod live_run;
 pub(crate) mod load;
@@ -22,7 +22,7 @@ pub(crate) mod reload;
 pub(crate) mod requests;
 pub(crate) mod resume;
 pub(crate) mod review;
-
+pub(crate) mod send;
 pub(crate) mod spares;
 pub(crate) mod start_over;
 pub(crate) mod tell;

@@ -17,7 +17,8 @@ use crate::plan::preflight::not_installed;
 use crate::record::files::RunFiles;
 use crate::record::items::CommittingRun;
 use crate::runs::load::context_to_look_at;
-use crate::runs::requests::{Request, send_request};
+use crate::runs::requests::Request;
+use crate::runs::send::send_request;
 use crate::views::attempts::read_attempts;
 
 /// A folder with an item's work, ready to run. As JSON, it is what `open --json` prints.

@@ -17,7 +17,8 @@ use crate::record::files::RunFiles;
 use crate::record::items::CommittingRun;
 use crate::record::redact::redact_error;
 use crate::runs::pull_request_body::body_with;
-use crate::runs::requests::{Request, send_request};
+use crate::runs::requests::Request;
+use crate::runs::send::send_request;
 use crate::settings::delivery::Delivery;
 
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -1,21 +1,20 @@
 //! Has an item that is done changed, reviewed and landed again.
 
-use automator_core::{Event, ItemId, ItemState, Phase, Plan};
+use automator_core::{ItemId, ItemState, Phase, Plan};
 use automator_engine::{Entry, ItemEntry};
 use automator_workflows::kind::{Chosen, Role};
 use shell_words::quote;
 
 use crate::error::{Error, Result};
-use crate::plan::context::Context;
 use crate::plan::draft::{Draft, Proposal};
 use crate::plan::preflight::check_agents;
 use crate::record::files::RunFiles;
 use crate::record::find::find_runs;
 use crate::record::items::CommittingRun;
-use crate::record::writer::RunWriter;
 use crate::runs::adoption::check_no_secret_is_lost;
-use crate::runs::edit::Edit;
-use crate::runs::requests::{Applied, Request, send_request};
+use crate::runs::join::{asked, cannot_take};
+use crate::runs::requests::Request;
+use crate::runs::send::send_request;
 use crate::runs::tell::require_words;
 use crate::settings::delivery::Delivery;
 use crate::settings::options::Options;
@@ -46,16 +45,6 @@ pub(crate) fn redo(stored: &RunFiles, name: &str, note: &str, options: &Options)
     let mut draft = plan_alone(&source, last.as_ref().unwrap_or(&source), state, options)?;
     draft.entries = vec![asked(&item, &entry).into(), Entry::Item(item, entry)];
     Ok(Redone::Planned(Box::new(draft)))
-}
-
-fn cannot_take(unfinished: &RunFiles, item: &ItemId) -> Error {
-    Error::refused(
-        format!(
-            "{} is unfinished, and cannot take in {item} of another run",
-            unfinished.state_file()
-        ),
-        "finish it with `story-automator resume`, or end it with `abort`; then ask again",
-    )
 }
 
 /// Refuses an item that has no landed work to change or to take out.
@@ -90,11 +79,6 @@ pub(crate) fn require_done(run: &CommittingRun, state: &ItemState) -> Result<()>
         }
     };
     Err(Error::refused(format!("{id} {cause}"), hint))
-}
-
-fn asked(item: &ItemId, entry: &ItemEntry) -> Event {
-    let note = if let ItemEntry::Redo { note, .. } = entry { note.as_str() } else { "" };
-    Event::ChangeAsked { item: item.clone(), note: note.to_owned() }
 }
 
 /// The run's `--branch`, unless the user has merged the item's work and deleted that branch.
@@ -148,42 +132,4 @@ fn plan_alone(
     check_agents(&draft.context)?;
     check_no_secret_is_lost(&draft.context)?;
     Ok(draft)
-}
-
-/// Gives the change to an unfinished run, which takes the item in if it does not have it.
-pub(crate) fn join(
-    writer: &mut RunWriter,
-    live: Option<&Context>,
-    (item, kind): (ItemId, &str),
-    entry: ItemEntry,
-) -> Result<Applied> {
-    let (name, mut applied) = (writer.stored.state_file(), Applied::default());
-    if writer.stored.ending().is_some() {
-        return Err(Error::refused(
-            format!("{name} has just ended"),
-            "give the same command again",
-        ));
-    }
-    let run = &writer.run_state.progress.run;
-    let phase = run.item(&item).filter(|_| run.is_planned(&item)).map(|state| state.phase.clone());
-    if writer.run_state.work()?.kind != kind || (phase.is_none() && writer.spec()?.ranges.is_none())
-    {
-        return Err(cannot_take(&writer.stored, &item));
-    }
-    match phase {
-        Some(Phase::Done | Phase::Waiting) => {}
-        Some(_) => {
-            let hint =
-                format!("`story-automator tell {} TEXT` reaches its agents", quote(item.as_str()));
-            return Err(Error::refused(format!("{name} has taken up {item} already"), hint));
-        }
-        None => {
-            let range = format!("{},{item}", writer.run_state.controls.range.join(","));
-            applied = Edit { range: Some(range), ..Edit::default() }.apply(writer, live)?;
-        }
-    }
-    writer.record(asked(&item, &entry));
-    writer.note(Entry::Item(item.clone(), entry));
-    writer.record(Event::ItemReopened { item });
-    Ok(applied)
 }

@@ -1,27 +1,18 @@
-//! What other commands ask of a run. A live owner does it; otherwise the asker becomes the owner
-//! for a moment. Either way it is the same code, under one writer.
+//! What other commands ask of a run, and what its owner does about it.
 
 use automator_core::{Answer, Ending, Event, ItemId, Outcome, Phase, Stop};
-use automator_fs::Lock;
 use automator_git::{CommitId, Repo};
-use automator_runs::Delivery;
-use automator_text::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::plan::context::Context;
-use crate::record::files::RunFiles;
 use crate::record::journal::Entry;
-use crate::record::run_policy::load_run_policy;
 use crate::record::writer::RunWriter;
-use crate::runs::edit::Edit;
+use crate::runs::edit::{Applied, Edit};
+use crate::runs::join::join;
 use crate::runs::left_lanes::save_lanes;
-use crate::runs::live_run::LiveRun;
-use crate::runs::load::load_context;
-use crate::runs::redo::join;
 use crate::runs::tell::tell;
 use crate::runs::tidy::tidy_up;
-use crate::runs::undo::record_undo;
 use automator_engine::{ItemEntry, WorkingCopy, sessions_of, stop_attempt};
 
 #[derive(Serialize, Deserialize)]
@@ -61,14 +52,6 @@ pub(crate) enum Reply {
     Refused { cause: String, hint: Option<String> },
 }
 
-/// What came of a request.
-#[derive(Default)]
-pub(crate) struct Applied {
-    pub lines: Vec<String>,
-    /// Replaces the live run's.
-    pub context: Option<Context>,
-}
-
 impl From<Result<Vec<String>>> for Reply {
     fn from(result: Result<Vec<String>>) -> Self {
         let refuse = |error: Error| Self::Refused {
@@ -102,7 +85,7 @@ impl Request {
     }
 }
 
-fn asked(stop: Stop) -> String {
+pub(super) fn asked(stop: Stop) -> String {
     format!("`{}` was asked for", if stop == Stop::Abort { "abort" } else { "pause" })
 }
 
@@ -208,72 +191,14 @@ fn stop_ownerless(writer: &mut RunWriter, stop: Stop) -> Result<()> {
     tidy_up(&writer.stored, repo.as_ref(), ending, None).map(drop)
 }
 
-pub(crate) fn stop_run(stored: &RunFiles, stop: Stop) -> Result<()> {
-    if stored.ending().is_some() && !stored.is_live() {
-        return Ok(());
+/// A run that is over keeps its document as it was committed, and the next run builds the item.
+fn record_undo(writer: &mut RunWriter, item: ItemId, commit: CommitId) {
+    let is_done =
+        writer.run_state.progress.run.item(&item).is_some_and(|it| it.phase == Phase::Done);
+    if is_done && writer.stored.ending().is_none() {
+        let message = format!("its code is taken out by {}", commit.short());
+        writer.record(Event::Noted { item: Some(item.clone()), message });
+        writer.record(Event::ItemReopened { item: item.clone() });
     }
-    send_request(stored, Request::Stop(stop))?;
-    if stop > Stop::Pause {
-        stored.folder.wait_until_free()?;
-    }
-    Ok(())
-}
-
-pub(crate) fn send_decision(
-    stored: &RunFiles,
-    item: &str,
-    answer: Answer,
-    note: Option<&str>,
-) -> Result<()> {
-    stored.resumable_document()?;
-    send_request(
-        stored,
-        Request::Decide { item: item.to_owned(), answer, note: note.map(str::to_owned) },
-    )
-    .map(drop)
-}
-
-/// An owner that died left attempts whose claims are unjudged, so the engine should do the
-/// stopping. `None` if there are none, or if the engine cannot be had.
-fn context_to_stop(
-    stored: &RunFiles,
-    writer: &RunWriter,
-    stop: Stop,
-) -> Option<(Context, Option<Lock>)> {
-    let run_state = &writer.run_state;
-    if stop == Stop::Pause
-        || run_state.progress.clean_stop.is_some()
-        || run_state.progress.run.open_items().next().is_none()
-        || stored.ending().is_some()
-    {
-        return None;
-    }
-    let run_policy = load_run_policy(stored, &stored.document().ok()?, Some(run_state)).ok()?;
-    let context =
-        load_context(stored, run_policy, run_state.work.clone()?, run_state.controls.clone(), None)
-            .ok()?;
-    let tree = context.lock_tree().ok()?;
-    Some((context, tree))
-}
-
-pub(crate) fn send_request(stored: &RunFiles, request: Request) -> Result<Vec<String>> {
-    match stored.folder.deliver(&request)? {
-        Delivery::Answered(Reply::Done(lines)) => Ok(lines),
-        Delivery::Answered(Reply::Refused { cause, hint }) => {
-            Err(hint.into_iter().fold(Diagnostic::new(cause), Diagnostic::with_hint).into())
-        }
-        Delivery::Owned(ownership) => {
-            let mut writer = RunWriter::take_over(stored, ownership)?;
-            if let Request::Stop(stop) = request
-                && let Some((context, tree)) = context_to_stop(stored, &writer, stop)
-            {
-                let runner = LiveRun::new(writer, context, tree, None)?;
-                runner.control().stop(stop, &asked(stop));
-                runner.run(&mut |_| {})?;
-                return Ok(Vec::new());
-            }
-            let applied = request.apply(&mut writer, None)?;
-            writer.save().map(|_| applied.lines)
-        }
-    }
+    writer.note(automator_engine::Entry::Item(item, ItemEntry::Undone(commit)));
 }

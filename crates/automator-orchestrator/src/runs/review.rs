@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::doctor::checkup::check_surroundings;
 use crate::error::Result;
 use crate::plan::warnings::run_warnings;
+use crate::record::adopted::state_or_adopted;
 use crate::record::files::RunFiles;
 use crate::runs::resume::{PreparedResume, prepare_resume};
 use crate::settings::options::Options;
@@ -41,7 +42,7 @@ pub(crate) fn review_resume(stored: &RunFiles, options: &Options) -> Result<Revi
         // Its owner may be a moment from its end, which only waiting for the lock can tell.
         drop(stored.own()?);
     }
-    let run_state = stored.state_or_adopted()?;
+    let run_state = state_or_adopted(stored)?;
     let PreparedResume { context, mut notices, .. } =
         prepare_resume(stored, &run_state, &document, options)?;
     notices.extend(run_warnings(&context));

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use automator_core::{Event, ItemId, Phase};
-use automator_engine::{Entry, ItemEntry, LaterWork, UndoRefusal, listed, undo_item};
-use automator_git::CommitId;
+use automator_core::ItemId;
+use automator_engine::{LaterWork, UndoRefusal, listed, undo_item};
 use serde::Serialize;
 use shell_words::quote;
 
@@ -15,10 +14,10 @@ use crate::record::files::RunFiles;
 use crate::record::find::find_runs;
 use crate::record::items::CommittingRun;
 use crate::record::redact::redact_error;
-use crate::record::writer::RunWriter;
 use crate::runs::load::context_to_look_at;
 use crate::runs::redo::require_done;
-use crate::runs::requests::{Request, send_request};
+use crate::runs::requests::Request;
+use crate::runs::send::send_request;
 
 /// An item whose code is out. As JSON, it is what `undo --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -67,18 +66,6 @@ pub(crate) fn undo(stored: &RunFiles, name: &str) -> Result<Undone> {
     let request = Request::Undone { item: item.clone(), commit: undone.commit.clone() };
     send_request(stored, request).map_err(Error::after_start)?;
     Ok(Undone { item: item.to_string(), commit: undone.commit.to_string(), branch: undone.branch })
-}
-
-/// A run that is over keeps its document as it was committed, and the next run builds the item.
-pub(crate) fn record_undo(writer: &mut RunWriter, item: ItemId, commit: CommitId) {
-    let is_done =
-        writer.run_state.progress.run.item(&item).is_some_and(|it| it.phase == Phase::Done);
-    if is_done && writer.stored.ending().is_none() {
-        let message = format!("its code is taken out by {}", commit.short());
-        writer.record(Event::Noted { item: Some(item.clone()), message });
-        writer.record(Event::ItemReopened { item: item.clone() });
-    }
-    writer.note(Entry::Item(item, ItemEntry::Undone(commit)));
 }
 
 fn refused(run: &CommittingRun, item: &ItemId, refusal: UndoRefusal) -> Error {

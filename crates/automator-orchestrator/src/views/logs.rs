@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::thread;
 use std::time::Duration;
 
-use automator_core::{AttemptId, ItemId};
+use automator_core::AttemptId;
 use automator_secrets::Secrets;
 use automator_supervisor::{Session, State};
 use automator_text::printable;
@@ -16,7 +16,6 @@ use camino::Utf8PathBuf;
 use crate::error::{Error, Result};
 use crate::record::files::RunFiles;
 use crate::views::attempts::{Attempt, read_attempts};
-use crate::views::report::report_without_git;
 use crate::views::revision::{Revision, revision_of};
 use automator_engine::{session_name, sessions_of};
 
@@ -43,19 +42,6 @@ pub(crate) fn log_of(stored: &RunFiles, attempt: &Attempt) -> AttemptLog {
         session: session_name(stored.project.store().slug(), &stored.folder, *id, item, step),
         secrets: OnceLock::new(),
     }
-}
-
-pub(crate) fn item_named(stored: &RunFiles, name: &str) -> Result<String> {
-    let report = report_without_git(stored)?;
-    let items: Vec<ItemId> = report.items.into_iter().map(|item| item.id.into()).collect();
-    stored
-        .spec(&stored.document()?)
-        .find_item(items.iter(), name)
-        .map(ItemId::to_string)
-        .ok_or_else(|| {
-            let cause = format!("this run has no item `{name}`");
-            Error::refused(cause, "`story-automator status` lists its items")
-        })
 }
 
 pub(crate) fn next_attempt(

@@ -6,5 +6,6 @@ pub(crate) mod change;
 pub(crate) mod logs;
 pub(crate) mod report;
 pub(crate) mod revision;
+mod standing;
 pub(crate) mod status;
 pub(crate) mod validate;

@@ -13,8 +13,7 @@ use crate::record::files::RunFiles;
 use crate::record::journal::RunState;
 use crate::record::run_policy::{load_run_policy, named_snapshot};
 use crate::record::step_times::timing_of;
-use crate::views::report::Standing;
-use crate::views::report::items::{is_phase, written_standing};
+use crate::views::standing::{Standing, is_phase, written_standing};
 use automator_engine::session_name;
 
 /// One run. As JSON, it is what `status --json` prints. Values from the document are as written.

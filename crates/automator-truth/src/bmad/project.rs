@@ -3,6 +3,7 @@
 mod doubts;
 mod headings;
 mod likeness;
+mod names;
 mod story;
 
 use std::collections::{HashMap, HashSet};
@@ -12,9 +13,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 pub(super) use self::doubts::joined;
 use self::headings::Headings;
+use self::names::Names;
 use self::story::Claimants;
 pub use self::story::Story;
-use super::selection::Names;
 use super::{Board, Config, EpicStory, Epics, Row, Status, StoryId, StorySearch};
 
 /// A BMAD project, at the moment when it was read.

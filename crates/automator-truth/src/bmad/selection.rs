@@ -1,6 +1,6 @@
 //! Turns what the user typed into stories of the board.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use automator_text::Diagnostic;
 
@@ -33,30 +33,6 @@ pub struct Selected<'a> {
     pub left_out: Vec<&'a Story>,
     /// Why some are left out.
     pub warnings: Vec<Diagnostic>,
-}
-
-/// The board's stories, by every name that they have.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Names {
-    keys: HashMap<String, usize>,
-    ids: BTreeMap<StoryId, Vec<usize>>,
-    parts: HashMap<StoryId, Vec<usize>>,
-}
-
-impl Names {
-    pub fn of(stories: &[Story]) -> Self {
-        let mut names = Self::default();
-        for (index, story) in stories.iter().enumerate() {
-            names.keys.insert(story.key.clone(), index);
-            names.keys.entry(story.key.to_lowercase()).or_insert(index);
-            let Some(id) = &story.id else { continue };
-            names.ids.entry(id.clone()).or_default().push(index);
-            if let Some(whole) = id.unsplit() {
-                names.parts.entry(whole).or_default().push(index);
-            }
-        }
-        names
-    }
 }
 
 impl Project {

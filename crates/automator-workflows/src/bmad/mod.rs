@@ -9,7 +9,6 @@ pub(crate) mod claims;
 mod classic;
 mod dependencies;
 mod doctor;
-mod folder_retro;
 mod infer;
 pub(crate) mod joins;
 mod kind;

@@ -1,5 +1,7 @@
 //! The stories of a spec folder as a workflow. There is no board: each spec holds its own status.
 
+mod retro;
+
 use automator_core::{Item, Outcome, Plan, Step};
 use automator_text::{Diagnostic, Text};
 use automator_truth::bmad::{Config, ListedStory, Spec, SpecFolder, Status};
@@ -7,9 +9,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 
+use self::retro::FolderRetrospective;
 use super::build::{self, Build};
 use super::claims::{self, Earlier};
-use super::folder_retro::FolderRetrospective;
 use super::settings::Names;
 use super::{Scope, Settings};
 use crate::file_copy::FileCopy;

@@ -2,7 +2,6 @@
 //! An item is a group of boxes. An agent implements it, and the engine's audit reviews it.
 
 mod backlogs;
-mod brief;
 mod kind;
 mod marks;
 mod wanted;

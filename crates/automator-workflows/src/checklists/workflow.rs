@@ -1,6 +1,8 @@
 //! The groups of one run. No progress is kept here: each answer comes from the list in the tree
 //! that it is asked about.
 
+mod brief;
+
 use std::collections::BTreeMap;
 
 use automator_core::{Actor, Item, Outcome, Plan, Proof, Step, Tries, WhenSpent};
@@ -12,7 +14,6 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::brief;
 use super::marks::{self, Opened};
 use super::wanted::Wanted;
 use crate::{

@@ -1,32 +1,15 @@
 //! Seeds or resumes the run that was chosen, and finds it again after a kill.
 
 use automator_core::Plan;
-use automator_runs::flow::{LiveRun, Seed, StepLine};
+use automator_runs::flow::{Seed, StepLine};
 use automator_text::Diagnostic;
-use automator_truth::flows::{Location, Store};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::workflow::plan_of;
+use super::description::{Description, VERSION};
+use super::workflow::{open_steps, plan_of};
 use super::{Action, Choice, FlowRun, runs_of};
 use crate::Prompts;
 use crate::flows::error::Result;
-
-const VERSION: u32 = 1;
-
-/// What the engine keeps in order to find a flow's run again.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Description {
-    version: u32,
-    pub(super) store: Store,
-    /// The definition.
-    pub location: Location,
-    /// The same for every `flow go` that resumes this run, and for no other run.
-    pub id: String,
-    /// The steps that were open when this `flow go` began.
-    pub(super) steps: Vec<u32>,
-}
 
 impl Choice {
     /// The [`Description::id`] of the run to be resumed, if it has one yet.
@@ -118,9 +101,4 @@ impl Description {
         let instance = runs_of(&self.store, &self.location).find(&self.id)?.ok_or_else(gone)?;
         Ok(FlowRun::new(self.clone(), instance.lock()?, prompts, Vec::new()))
     }
-}
-
-pub(super) fn open_steps(run: &LiveRun) -> Result<Vec<u32>> {
-    let progress = run.instance().progress()?;
-    Ok(progress.steps().iter().filter(|step| !step.done).map(|step| step.number).collect())
 }

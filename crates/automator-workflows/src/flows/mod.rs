@@ -6,6 +6,7 @@
 
 mod begin;
 mod choose;
+mod description;
 pub mod doctor;
 mod error;
 mod kind;
@@ -19,9 +20,9 @@ use automator_runs::flow::{Instance, Runs};
 use automator_truth::flows::{Location, Scope, Store};
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use begin::Description;
 use choose::Action;
 pub use choose::{Choice, Refusal, Request};
+pub use description::Description;
 pub(crate) use kind::PROMPTS;
 pub use kind::{FlowKind, UpdateKind};
 pub use outline::Outline;

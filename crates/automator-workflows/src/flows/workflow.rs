@@ -11,7 +11,6 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::begin::open_steps;
 use super::{Description, STEP, Status, joined};
 use crate::flows::error::Result;
 use crate::{
@@ -246,6 +245,11 @@ impl Workflow for FlowRun {
         }
         Ok(())
     }
+}
+
+pub(super) fn open_steps(run: &LiveRun) -> Result<Vec<u32>> {
+    let progress = run.instance().progress()?;
+    Ok(progress.steps().iter().filter(|step| !step.done).map(|step| step.number).collect())
 }
 
 /// One item for each step, given by its number and command, and each after the one before.

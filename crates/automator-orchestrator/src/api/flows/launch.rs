@@ -20,7 +20,7 @@ use crate::record::files::RunFiles;
 use crate::record::find::find_runs;
 use crate::record::work::Work;
 use crate::runs::begin::start_run;
-use crate::runs::requests::stop_run;
+use crate::runs::send::stop_run;
 use crate::settings::options::Options;
 use crate::views::status::PendingDecision;
 

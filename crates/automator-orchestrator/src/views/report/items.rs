@@ -8,6 +8,7 @@ use automator_state::{Column, StateDocument, key};
 use super::words::finding_line;
 use super::{ItemReport, Standing, StepReport};
 use crate::views::attempts::{Attempt, Verdict};
+use crate::views::standing::{is_phase, written_standing};
 
 /// The rows of the progress table, taken at their word.
 pub(super) fn written(document: &StateDocument) -> Vec<ItemReport> {
@@ -26,23 +27,6 @@ pub(super) fn written(document: &StateDocument) -> Vec<ItemReport> {
         ItemReport { id, standing, written, step, reason, ..ItemReport::default() }
     };
     document.progress().iter().map(item).collect()
-}
-
-/// Whether a document's current step is one of the old tool's phases, such as `step-03-execute`,
-/// and so no step of an item.
-pub(crate) fn is_phase(step: &str) -> bool {
-    step.starts_with("step-")
-}
-
-/// Agents wrote these cells by hand, often with a symbol before the word or a remark after it.
-pub(crate) fn written_standing(cell: &str) -> Standing {
-    let cell = cell.to_lowercase();
-    match cell.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()) {
-        Some("done" | "complete" | "completed") => Standing::Done,
-        Some("skipped") => Standing::Skipped,
-        None | Some("pending" | "backlog" | "ready" | "not") => Standing::Waiting,
-        Some(_) => Standing::Begun,
-    }
 }
 
 /// The items of the plan, as the journal has them.

@@ -1,7 +1,7 @@
 //! The report of a run, gathered from its journal, its document and git. Displays are elsewhere.
 
 mod diffs;
-pub(crate) mod items;
+mod items;
 mod model;
 pub(crate) mod next;
 mod words;
@@ -12,7 +12,7 @@ use automator_runs::Journal;
 use automator_state::{Lifecycle, StateDocument, key};
 use jiff::Timestamp;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::record::document::kind_of;
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
@@ -21,10 +21,22 @@ use crate::views::change::all_changes;
 use crate::views::logs::log_of;
 use crate::views::status::{forecast, waits};
 
-pub use self::model::{
-    Changes, Condition, Delay, ItemReport, Release, Report, Standing, StepReport,
-};
+pub use self::model::{Changes, Condition, Delay, ItemReport, Release, Report, StepReport};
 pub use self::words::{duration, spend, tokens};
+pub use super::standing::Standing;
+
+pub(crate) fn item_named(stored: &RunFiles, name: &str) -> Result<String> {
+    let report = report_without_git(stored)?;
+    let items: Vec<ItemId> = report.items.into_iter().map(|item| item.id.into()).collect();
+    stored
+        .spec(&stored.document()?)
+        .find_item(items.iter(), name)
+        .map(ItemId::to_string)
+        .ok_or_else(|| {
+            let cause = format!("this run has no item `{name}`");
+            Error::refused(cause, "`story-automator status` lists its items")
+        })
+}
 
 pub(crate) fn read_report(stored: &RunFiles) -> Result<Report> {
     let mut report = report_without_git(stored)?;

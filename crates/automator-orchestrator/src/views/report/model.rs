@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::views::attempts::Attempt;
 use crate::views::change::FileChange;
+use crate::views::standing::Standing;
 use crate::views::status::{Forecast, Wait};
 
 /// All that there is to say about a run. As JSON, it is what `report --json` prints.
@@ -181,29 +182,6 @@ pub struct ItemReport {
     pub steps: Vec<StepReport>,
     /// The commands to choose from, if it is open and does not go on by itself.
     pub next: Vec<String>,
-}
-
-/// Where an item stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Standing {
-    /// Its turn has not come.
-    #[default]
-    Waiting,
-    /// It depends on an item that was set aside.
-    Held,
-    /// An attempt is under way.
-    Running,
-    /// It has begun, and nothing works on it now.
-    Begun,
-    /// It waits for a decision.
-    SetAside,
-    /// It is left undone.
-    Skipped,
-    /// It is finished.
-    Done,
 }
 
 /// The finished attempts at one step.

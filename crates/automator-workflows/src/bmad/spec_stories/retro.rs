@@ -5,8 +5,9 @@ use automator_truth::bmad::{Config, SpecFolder, retrospective_verdict};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Value, json};
 
-use super::settings::Names;
-use super::{Settings, SpecStories, build};
+use super::SpecStories;
+use crate::bmad::settings::Names;
+use crate::bmad::{Settings, build};
 use crate::{Brief, End, Footprint, Message, Opening, Result, Site, Subject};
 
 pub(super) struct FolderRetrospective<'a> {

@@ -5,9 +5,9 @@ use automator_truth::checklists::{BoxRole, Dialect, Group};
 use camino::Utf8Path;
 use serde_json::json;
 
-use super::marks::Opened;
-use super::wanted::Wanted;
-use super::workflow::{Groups, IMPLEMENT};
+use super::{Groups, IMPLEMENT};
+use crate::checklists::marks::Opened;
+use crate::checklists::wanted::Wanted;
 use crate::kind::listed;
 use crate::{Brief, Result, SkillCall, Subject};
 
