@@ -1,7 +1,7 @@
 //! Kills the real program at each point of a run, resumes, and compares with an unbroken run.
 //!
-//! The program has no hook for this. A point lies before or after a call to git or tmux, which
-//! shims on `PATH` count, or at the start or the end of the scripted agent.
+//! The program has no hook for this. A point lies before a call to git or tmux, which shims on
+//! `PATH` count, after one that may change something, or at the start or the end of the scripted agent.
 
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};

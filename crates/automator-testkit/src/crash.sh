@@ -45,6 +45,11 @@ shim() {
     [ -z "$KILLED" ] || exit 1
     "$program" "$@"
     code=$?
-    point after
+    # A question changes nothing, so a kill after it would only repeat the kill before it.
+    case ${name#git } in
+    cat-file | check-attr | check-ignore | diff | diff-tree | for-each-ref | log | ls-files | \
+        ls-tree | merge-base | rev-list | rev-parse | show | status | var | version) ;;
+    *) point after ;;
+    esac
     exit $code
 }
