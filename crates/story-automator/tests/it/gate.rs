@@ -97,6 +97,19 @@ fn an_audit_without_a_verdict_lands_nothing_and_buys_no_fix() {
 }
 
 #[test]
+fn an_audit_that_a_retry_brings_back_waits_for_the_checks() {
+    let project = stories(&[CART]);
+    set_policy(&project, json!({"workflow": {"audit": true}}));
+    project.script([Rule::on("audit", "put src/total.txt BUG; say 'NEEDS_INPUT: Which total?'")]);
+    project.run(run_with(&["--verify", NO_BUG])).exits(3);
+    project.script([Rule::on("fix", "put src/total.txt mended")]);
+    project.run(["decide", "1.1", "retry"]).success();
+    project.run(["resume", "--yes"]).success();
+    assert_eq!(project.steps()[2..], ["audit 1-1-cart", "fix 1-1-cart", "audit 1-1-cart"]);
+    assert_eq!(project.read("src/total.txt"), "mended\n");
+}
+
+#[test]
 fn the_first_story_brings_the_tests_that_judge_the_second() {
     let project = stories(&[CART, PAY]);
     project.program("make", NO_BUG);
