@@ -218,7 +218,7 @@ impl Repo {
         self.name_of(path).map_or(Fingerprint("outside".into()), |name| self.fingerprint_of(&name))
     }
 
-    fn fingerprint_of(&self, name: &str) -> Fingerprint {
+    pub(crate) fn fingerprint_of(&self, name: &str) -> Fingerprint {
         let Ok(metadata) = self.on_disk(name).symlink_metadata() else {
             return Fingerprint("absent".to_owned());
         };

@@ -19,13 +19,6 @@ impl Repo {
         }))
     }
 
-    /// A branch that has moved lately has a file of its own, which outranks a packed ref. Any other
-    /// takes a process to look up.
-    pub(crate) fn loose_tip(&self, name: &str) -> Option<CommitId> {
-        let text = std::fs::read_to_string(self.common_dir.join("refs/heads").join(name)).ok()?;
-        CommitId::try_from(text.trim_end().to_owned()).ok()
-    }
-
     /// The branches whose names start with `folder` and a slash, and that `commit` does not hold.
     pub fn unmerged_branches(
         &self,

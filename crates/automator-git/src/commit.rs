@@ -4,10 +4,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::Git;
 use crate::names::{Names, covers, records};
-use crate::writer::Writer;
-
 use crate::status::Status;
+use crate::writer::Writer;
 use crate::{Changes, CommitId, GitError, Obstacle, Repo, Result};
+
+/// The hooks that a commit runs.
+const COMMIT_HOOKS: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 
 /// What came of [`Repo::commit`]. A timeout and git's own failures are errors instead.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -146,6 +148,8 @@ impl Writer<'_> {
         }
         let message = format!("{}\n", message.strip_suffix('\n').unwrap_or(message));
         let file = self.write("message", message.replace('\0', "\u{fffd}").as_bytes())?;
+        let on_disk = || Vec::from_iter(staged.names.iter().map(|it| self.repo.fingerprint_of(it)));
+        let as_staged = on_disk();
         match self.commit(&["commit", "--file", file.as_str()], &staged)?.output() {
             // With empty commits allowed, only a hook makes git exit with 1; its own failures give 128.
             Ok(output) if output.code == Some(1) && !names_unstartable_hook(&output.stderr) => {
@@ -157,7 +161,14 @@ impl Writer<'_> {
                 if self.repo.head()? != before.head => {}
             Err(error) => return Err(error),
         }
-        let after = self.repo.status()?;
+        // A hook that only the configuration names shows in what it has rewritten.
+        let is_untouched =
+            !COMMIT_HOOKS.iter().any(|name| self.repo.has_hook(name)) && on_disk() == as_staged;
+        let after = if is_untouched {
+            Status { head: self.repo.head()?, ..Status::default() }
+        } else {
+            self.repo.status()?
+        };
         match after.head.clone().filter(|head| Some(head) != before.head.as_ref()) {
             Some(head) => {
                 Ok(CommitOutcome::Committed(self.amend(&after, &staged.names)?.unwrap_or(head)))

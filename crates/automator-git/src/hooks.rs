@@ -56,7 +56,7 @@ impl Repo {
         }
     }
 
-    fn has_hook(&self, name: &str) -> bool {
+    pub(crate) fn has_hook(&self, name: &str) -> bool {
         rustix::fs::access(self.hooks.join(name).as_str(), rustix::fs::Access::EXEC_OK).is_ok()
     }
 }

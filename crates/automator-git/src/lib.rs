@@ -23,6 +23,7 @@ mod hide;
 mod hooks;
 mod lane;
 mod lookup;
+mod loose_refs;
 mod mend;
 mod merge;
 mod names;

@@ -1,7 +1,6 @@
 //! Questions about what a change replaces, each answered by a few processes for any number of files.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -171,13 +170,7 @@ impl Repo {
 
     /// The names of the hooks that can refuse a commit.
     pub fn commit_hooks(&self) -> Vec<&'static str> {
-        let may_run = |name: &&str| {
-            self.hooks
-                .join(name)
-                .metadata()
-                .is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
-        };
-        ["pre-commit", "commit-msg"].into_iter().filter(may_run).collect()
+        ["pre-commit", "commit-msg"].into_iter().filter(|name| self.has_hook(name)).collect()
     }
 
     /// Whether git stores a pointer in the place of this file, as Git LFS has it do.

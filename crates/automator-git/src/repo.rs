@@ -126,7 +126,7 @@ impl Repo {
 
     /// The commit that is checked out; `None` before the first.
     pub fn head(&self) -> Result<Option<CommitId>> {
-        self.resolve("HEAD")
+        self.loose_head().map_or_else(|| self.resolve("HEAD"), |(_, commit)| Ok(Some(commit)))
     }
 
     /// The commit that a ref or an id names, if there is one.
@@ -137,11 +137,8 @@ impl Repo {
 
     /// The branch that is checked out; `None` when HEAD is detached.
     pub fn branch(&self) -> Result<Option<String>> {
-        let head = std::fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
-        if let Some(name) = head.trim_end().strip_prefix("ref: refs/heads/")
-            && self.loose_tip(name).is_some()
-        {
-            return Ok(Some(name.to_owned()));
+        if let Some((name, _)) = self.loose_head() {
+            return Ok(Some(name));
         }
         let reference = self.git(&["symbolic-ref", "--quiet", "HEAD"]).ask()?;
         Ok(reference.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()))

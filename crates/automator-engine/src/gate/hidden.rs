@@ -3,12 +3,12 @@
 use std::os::unix::fs::MetadataExt;
 
 use automator_fs::FsError;
-use automator_toolchain::is_env_file;
+use automator_toolchain::{is_env_file, was_written_since};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Result;
 use crate::file_set::is_under;
-use crate::tree::{Inventory, Workspace, touch, was_written_after};
+use crate::tree::{Inventory, Workspace, touch};
 use crate::workflow::{Footprint, Tree};
 
 /// What the checks run without. An empty folder that a lane's set-up made is older than the item.
@@ -22,7 +22,7 @@ pub(super) fn to_hide(
         let skipped = [&inventory.changes.ignored[..], &inventory.rebuilt].concat();
         let mut empty = workspace.repo()?.empty_folders(&skipped)?;
         empty.retain(|path| {
-            was_written_after(&root.join(path), workspace.base.since)
+            was_written_since(&root.join(path), workspace.base.taken_at())
                 && is_only_here(workspace, footprint, inventory, path)
         });
         found.extend(empty);

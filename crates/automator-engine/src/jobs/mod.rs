@@ -108,7 +108,10 @@ fn opens_without_a_trace(context: &ItemContext) -> bool {
 /// `usage` is set once an agent's process has ended.
 fn run_attempt(context: &ItemContext, usage: &mut Option<Usage>) -> Result<Outcome> {
     let (attempt, current) = context.state.running().ok_or(Error::Bug("no attempt is running"))?;
-    automator_fs::create_private_dir(&context.folder())?;
+    // A check's session makes the folder if it needs one, and most commits need none.
+    if current.step.actor == Actor::Agent {
+        automator_fs::create_private_dir(&context.folder())?;
+    }
     match current.step.actor {
         Actor::Agent if context.state.is_inference() => {
             infer::run(context, attempt, current, usage)

@@ -155,7 +155,8 @@ fn leave_lane(
             remove_whole(repo.root(), path)?;
         }
     }
-    if let Some(since) = workspace.base.since {
+    if workspace.base.since.is_some() {
+        let since = workspace.base.taken_at();
         remove_output_since(&repo, &inventory.changes.ignored, &[Role::BuildOutput], since)?;
     }
     // Its agent may have installed packages that only the saved work names.

@@ -1,5 +1,7 @@
 //! What the journal keeps of an open item's tree.
 
+use std::time::SystemTime;
+
 use automator_core::ItemId;
 use automator_git::{Baseline, CommitId, Conflict, Fingerprints, Move};
 use camino::Utf8PathBuf;
@@ -7,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::file_time::system_time;
 use crate::file_set::FileSet;
 
 /// Where an item began, and how far the changes to its tree that take several writes have come.
@@ -55,6 +58,11 @@ pub(crate) struct Base {
 }
 
 impl Base {
+    /// [`Base::since`], for comparing with a file's time. Without it, every file is newer.
+    pub fn taken_at(&self) -> SystemTime {
+        self.since.map_or(SystemTime::UNIX_EPOCH, system_time)
+    }
+
     /// The last commit below the work that had landed.
     pub fn landed(&self) -> Option<&CommitId> {
         let floor = self.floor.as_ref().filter(|it| self.git.head.as_ref() == Some(&it.commit));

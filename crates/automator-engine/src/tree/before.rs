@@ -4,7 +4,6 @@
 use automator_git::{CommitId, Repo};
 use automator_toolchain::Role;
 use camino::Utf8PathBuf;
-use jiff::Timestamp;
 
 use super::base::Base;
 use super::furnish::{Source, furnish};
@@ -68,8 +67,7 @@ pub(crate) fn note_has_landed(workspace: &Workspace<'_>) -> Result<()> {
 
 fn remove_unlanded_output(beside: &Repo) -> Result<()> {
     let mark = unlanded_mark(beside);
-    let written = mark.metadata().and_then(|file| file.modified()).ok();
-    if let Some(since) = written.and_then(|time| Timestamp::try_from(time).ok()) {
+    if let Ok(since) = mark.metadata().and_then(|file| file.modified()) {
         let roles = [Role::BuildOutput, Role::Other];
         remove_output_since(beside, &beside.uncommitted()?.ignored, &roles, since)?;
         automator_fs::remove_if_present(&mark)?;

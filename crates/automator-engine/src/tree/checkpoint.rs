@@ -4,7 +4,7 @@ mod redact;
 
 use automator_git::{Baseline, Changes, CommitId, Repo, Saved, Saving};
 use automator_runs::RunFolder;
-use automator_toolchain::{Role, copy_into_lane, is_env_file, role_of};
+use automator_toolchain::{Role, copy_into_lane, is_env_file, role_of, was_written_since};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
@@ -13,7 +13,6 @@ use self::redact::{redaction, save_inner};
 use super::base::Base;
 use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
-use super::written::was_written_after;
 use crate::file_set::is_under;
 use crate::item_record::ItemEntry;
 use crate::progress::{Checkpoint, Entry};
@@ -60,7 +59,7 @@ impl Inventory {
         mut changes: Changes,
         is_allowed: &PathFilter,
     ) -> Result<Self> {
-        let (baseline, since) = (&base.git, base.since);
+        let (baseline, since) = (&base.git, base.taken_at());
         let is_large = |path: &Utf8Path| is_large(repo, path);
         let LeftOut { mut private, rebuilt } =
             leave_out(repo, baseline, &mut changes.work, is_allowed)?;
@@ -72,7 +71,7 @@ impl Inventory {
         let mut ignored = Vec::new();
         for place in changes.ignored.iter().filter(|place| !is_rebuilt(place)) {
             for path in repo.files_at(place) {
-                if !was_written_after(&repo.root().join(&path), since) {
+                if !was_written_since(&repo.root().join(&path), since) {
                     continue;
                 }
                 match role(&path) {

@@ -4,13 +4,12 @@ mod fold;
 mod side_branches;
 mod unseen;
 
-use std::time::SystemTime;
-
 use automator_toolchain::{Role, copy_into_lane, role_of};
 use camino::Utf8Path;
 use jiff::Timestamp;
 
 use super::checkpoint::Inventory;
+use super::file_time::system_time;
 use super::workspace::Workspace;
 use crate::Result;
 use crate::words::listed;
@@ -25,7 +24,7 @@ pub(crate) fn mend(
     let (context, repo, base) = (workspace.context, workspace.repo()?, &workspace.base);
     let in_lane = base.lane.is_some();
     side_branches::name_side_branches(workspace, inventory.changes.head.as_ref(), since)?;
-    let since = SystemTime::try_from(since).unwrap_or_else(|_| SystemTime::now());
+    let since = system_time(since);
     let locks = repo.remove_stale_locks(base.git.branch.as_deref(), since, in_lane)?;
     if !locks.is_empty() {
         context.remark(format!("removed the stale lock {}", listed(&locks)));

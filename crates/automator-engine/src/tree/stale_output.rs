@@ -1,15 +1,14 @@
 //! Keeps checks from passing on old output. A worktree keeps its ignored output for speed, and few
 //! builds delete what no longer has a source.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use automator_git::{Changes, Repo};
 use automator_toolchain::{Role, is_built_from, is_code, role_of, was_written_since};
 use camino::{Utf8Path, Utf8PathBuf};
-use jiff::Timestamp;
 
+use super::file_time::touch;
 use super::workspace::Workspace;
-use super::written::{touch, was_written_after};
 use crate::Result;
 
 /// A write sets both times of a file, at most this far apart.
@@ -21,7 +20,7 @@ pub(crate) fn remove_output_since(
     repo: &Repo,
     ignored: &[Utf8PathBuf],
     roles: &[Role],
-    since: Timestamp,
+    since: SystemTime,
 ) -> Result<()> {
     let role = |path: &Utf8Path| {
         repo.from_top(path).map_or(Role::Other, |path| role_of(repo.top(), &path))
@@ -30,8 +29,7 @@ pub(crate) fn remove_output_since(
         let is_output = role(place) == Role::BuildOutput;
         for path in repo.files_at(place) {
             let file = repo.root().join(&path);
-            if was_written_after(&file, Some(since)) && (is_output || roles.contains(&role(&path)))
-            {
+            if was_written_since(&file, since) && (is_output || roles.contains(&role(&path))) {
                 automator_fs::remove_if_present(&file)?;
             }
         }

@@ -75,3 +75,22 @@ fn a_copy_holds_one_commits_change_and_nothing_from_before_it() {
         format!("Keep it {onto}\na\nkept\nusers\n")
     );
 }
+
+#[test]
+fn a_branch_is_read_alike_from_its_file_from_the_pack_and_through_an_alias() {
+    let scratch = Scratch::with("touch a");
+    let steps = [
+        "git switch -qc feature/cart",
+        "git pack-refs --all",
+        "git commit -qm next --allow-empty",
+        "git symbolic-ref refs/heads/alias refs/heads/feature/cart; git symbolic-ref HEAD refs/heads/alias",
+    ];
+    for step in steps {
+        scratch.sh(step);
+        let head = scratch.head();
+        assert_eq!(head.as_str(), scratch.sh("git rev-parse HEAD").trim(), "{step}");
+        assert_eq!(scratch.repo.branch().unwrap().as_deref(), Some("feature/cart"), "{step}");
+        let tips = scratch.repo.branch_tips(["feature/cart", "feature"]).unwrap();
+        assert_eq!(tips, [Some(head), None], "{step}");
+    }
+}

@@ -52,3 +52,56 @@ fn a_private_file_is_under_no_ref_even_if_the_agent_committed_it() {
         assert_eq!(scratch.sh(&format!("git show {}:b", saved.reference)), "work\n");
     }
 }
+
+#[test]
+fn a_save_holds_exactly_the_work_however_the_index_is_kept() {
+    let set_ups = [
+        "true",
+        "git config core.splitIndex true; git update-index --split-index",
+        "echo mine > users; git add users",
+        "echo mine > users; git add -N users",
+        "git sparse-checkout set --sparse-index src",
+        "git update-index --assume-unchanged docs/page",
+    ];
+    // So many files do not go on a command line.
+    for (set_up, count) in set_ups.map(|set_up| (set_up, 1)).into_iter().chain([("true", 250)]) {
+        let scratch = Scratch::with("mkdir src docs; touch src/kept src/gone src/edited docs/page");
+        scratch.sh(set_up);
+        let baseline = scratch.baseline();
+        scratch.agent(&format!("rm src/gone; echo 2 > src/edited; touch -- $(seq -f -%g {count})"));
+        let index = || std::fs::read(scratch.repo.git_dir().join("index")).unwrap();
+        let before = index();
+        let saved = checkpoint(&scratch, &baseline, None);
+        assert!(index() == before, "{set_up}");
+        let changes = scratch.sh(&format!("git diff-tree -r --name-status HEAD {}", saved.commit));
+        let (new, old): (Vec<_>, Vec<_>) = changes.lines().partition(|it| it.starts_with("A\t-"));
+        assert_eq!((new.len(), old), (count, vec!["M\tsrc/edited", "D\tsrc/gone"]), "{set_up}");
+    }
+}
+
+#[test]
+fn what_is_staged_while_work_is_saved_stays_out() {
+    let scratch = Scratch::with("touch a");
+    let baseline = &scratch.baseline();
+    scratch.agent("touch work");
+    let is_private = &|_: &Utf8Path| false;
+    let changes = &scratch.repo.changes_since(baseline, is_private).unwrap();
+    scratch.sh("touch mine; git add mine");
+    let saving =
+        Saving { baseline, changes, ignored: &[], inner: Vec::new(), earlier: None, is_private };
+    let saved = scratch.repo.save("run/item", saving).unwrap();
+    assert_eq!(scratch.sh(&format!("git ls-tree --name-only {}", saved.commit)), "a\nwork\n");
+}
+
+#[test]
+fn a_killed_save_loses_the_lock_on_its_ref_and_the_users_lock_stays() {
+    let scratch = Scratch::with("touch a");
+    let baseline = scratch.baseline();
+    scratch.hook("reference-transaction", "kill -s KILL 0");
+    assert!(scratch.repo.save_as(&scratch.head(), "run/item").is_err());
+    scratch.sh("test -e .git/refs/story-automator/run/item.lock; touch work .git/index.lock");
+    scratch.hook("reference-transaction", "true");
+    let saved = checkpoint(&scratch, &baseline, None);
+    assert_eq!(scratch.repo.saved("run/item").unwrap(), Some(saved));
+    assert!(scratch.repo.git_dir().join("index.lock").exists());
+}

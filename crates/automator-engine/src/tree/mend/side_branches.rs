@@ -1,10 +1,11 @@
 //! The branches that an agent committed to beside its own. They are the user's to delete.
 
 use automator_git::CommitId;
+use automator_toolchain::was_written_since;
 use jiff::Timestamp;
 
 use crate::Result;
-use crate::tree::written::was_written_after;
+use crate::tree::file_time::system_time;
 use crate::tree::{Workspace, new_secrets};
 
 /// Names those that hold commits which the tree at `head` lacks, or a secret.
@@ -18,7 +19,7 @@ pub(super) fn name_side_branches(
     // Reading the reflog costs more with each item that a lane has served, and most agents leave it
     // alone. A repository with a reftable has no such file, and is always asked.
     let reflog = repo.git_dir().join("logs/HEAD");
-    if reflog.exists() && !was_written_after(&reflog, Some(since)) {
+    if reflog.exists() && !was_written_since(&reflog, system_time(since)) {
         return Ok(());
     }
     for (name, tip) in repo.branches_committed_to(base, since.as_second())? {

@@ -26,7 +26,9 @@ pub(super) fn watch_again(workspace: &Workspace<'_>, since: SystemTime) -> Resul
             listed(&changed)
         ));
     }
-    if was_written_since(&repo.git_dir().join("index"), since) {
+    // Not by the inode's time, which a checkpoint moves by linking to the index.
+    let index = repo.git_dir().join("index").metadata().and_then(|file| file.modified());
+    if index.is_ok_and(|written| written >= since) {
         let mut marked = repo.unwatched()?;
         marked.retain(|path| !users.contains(path) && !(workspace.engine().is_record)(path));
         if !marked.is_empty() {

@@ -1,12 +1,11 @@
 //! The marks that an agent in a lane may have written into the user's checkout, by their whole paths.
 
-use std::time::SystemTime;
-
 use automator_toolchain::was_written_since;
 use camino::Utf8PathBuf;
 
 use super::Workspace;
 use crate::Result;
+use crate::tree::file_time::system_time;
 
 /// See [`Tree::marked_in_checkout`](crate::workflow::Tree::marked_in_checkout).
 pub(super) fn in_checkout(workspace: &Workspace<'_>) -> Result<Vec<Utf8PathBuf>> {
@@ -14,7 +13,7 @@ pub(super) fn in_checkout(workspace: &Workspace<'_>) -> Result<Vec<Utf8PathBuf>>
     else {
         return Ok(Vec::new());
     };
-    let since = SystemTime::try_from(attempt.since).unwrap_or_else(|_| SystemTime::now());
+    let since = system_time(attempt.since);
     let (checkout, mut marks) = (workspace.engine().checkout()?, workspace.footprint()?.marks);
     marks.retain(|path| was_written_since(&checkout.root().join(path), since));
     if !marks.is_empty()
