@@ -26,9 +26,9 @@ fn tidied(subject: &str) -> Option<String> {
     let text = text.trim_end_matches(['.', ' ']);
     let (first, rest) =
         text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
-    // "API" reads better as "api" than as "aPI".
-    let first =
-        if first.starts_with(char::is_uppercase) { first.to_lowercase() } else { first.to_owned() };
+    // "API" reads better as "api" than as "aPI", and "WordToken" as "wordToken".
+    let capitals = first.find(char::is_lowercase).unwrap_or(first.len());
+    let first = first[..capitals].to_lowercase() + &first[capitals..];
     Some(shortened(&format!("{prefix}: {first}{rest}"), LONGEST))
 }
 
@@ -42,6 +42,7 @@ mod tests {
             ("feat(item-1.2): Pay by Visa.", "feat(item-1.2): pay by Visa"),
             ("feat!: API-Keys", "feat!: api-Keys"),
             ("fix(a): Ändere iOS", "fix(a): ändere iOS"),
+            ("feat: WordToken parts", "feat: wordToken parts"),
             ("fix(a): iOS 18", "fix(a): iOS 18"),
         ] {
             assert_eq!(tidied(subject).as_deref(), Some(wanted));
