@@ -10,18 +10,20 @@ use crate::sprint;
 
 const BOTH: &str = "1-1-cart.txt 2-1-pay.txt";
 
-/// The first story stays in its commit hook until the second has been checked on top of it. The
-/// hook then runs `last`. The program `check` logs the code that it sees.
+/// The first story stays in its commit hook until the second has been checked on top of it, or after
+/// a kill has landed without it. The hook then runs `last`. The program `check` logs the code that
+/// it sees.
 pub fn second_waits_behind_first(last: &str) -> TestProject {
     let project = sprint(&STORIES);
-    let lab = project.dir();
+    let (lab, root) = (project.dir(), project.root());
     let clash =
         "grep -qs stamped src/1-1-cart.txt && [ -e src/2-1-pay.txt -a ! -e src/2-1-pay.fixed ]";
     project.program("check", &format!("echo $(ls src) >>{lab}/checked; ! {{ {clash}; }}"));
     let hook = format!(
         "[ -e src/1-1-cart.txt -a ! -e src/2-1-pay.txt ] || exit 0
         : >{lab}/agent/open-hooked
-        while [ -d {lab} ] && ! grep -q '{BOTH}' {lab}/checked; do sleep 0.02; done
+        until [ ! -d {lab} -o -e '{root}/src/2-1-pay.txt' ] || grep -q '{BOTH}' {lab}/checked
+        do sleep 0.02; done
         {last}"
     );
     project.hook("pre-commit", &hook);
