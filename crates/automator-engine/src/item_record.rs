@@ -75,7 +75,7 @@ pub struct ItemRecord {
     /// Whether a note came after its last launch.
     pub has_unread_note: bool,
     /// The change that a person wants, until it has landed.
-    pub(crate) redo: Option<String>,
+    pub redo: Option<String>,
     pub(crate) notes: Vec<String>,
     /// A person stands in for the agents' steps that were left.
     pub(crate) is_accepted: bool,

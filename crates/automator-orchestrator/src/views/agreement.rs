@@ -30,6 +30,7 @@ pub(crate) fn truth_findings(
     }
     let (is_finished, mut document) = (stored.finish(document).is_some(), document.clone());
     let run = run_state.map(|run_state| with_undone_reopened(run_state, &mut document));
+    run_state.into_iter().for_each(|run_state| count_redos_as_done(run_state, &mut document));
     let work = run_state.and_then(|run_state| Some(&run_state.work.as_ref()?.data));
     let view = RunView::new(stored.project.root(), &document, work.zip(run.as_ref()), is_finished);
     // The checkout's files are behind until the user merges the run's branch.
@@ -51,4 +52,14 @@ fn with_undone_reopened(run_state: &RunState, document: &mut StateDocument) -> R
         }
     }
     run
+}
+
+/// An item that waits to be changed by `redo` is rightly still done in its files.
+fn count_redos_as_done(run_state: &RunState, document: &mut StateDocument) {
+    let progress = &run_state.progress;
+    for state in progress.run.items().filter(|state| state.phase == Phase::Waiting) {
+        if progress.record_of(&state.item.id).redo.is_some() {
+            document.set_cell(state.item.id.as_str(), Column::Status, "done");
+        }
+    }
 }

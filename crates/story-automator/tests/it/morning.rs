@@ -119,6 +119,16 @@ fn a_change_that_is_set_aside_leaves_the_story_done_until_it_is_answered() {
 }
 
 #[test]
+fn a_story_that_waits_for_its_change_is_no_disagreement_with_the_board() {
+    let project = sprint(&["1-1-cart: ready-for-dev", "1-2-pay: ready-for-dev"]);
+    project.script([Rule::on("dev", ASKS).item("1-2-pay")]);
+    project.run(RUN).exits(3);
+    project.run(REDO).success();
+    let validation = project.run(["validate"]).text();
+    assert!(!validation.contains("on the board"), "{validation}");
+}
+
+#[test]
 fn a_built_story_is_built_again_and_joins_a_later_run() {
     let project = project();
     project.add_bmad(Bmad::new(["1-1-cart", "1-2-pay"]).skills(BUILD_SKILLS));
