@@ -42,6 +42,9 @@ pub struct Baseline {
     /// The files that the user had told git to pass over, if anyone looked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unwatched: Option<Vec<Utf8PathBuf>>,
+    /// Those of them that held changes of the user's, which no status shows.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unwatched_edits: Fingerprints,
     /// Source code that was written since into ignored folders of packages or output.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub hand_written: BTreeSet<Utf8PathBuf>,
@@ -123,8 +126,17 @@ impl Repo {
     pub fn baseline(&self, is_bookkeeping: impl Fn(&Utf8Path) -> bool) -> Result<Baseline> {
         let status = self.status_with_ignored()?;
         let users = self.fingerprints(&status, &is_bookkeeping);
-        let unwatched = Some(self.unwatched()?);
-        Ok(Baseline { users, unwatched, ..self.clean_baseline(status, is_bookkeeping) })
+        let marked = self.unwatched()?;
+        let edited = self.edited_among(status.head.as_ref(), &marked)?;
+        let unwatched_edits =
+            edited.iter().map(|path| (path.clone(), self.fingerprint(path))).collect();
+        let unwatched = Some(marked);
+        Ok(Baseline {
+            users,
+            unwatched,
+            unwatched_edits,
+            ..self.clean_baseline(status, is_bookkeeping)
+        })
     }
 
     /// Takes a baseline in a new lane, where every dirty path is scaffolding. Only those that git
@@ -181,7 +193,7 @@ impl Repo {
             self.paths_of(names).into_iter().filter(|path| !is_bookkeeping(path)).collect()
         };
         let touched: Names = committed.iter().chain(status.dirty.keys()).cloned().collect();
-        let users_changed: Vec<_> = (baseline.users.iter())
+        let users_changed: Vec<_> = (baseline.users.iter().chain(&baseline.unwatched_edits))
             .filter(|(path, before)| !is_bookkeeping(path) && self.fingerprint(path) != **before)
             .map(|(path, _)| path.clone())
             .collect();

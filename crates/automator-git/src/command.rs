@@ -30,13 +30,16 @@ const DROPPED: &[&str] = &[
     "GIT_WORK_TREE",
 ];
 
-/// Settings of the user's that would leave a process behind, garble what we read or write, or hide
-/// later edits of the files that we stage.
+/// Settings of the user's that would leave a process behind, garble what we read or write, hide
+/// later edits of the files that we stage, or stop the night over an agent's line ends.
 const OVERRIDES: &[&str] = &[
     "maintenance.auto=false",
     "log.showSignature=false",
     "i18n.commitEncoding=UTF-8",
     "core.ignoreStat=false",
+    "core.safecrlf=false",
+    // Writing a scratch index would otherwise expire the file that the checkout's index rests on.
+    "splitIndex.sharedIndexExpire=never",
 ];
 
 /// The time that git gets to remove its lock files after SIGTERM.

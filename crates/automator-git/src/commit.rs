@@ -70,6 +70,14 @@ impl Repo {
         self.writer()?.commit_paths(&changes.status, &changes.work, message, allow_empty)
     }
 
+    /// Puts these paths in the index back to what HEAD has. The files stay as they are.
+    pub fn unstage(&self, paths: &[Utf8PathBuf]) -> Result<()> {
+        if !paths.is_empty() {
+            self.writer()?.git_on(&["reset", "--quiet"], self.names_of(paths))?.run()?;
+        }
+        Ok(())
+    }
+
     /// Stages the work, and runs `pre-commit` on it for the sake of what that rewrites. No commit is
     /// made, so the hook's verdict does not matter.
     pub fn let_pre_commit_tidy(&self, changes: &Changes) -> Result<()> {

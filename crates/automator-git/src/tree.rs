@@ -86,8 +86,7 @@ impl Writer<'_> {
         let mut present: Vec<_> = present.into_iter().map(String::into_bytes).collect();
         present.extend(misread.map(|path| path.into_os_string().into_vec()));
         if !present.is_empty() {
-            // Line ends that the user's settings frown on must not keep work from being saved.
-            let update = ["-c", "core.safecrlf=false", "update-index", "--add", "--replace"];
+            let update = ["update-index", "--add", "--replace"];
             self.scratch_git_for(&update, present)?.env(INDEX, index).run()?;
         }
         self.scratch_git(&["write-tree"])?.env(INDEX, index).line()

@@ -1,4 +1,4 @@
-//! Turns the user's variables towards a lane.
+//! Turns the user's variables towards a lane, and readies them for a check.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,6 +9,14 @@ use crate::relocate::Relocation;
 use crate::{look, python};
 
 type Variables = BTreeMap<String, String>;
+
+/// Makes Turborepo and Nx run their tasks, unless the user's variables say otherwise. They would
+/// replay a result from any worktree with the same tracked files, whatever ignored ones it had.
+pub fn forbid_replays(env: &mut BTreeMap<String, String>) {
+    for name in ["TURBO_FORCE", "NX_SKIP_NX_CACHE"] {
+        env.entry(name.to_owned()).or_insert_with(|| "true".to_owned());
+    }
+}
 
 /// Makes the variables that point into `checkout` point into `lane`.
 ///

@@ -26,7 +26,7 @@ mod test_output;
 pub use by_hand::{ByHand, was_written_since, written_by_hand};
 pub use checks::{FoundCheck, changes_checks, find_checks};
 pub use copy::copy_into_lane;
-pub use environment::point_into_lane;
+pub use environment::{forbid_replays, point_into_lane};
 pub use install::{Install, installs_for, installs_in};
 pub use lock_file::{Relock, pinned_versions, relock_for};
 pub use reach::reaches_checkout;

@@ -94,7 +94,7 @@ fn all_pass(tree: &Workspace<'_>, commands: &[String]) -> Result<Option<bool>> {
     for command in commands {
         // No result is collected after a kill, since the queue is then another.
         let key = format!("ahead{}", Timestamp::now().as_microsecond());
-        match context.run_command(&key, command, root, &tree.env())? {
+        match context.run_command(&key, command, root, &tree.env_for_checks())? {
             Ran::Passed => {}
             Ran::Interrupted(_) => return Ok(None),
             Ran::Failed(_) | Ran::CannotStart(_) => return Ok(Some(false)),

@@ -105,7 +105,7 @@ fn run_each(
     footprint: &Footprint,
     code: &str,
 ) -> Result<Option<Refusal>> {
-    let (context, root, env) = (workspace.context, workspace.root(), workspace.env());
+    let (context, root, env) = (workspace.context, workspace.root(), workspace.env_for_checks());
     for (number, command) in commands(workspace).iter().enumerate() {
         let key = format!("{code:.8}{number}");
         let mut ran = context.run_command(&key, command, root, &env)?;

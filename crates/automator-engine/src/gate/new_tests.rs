@@ -54,7 +54,7 @@ pub(crate) fn try_new_tests(
             &format!("before{number}"),
             command,
             before.root(),
-            &before.env(),
+            &before.env_for_checks(),
         )? {
             Ran::Passed => continue,
             Ran::Failed(_) => fail = true,

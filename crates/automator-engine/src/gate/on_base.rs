@@ -90,7 +90,7 @@ impl RedCheck<'_> {
         workspace
             .context
             .trace("the check is tried without this work, to tell whose trouble it is");
-        let (key, env) = (format!("base{}", self.key), before.env());
+        let (key, env) = (format!("base{}", self.key), before.env_for_checks());
         let ran = workspace.context.run_command_with(
             Company::Alone,
             &key,

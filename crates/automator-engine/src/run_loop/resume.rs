@@ -117,6 +117,9 @@ impl Pause<'_> {
     fn take_in(&self, workspace: &mut Workspace<'_>) -> Result<Vec<Event>> {
         let (context, was) = (workspace.context, workspace.base.clone());
         let mut events = Vec::new();
+        if context.adopts {
+            adopt_unwatched_edits(workspace)?;
+        }
         if let Some(stop) = self.stop {
             if workspace.base.lane.is_none() && workspace.repo.is_some() {
                 self.give_user_their_changes(workspace, stop)?;
@@ -159,7 +162,7 @@ impl Pause<'_> {
         workspace: &mut Workspace<'_>,
         stop: &CleanStop,
     ) -> Result<()> {
-        let (engine, repo) = (workspace.engine(), workspace.repo()?);
+        let (engine, repo) = (workspace.engine(), workspace.repo()?.clone());
         let dirty = repo.dirty_fingerprints(&*engine.is_record)?;
         let (head, branch) = (repo.head()?, repo.branch()?);
         let its_own = [workspace.footprint()?.own, engine.files.shared_paths()].concat();
@@ -179,6 +182,11 @@ impl Pause<'_> {
         baseline.users.retain(|path, _| {
             dirty.contains_key(path) || !(self.was_told || stop.dirty.contains_key(path))
         });
+        if self.was_told {
+            for (path, print) in &mut baseline.unwatched_edits {
+                *print = repo.fingerprint(path);
+            }
+        }
         for (path, print) in dirty {
             let is_new = stop.dirty.get(&path) != Some(&print);
             let is_theirs = baseline.users.contains_key(&path);
@@ -189,6 +197,19 @@ impl Pause<'_> {
         }
         Ok(())
     }
+}
+
+/// Of the user's changes that git passes over, an item adopts only those that it has added to.
+fn adopt_unwatched_edits(workspace: &mut Workspace<'_>) -> Result<()> {
+    let baseline = &mut workspace.base.git;
+    let Some(repo) = &workspace.repo else { return Ok(()) };
+    let changed =
+        baseline.unwatched_edits.extract_if(.., |path, print| repo.fingerprint(path) != *print);
+    let changed: Vec<_> = changed.map(|(path, _)| path).collect();
+    if !changed.is_empty() {
+        repo.watch(&changed)?;
+    }
+    Ok(())
 }
 
 /// How an item goes on, given where its files said it was when the run stopped.

@@ -57,6 +57,12 @@ impl<'a> Workspace<'a> {
         self.engine().env_in(self.repo.as_ref())
     }
 
+    pub fn env_for_checks(&self) -> BTreeMap<String, String> {
+        let mut env = self.env();
+        automator_toolchain::forbid_replays(&mut env);
+        env
+    }
+
     /// The workflow's, with the agents' summaries at the start of the commit's body.
     pub fn footprint(&self) -> Result<Footprint> {
         let mut footprint = self.engine().workflow.footprint(&self.site())?;

@@ -127,6 +127,48 @@ fn an_edit_that_git_was_told_to_pass_over_lands_unless_the_mark_is_the_users() {
 }
 
 #[test]
+fn a_change_to_a_clean_file_that_the_user_has_marked_lands() {
+    for in_place in [false, true] {
+        let mut project = Project::new(&["a"]);
+        project.rules.in_place = in_place;
+        project.sh("git update-index --assume-unchanged readme package.json");
+        project.agent = format!("echo edited > readme; rm -f package.json; {WORKS}");
+        project.run_to(Ending::Complete);
+        assert_eq!(project.sh("git show main:readme; git ls-tree main package.json"), "edited\n");
+    }
+}
+
+#[test]
+fn in_place_a_change_to_the_users_edit_behind_a_mark_pauses_the_run() {
+    let mut project = Project::new(&["a"]);
+    project.rules.in_place = true;
+    project.sh("git update-index --skip-worktree readme; echo mine > readme");
+    project.agent = format!("echo agents > readme; {WORKS}");
+    let reason = project.run_to(Ending::Paused);
+    assert!(reason.contains("your own changes were changed or committed: readme"), "{reason}");
+    assert_eq!(project.log("main"), ["start"]);
+    project.run_to(Ending::Complete);
+    assert_eq!(
+        project.sh("git ls-files -v readme; git log --format=%s -- readme"),
+        "S readme\nstart\n"
+    );
+}
+
+#[test]
+fn strict_line_ends_and_a_short_lived_split_index_stop_nothing() {
+    for in_place in [false, true] {
+        let mut project = Project::new(&["a"]);
+        project.rules.in_place = in_place;
+        project.sh("git config core.autocrlf true; git config core.safecrlf true
+            git config core.splitIndex true; git config splitIndex.sharedIndexExpire now
+            git config splitIndex.maxPercentChange 0; git update-index --split-index");
+        project.agent = format!("echo new > unix; {WORKS}");
+        project.run_to(Ending::Complete);
+        assert_eq!(project.sh("git status --porcelain; git show main:unix"), "new\n");
+    }
+}
+
+#[test]
 fn in_place_only_the_agents_ignored_code_is_hidden_and_nothing_is_written_over() {
     let mut project = Project::new(&["a"]);
     project.rules.in_place = true;

@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use crate::names::records;
-use crate::{Repo, Result};
+use crate::{CommitId, Repo, Result};
 
 impl Repo {
     /// The files marked `--skip-worktree` or `--assume-unchanged`, but for those that a sparse
@@ -19,6 +19,20 @@ impl Repo {
             names.extend(absent);
         }
         Ok(self.paths_of(names))
+    }
+
+    /// The files among `paths` that are not on disk as `commit` has them, marked or not.
+    pub fn edited_among(
+        &self,
+        commit: Option<&CommitId>,
+        paths: &[Utf8PathBuf],
+    ) -> Result<Vec<Utf8PathBuf>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let base = self.tree_ish(commit)?;
+        let now = self.writer()?.snapshot(&base, &self.names_of(paths))?;
+        Ok(self.paths_of(self.differing(&base, &now)?))
     }
 
     /// Takes both marks off these files.

@@ -161,6 +161,7 @@ impl Trial<'_> {
     ) -> Option<String> {
         let mut launch =
             Launch::shell(WHILE_WE_LIVE, env, root, self.policy.timeouts.verify.duration());
+        automator_toolchain::forbid_replays(&mut launch.env);
         launch.args.extend(["sh".to_owned(), std::process::id().to_string(), command.to_owned()]);
         failure_of(self.project, &launch)
     }

@@ -70,5 +70,7 @@ fn show_and_commit(
         }
         Err(error) => error.to_string(),
     };
+    // It would slip into the user's next commit. What stopped ours may stop this too.
+    repo.unstage(&paths).ok();
     Ok(Some(format!("the run's record is not committed: {trouble}")))
 }

@@ -110,6 +110,29 @@ fn an_audit_that_a_retry_brings_back_waits_for_the_checks() {
 }
 
 #[test]
+fn a_task_runner_may_not_replay_a_check_that_passed_in_the_checkout() {
+    let project = stories(&[CART]);
+    project.write(".gitignore", "/words.json\n");
+    project.commit_all();
+    project.write("words.json", "{}");
+    project.program("turbo", r#"[ "$TURBO_FORCE" != true ] || test -e words.json"#);
+    project.run(run_with(&["--verify", "turbo test"])).exits(2).says("lanes.copy");
+
+    project.script([Rule::on("fix", "put src/words.json {}")]);
+    project.program("turbo", r#"[ "$TURBO_FORCE" != true ] || test ! -e src -o -e src/words.json"#);
+    project.run(run_with(&["--verify", "turbo test"])).success();
+    assert_eq!(project.steps(), ["dev 1-1-cart", "fix 1-1-cart", "review 1-1-cart"]);
+}
+
+#[test]
+fn a_record_that_a_hook_refuses_is_not_left_staged() {
+    let project = stories(&[CART]);
+    project.hook("commit-msg", r#"! grep -q '^chore(story-automator)' "$1""#);
+    project.run(RUN).success().says("the run's record is not committed");
+    assert_eq!(project.git(["diff", "--cached", "--name-only"]), "");
+}
+
+#[test]
 fn the_first_story_brings_the_tests_that_judge_the_second() {
     let project = stories(&[CART, PAY]);
     project.program("make", NO_BUG);

@@ -1,5 +1,6 @@
 //! What an attempt did where `git status` does not look.
 
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use automator_toolchain::{ByHand, copy_into_lane, is_code, was_written_since, written_by_hand};
@@ -10,37 +11,39 @@ use crate::Result;
 use crate::tree::{Inventory, Workspace};
 use crate::words::listed;
 
-/// Makes git look again at the tracked files that an agent told it to pass over, so that their
-/// changes are work like any other. The user's own marks stay. Says whether there were any.
+/// Makes git look again at the tracked files that an agent told it to pass over, and at those that
+/// the user did and the agent has changed, so that their changes are work like any other. A file
+/// with changes of the user's keeps its mark. Says whether there were any.
 pub(super) fn watch_again(workspace: &Workspace<'_>, since: SystemTime) -> Result<bool> {
     let (Some(repo), base) = (&workspace.repo, &workspace.base) else { return Ok(false) };
     // In a checkout whose marks were never noted, any of them may be the user's.
     let Some(users) = base.git.unwatched.as_deref().or(base.lane.as_ref().map(|_| &[][..])) else {
         return Ok(false);
     };
-    let mut changed = users.to_vec();
-    changed.retain(|path| was_written_since(&repo.root().join(path), since));
-    if !changed.is_empty() {
-        workspace.context.remark(format!(
-            "you told git to pass over these, so the checks see their changes and the commit lacks them: {}",
-            listed(&changed)
-        ));
-    }
+    let mut written = users.to_vec();
+    written.retain(|path| {
+        let file = repo.root().join(path);
+        !base.git.unwatched_edits.contains_key(path)
+            && (was_written_since(&file, since) || file.symlink_metadata().is_err())
+    });
+    let edited = repo.edited_among(base.git.head.as_ref(), &written)?;
     // Not by the inode's time, which a checkpoint moves by linking to the index.
     let index = repo.git_dir().join("index").metadata().and_then(|file| file.modified());
-    if index.is_ok_and(|written| written >= since) {
-        let mut marked = repo.unwatched()?;
-        marked.retain(|path| !users.contains(path) && !(workspace.engine().is_record)(path));
-        if !marked.is_empty() {
-            repo.watch(&marked)?;
-            let paths = listed(&marked);
-            workspace
-                .context
-                .remark(format!("git was told to pass over these, and sees them again: {paths}"));
-            return Ok(true);
-        }
+    if edited.is_empty() && !index.is_ok_and(|written| written >= since) {
+        return Ok(false);
     }
-    Ok(false)
+    let stays: BTreeSet<_> = users.iter().filter(|path| !edited.contains(path)).collect();
+    let mut marked = repo.unwatched()?;
+    marked.retain(|path| !stays.contains(path) && !(workspace.engine().is_record)(path));
+    if marked.is_empty() {
+        return Ok(false);
+    }
+    repo.watch(&marked)?;
+    let paths = listed(&marked);
+    workspace
+        .context
+        .remark(format!("git was told to pass over these, and sees them again: {paths}"));
+    Ok(true)
 }
 
 /// Notes what was written by hand into these ignored `places`, if they are folders of packages or
