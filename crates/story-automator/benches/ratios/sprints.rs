@@ -28,7 +28,9 @@ tmux kill-server
 "#;
 
 pub fn overhead(size: usize, rounds: usize, most: f64) -> Vec<Figure> {
-    let measure = |program: &str| {
+    // Removed only at the end: on ext4, making files is slow for a while after many were deleted.
+    let mut projects = Vec::new();
+    let mut measure = |program: &str| {
         let (project, keys) = sprint(size, 10);
         let mut command = project.sealed(program);
         let time = timed(if program == BINARY {
@@ -40,6 +42,7 @@ pub fn overhead(size: usize, rounds: usize, most: f64) -> Vec<Figure> {
             keys.iter()
                 .all(|key| project.read(project.board_file()).contains(&format!("{key}: done")))
         );
+        projects.push(project);
         time
     };
     let (ours, bare) = fastest_in_turns(rounds, || (measure(BINARY), measure("sh")));
