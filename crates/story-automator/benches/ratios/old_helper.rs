@@ -43,8 +43,9 @@ fn delay(project: &TestProject, noticed: SystemTime) -> Duration {
 /// Until the attempt's end is in the journal, with its proof tried.
 fn our_delay(seconds: u64) -> Duration {
     let (project, _) = sprint(1, 1);
+    let ended = project.dir().join("ended");
     project
-        .script([Rule::on("create", format!("work; sleep {seconds}; exec date +%s%N >../ended"))]);
+        .script([Rule::on("create", format!("work; sleep {seconds}; exec date +%s%N >{ended}"))]);
     let events = project.command(RUN).args(["--json"]).run().success().events();
     let ended = events
         .iter()
