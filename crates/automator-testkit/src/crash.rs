@@ -175,10 +175,8 @@ impl Scenario {
         let refs = |folder| project.git(["for-each-ref", "--format=%(refname)", folder]);
         // A ref's last part names the item and its turn. The part before it has the time.
         let checkpoint = |name: &str| {
-            // Where lanes race, it stands on either version of another lane's file.
-            let names =
-                || project.git(["ls-tree", "-r", "--name-only", name, "--", "src", "tests"]);
-            json!([name.rsplit('/').next(), if self.is_ordered { code_at(name) } else { names() }])
+            let code = if self.is_ordered { code_at(name) } else { own_code(project, name) };
+            json!([name.rsplit('/').next(), code])
         };
         let board = project.exists(project.board_file()).then(|| project.board());
         End::from([
@@ -198,6 +196,16 @@ impl Scenario {
             ("branches", json!(refs("refs/heads").lines().count())),
         ])
     }
+}
+
+/// The code in a checkpoint that its base lacks. Where lanes race, or a resume saves work that has
+/// moved onto another lane's, the base differs from run to run.
+fn own_code(project: &TestProject, checkpoint: &str) -> String {
+    let body = project.git(["log", "-1", "--format=%b", checkpoint]);
+    let contents: Value = serde_json::from_str(&body).unwrap();
+    let code_at = |commit: &str| project.git(["ls-tree", "-r", commit, "--", "src", "tests"]);
+    let base = code_at(contents["base"].as_str().unwrap());
+    code_at(checkpoint).split_inclusive('\n').filter(|entry| !base.contains(entry)).collect()
 }
 
 impl Points {
