@@ -157,7 +157,8 @@ impl Writer<'_> {
         let message = format!("{}\n", message.strip_suffix('\n').unwrap_or(message));
         let file = self.write("message", message.replace('\0', "\u{fffd}").as_bytes())?;
         let on_disk = || Vec::from_iter(staged.names.iter().map(|it| self.repo.fingerprint_of(it)));
-        let as_staged = on_disk();
+        let has_hooks = COMMIT_HOOKS.iter().any(|name| self.repo.has_hook(name));
+        let as_staged = (!has_hooks).then(on_disk);
         match self.commit(&["commit", "--file", file.as_str()], &staged)?.output() {
             // With empty commits allowed, only a hook makes git exit with 1; its own failures give 128.
             Ok(output) if output.code == Some(1) && !names_unstartable_hook(&output.stderr) => {
@@ -170,9 +171,7 @@ impl Writer<'_> {
             Err(error) => return Err(error),
         }
         // A hook that only the configuration names shows in what it has rewritten.
-        let is_untouched =
-            !COMMIT_HOOKS.iter().any(|name| self.repo.has_hook(name)) && on_disk() == as_staged;
-        let after = if is_untouched {
+        let after = if as_staged.is_some_and(|as_staged| on_disk() == as_staged) {
             Status { head: self.repo.head()?, ..Status::default() }
         } else {
             self.repo.status()?

@@ -52,7 +52,7 @@ impl fmt::Debug for Settings {
 }
 
 /// With a whole path, a process is spawned without copying this one first.
-pub(crate) fn find_git(env: &[(OsString, OsString)]) -> OsString {
+fn find_git(env: &[(OsString, OsString)]) -> OsString {
     let path = env.iter().find(|(key, _)| key == "PATH").map(|(_, path)| path);
     path.and_then(|path| automator_fs::find_program("git", path, None))
         .map_or("git".into(), Into::into)

@@ -171,11 +171,11 @@ impl Scenario {
             let files = |saved| project.git(["ls-tree", "-r", "--name-only", saved]);
             json!([decision["item"], saved.map(files)])
         };
-        let code_at = |commit: &str| project.git(["ls-tree", "-r", commit, "--", "src", "tests"]);
         let refs = |folder| project.git(["for-each-ref", "--format=%(refname)", folder]);
         // A ref's last part names the item and its turn. The part before it has the time.
         let checkpoint = |name: &str| {
-            let code = if self.is_ordered { code_at(name) } else { own_code(project, name) };
+            let code =
+                if self.is_ordered { code_at(project, name) } else { own_code(project, name) };
             json!([name.rsplit('/').next(), code])
         };
         let board = project.exists(project.board_file()).then(|| project.board());
@@ -184,7 +184,7 @@ impl Scenario {
             ("launches", in_order(launches.collect())),
             ("commits", log(&[])),
             ("number of commits", json!(project.subjects().len())),
-            ("code", json!(code_at("HEAD"))),
+            ("code", json!(code_at(project, "HEAD"))),
             ("checkpoints", refs("refs/story-automator").lines().map(checkpoint).collect()),
             ("board", json!(board)),
             ("uncommitted", json!(project.git(["status", "--short", "--", NOT_THE_RECORDS]))),
@@ -198,14 +198,20 @@ impl Scenario {
     }
 }
 
+fn code_at(project: &TestProject, commit: &str) -> String {
+    project.git(["ls-tree", "-r", commit, "--", "src", "tests"])
+}
+
 /// The code in a checkpoint that its base lacks. Where lanes race, or a resume saves work that has
 /// moved onto another lane's, the base differs from run to run.
 fn own_code(project: &TestProject, checkpoint: &str) -> String {
     let body = project.git(["log", "-1", "--format=%b", checkpoint]);
     let contents: Value = serde_json::from_str(&body).unwrap();
-    let code_at = |commit: &str| project.git(["ls-tree", "-r", commit, "--", "src", "tests"]);
-    let base = code_at(contents["base"].as_str().unwrap());
-    code_at(checkpoint).split_inclusive('\n').filter(|entry| !base.contains(entry)).collect()
+    let base = code_at(project, contents["base"].as_str().unwrap());
+    code_at(project, checkpoint)
+        .split_inclusive('\n')
+        .filter(|entry| !base.contains(entry))
+        .collect()
 }
 
 impl Points {

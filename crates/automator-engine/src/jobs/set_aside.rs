@@ -11,6 +11,7 @@ use crate::progress::Entry;
 use crate::trailers::find_commit;
 use crate::tree::{
     Aside, Inventory, Workspace, checkpoint, flatten_new_repositories, remove_output_since,
+    system_time,
 };
 use crate::words::listed;
 use crate::workflow::{Footprint, Mark, Tree};
@@ -155,8 +156,7 @@ fn leave_lane(
             remove_whole(repo.root(), path)?;
         }
     }
-    if workspace.base.since.is_some() {
-        let since = workspace.base.taken_at();
+    if let Some(since) = workspace.base.since.map(system_time) {
         remove_output_since(&repo, &inventory.changes.ignored, &[Role::BuildOutput], since)?;
     }
     // Its agent may have installed packages that only the saved work names.

@@ -1,7 +1,5 @@
 //! Puts a lane's work on top of what has landed, as uncommitted changes.
 
-use std::time::SystemTime;
-
 use automator_git::CommitId;
 use camino::Utf8PathBuf;
 
@@ -9,7 +7,9 @@ use super::overlap::floor_on;
 use super::settle::{Sides, relock, settle};
 use crate::file_set::{FileSet, is_under, put};
 use crate::trailers::collect_messages;
-use crate::tree::{Floor, Inventory, PendingMove, Workspace, checkpoint, joined, newest_change};
+use crate::tree::{
+    Floor, Inventory, PendingMove, Workspace, checkpoint, joined, newest_change, system_time,
+};
 use crate::workflow::{Cache, Footprint, Tree};
 use crate::{Error, Result};
 
@@ -170,7 +170,7 @@ fn is_outdated(
     let was_edited = || {
         let checkout = workspace.engine().repo.as_ref();
         let edited = checkout.and_then(|checkout| newest_change(checkout, &cache.sources));
-        edited > workspace.base.since.and_then(|since| SystemTime::try_from(since).ok())
+        edited > workspace.base.since.map(system_time)
     };
     was_made && (landed.iter().any(|path| is_under(path, &cache.sources)) || was_edited())
 }

@@ -1,13 +1,11 @@
 //! Brings to the user's checkout what no commit carries: an item's ignored paperwork, and its
 //! changes to shared files that git does not track.
 
-use std::time::SystemTime;
-
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Result;
 use crate::file_set::{is_under, put};
-use crate::tree::{Inventory, Workspace, joined};
+use crate::tree::{Inventory, Workspace, joined, system_time};
 use crate::workflow::Tree;
 
 /// Brings back the ignored files under `places`, and with `shared` those shared files too.
@@ -44,10 +42,7 @@ fn replace(workspace: &Workspace<'_>, path: &Utf8Path) -> Result<()> {
     if !from.is_file() {
         return Ok(());
     }
-    let (made, since) = (
-        automator_fs::read(&from)?,
-        workspace.base.since.and_then(|since| SystemTime::try_from(since).ok()),
-    );
+    let (made, since) = (automator_fs::read(&from)?, workspace.base.since.map(system_time));
     let was_edited = to.metadata().and_then(|file| file.modified()).ok() > since;
     if let Some(users) = automator_fs::read_if_present(&to)?.filter(|it| was_edited && *it != made)
     {
