@@ -10,6 +10,7 @@ use automator_fs::Lock;
 use automator_git::CommitId;
 use automator_supervisor::{Ending, Launch, Session};
 use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::Value;
 
 use crate::company::Company;
 use crate::item_record::ItemRecord;
@@ -41,6 +42,8 @@ pub(crate) type GoAhead = Arc<OnceLock<bool>>;
 pub(crate) struct ItemContext {
     pub engine: Arc<Engine>,
     pub state: ItemState,
+    /// The item's base, which unlike the one in `state` follows what the job journals.
+    pub baseline: RefCell<Value>,
     pub turn: RefCell<TurnRecord>,
     pub record: ItemRecord,
     /// The most that an attempt may spend.
@@ -90,6 +93,7 @@ impl ItemContext {
         Self {
             engine: Arc::clone(engine),
             state: state.clone(),
+            baseline: RefCell::new(state.baseline.clone()),
             record: progress.record_of(item),
             turn: RefCell::new(progress.turns.get(item).cloned().unwrap_or_default()),
             allowance: progress.run.allowance(state, &engine.rules),

@@ -8,6 +8,7 @@
 //!
 //! Internal and free to change, except for names that a promised crate re-exports or the manual shows.
 
+mod beside;
 mod by_hand;
 mod change;
 mod company;

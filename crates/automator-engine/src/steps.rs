@@ -17,10 +17,12 @@ pub const COMMIT: &str = "commit";
 pub const REVIEW: &str = "review";
 
 /// A workflow's steps with the engine's own among them. `pause` is the reason for which the run
-/// pauses once the item has landed.
+/// pauses once the item has landed. Without checks, `verify` is left to the proof of the step that
+/// brings some, or that leaves work which no review should be paid for.
 pub(crate) fn with_closing(
     engine: &Engine,
     item: &Item,
+    has_checks: bool,
     mut steps: Vec<Step>,
     pause: Option<String>,
 ) -> Vec<Step> {
@@ -28,13 +30,13 @@ pub(crate) fn with_closing(
     commit.checkpoint = pause;
     // An extra buys no fix. If it changed code, the gate itself runs the checks.
     if !item.extra {
-        if let Some(review) =
-            steps.iter().position(|step| step.name == REVIEW || step.name == AUDIT)
+        if let Some(review) = steps.iter().position(judges_it_all)
             && !engine.checks.are_off()
+            && (has_checks || !ends_in_a_proof(engine, &steps[..review]))
         {
             steps.insert(review, verify(engine));
         }
-        steps.push(verify(engine));
+        steps.extend((has_checks || engine.rules.overlaps).then(|| verify(engine)));
         let is_audited = engine.gate.audit_all || item.expected.iter().any(|step| *step == AUDIT);
         if is_audited && !steps.iter().any(|step| step.name == AUDIT) {
             steps.push(audit(1));
@@ -49,6 +51,12 @@ pub(crate) fn with_closing(
     steps
 }
 
+/// Whether the last of these steps that will run cannot be skipped.
+fn ends_in_a_proof(engine: &Engine, steps: &[Step]) -> bool {
+    let last = steps.iter().rfind(|step| !engine.rules.waived.contains_key(&step.name));
+    last.is_some_and(|step| is_workflows(step) && step.when_spent != WhenSpent::Skip)
+}
+
 /// With overlap, the checks run before each step that only tests or reviews the code. From then on,
 /// what passes them is offered to the items that wait for this one.
 pub(crate) fn add_offers(engine: &Engine, steps: &mut Vec<Step>) {
@@ -57,7 +65,7 @@ pub(crate) fn add_offers(engine: &Engine, steps: &mut Vec<Step>) {
     }
     let mut has_offered = false;
     for mut step in std::mem::take(steps) {
-        if step.follows_code || step.name == REVIEW || step.name == AUDIT {
+        if step.follows_code || judges_it_all(&step) {
             let mut checks =
                 steps.pop_if(|last| last.name == VERIFY).unwrap_or_else(|| verify(engine));
             (checks.offers, has_offered) = (true, true);
@@ -92,4 +100,9 @@ pub(crate) fn is_review(step: &Step) -> bool {
 /// Whether a step comes from the workflow, and not from here.
 pub(crate) fn is_workflows(step: &Step) -> bool {
     step.actor == Actor::Agent && step.name != FIX && step.name != AUDIT
+}
+
+/// Whether it is a review that, by its name, judges finished work.
+pub(crate) fn judges_it_all(step: &Step) -> bool {
+    step.name == REVIEW || step.name == AUDIT
 }

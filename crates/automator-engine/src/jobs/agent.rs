@@ -10,7 +10,7 @@ use automator_supervisor::{Ending, Session, State};
 use serde::{Deserialize, Serialize};
 
 use super::launch::run_agent;
-use super::{audit, find_tree, fix, repeats};
+use super::{audit, find_tree, fix, follow_up, repeats};
 use crate::file_set::FileSet;
 use crate::gate;
 use crate::item_context::ItemContext;
@@ -104,17 +104,18 @@ pub(super) fn run(
         // Any step may have settled a conflict that its lane took in.
         gate::remember_dropped(&workspace)?;
         let (mut last, mut inventory) = checkpoint(&workspace, &footprint)?;
-        if mend(&workspace, &inventory, attempt.since)? {
+        if mend(&mut workspace, &inventory, attempt.since)? {
             (last, inventory) = checkpoint(&workspace, &footprint)?;
         }
         if let Ok(outcome) = &verdict {
             repeats::note(&workspace, (&footprint, &inventory.changes), outcome, report.ended_well);
         }
-        if matches!(verdict, Ok(Outcome::Proven(_))) {
+        if let Ok(Outcome::Proven(proof)) = &mut verdict {
             gate::remember_proven(&workspace, &footprint, &inventory.changes, &last.commit)?;
             if current.step.name != FIX {
                 context.remember(|seen| seen.before_fixes = None);
             }
+            follow_up::add_steps(&workspace, &inventory.changes, proof)?;
         }
     }
     let outcome = heard::hear(&workspace, attempt.id, &current.step, said, verdict?)?;

@@ -4,7 +4,6 @@ use automator_core::Item;
 use automator_git::GitError;
 use camino::Utf8Path;
 use jiff::Timestamp;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::find_tree;
@@ -65,7 +64,7 @@ pub(super) fn has_wrecked_its_lane(context: &ItemContext) -> bool {
 /// Keeps a wrecked lane whole among the run's files. The next job makes it again from the item's
 /// last checkpoint.
 pub(super) fn give_up_lane(context: &ItemContext) -> Result<()> {
-    let workspace = Workspace::in_checkout(context, Base::deserialize(&context.state.baseline)?);
+    let workspace = Workspace::on_its_base(context)?;
     if let Some(place) = workspace.lane().map(|lane| lane.move_away()).transpose()?.flatten() {
         context.remark(format!("git cannot read its worktree, which is kept whole as {place}"));
     }
@@ -74,7 +73,7 @@ pub(super) fn give_up_lane(context: &ItemContext) -> Result<()> {
 
 /// Makes a worktree of the base, and writes to the repository from there.
 fn base_is_sound(context: &ItemContext) -> Result<()> {
-    let workspace = Workspace::in_checkout(context, Base::deserialize(&context.state.baseline)?);
+    let workspace = Workspace::on_its_base(context)?;
     let before = tree_before(&workspace, &Footprint::default())?;
     let (repo, name) = (before.repo()?, format!("{}/trial", context.engine.folder.name()));
     let reference = repo.save_as(&repo.head()?.ok_or(Error::NoCommit)?, &name)?;

@@ -29,7 +29,7 @@ pub(super) fn verify(workspace: &mut Workspace<'_>) -> Result<Outcome> {
     let names: Vec<String> =
         gate::check_names(workspace).iter().map(|name| format!("`{name}`")).collect();
     let offers = workspace.context.state.current().is_some_and(|current| current.step.offers);
-    let precedes_review = workspace.context.state.remaining().nth(1).is_some_and(is_review);
+    let precedes_review = workspace.context.state.remaining().any(is_review);
     if names.is_empty() && !offers && !precedes_review {
         return Ok(Outcome::Proven(Proof::new("the project has no checks")));
     }

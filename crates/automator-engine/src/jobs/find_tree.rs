@@ -2,8 +2,6 @@
 
 mod killed_checks;
 
-use serde::Deserialize;
-
 use crate::gate::reveal;
 use crate::item_context::ItemContext;
 use crate::landing::finish_move;
@@ -15,8 +13,7 @@ use crate::{Error, Result};
 /// A lane that is gone is made again from the item's last checkpoint, and a move that a kill cut
 /// short is finished.
 pub(crate) fn find_tree(context: &ItemContext) -> Result<Workspace<'_>> {
-    let mut workspace =
-        Workspace::in_checkout(context, Base::deserialize(&context.state.baseline)?);
+    let mut workspace = Workspace::on_its_base(context)?;
     let Some(lane) = workspace.lane() else {
         if workspace.repo.is_some() {
             reveal(&workspace)?;

@@ -1,17 +1,21 @@
 //! What the engine adds to the proof of a workflow's step.
 
-use automator_core::{Outcome, Proof, Tries};
+use automator_core::{Outcome, Proof, Step, Tries};
+use automator_git::Changes;
 
-use super::find_tree;
 use crate::gate::{check_names, inspect_early, old_tests};
-use crate::item_context::ItemContext;
-use crate::tree::Inventory;
+use crate::tree::Workspace;
 use crate::{Result, steps};
 
-/// Keeps a review from being paid for work that cannot land, and has an audit follow the last step
-/// if that leaves old tests weakened in a way that no reviewer has seen.
-pub(super) fn add_steps(context: &ItemContext, proof: &mut Proof) -> Result<()> {
-    let engine = &*context.engine;
+/// Keeps a review from being paid for work that cannot land, has the checks run that the step has
+/// brought, and has an audit follow the last step if that leaves old tests weakened in a way that no
+/// reviewer has seen.
+pub(super) fn add_steps(
+    workspace: &Workspace<'_>,
+    changes: &Changes,
+    proof: &mut Proof,
+) -> Result<()> {
+    let (context, engine) = (workspace.context, workspace.engine());
     let Some(step) = context.state.current().map(|current| &current.step) else { return Ok(()) };
     let mut later: Vec<_> = proof.next.iter().chain(context.state.remaining().skip(1)).collect();
     later.retain(|step| !engine.rules.waived.contains_key(&step.name));
@@ -20,40 +24,52 @@ pub(super) fn add_steps(context: &ItemContext, proof: &mut Proof) -> Result<()> 
         return Ok(());
     }
     let is_last = !later.iter().any(|step| steps::is_workflows(step) || steps::is_review(step));
-    let next_review = later.first().filter(|next| steps::is_review(next));
-    let (needs_checks, is_reviewed) =
-        (next_review.is_some_and(|it| it.after_checks), next_review.is_some());
+    // A review that a proof adds may judge work that is half done, on which the checks rightly fail.
+    let next = later[0];
+    let needs_checks = next.after_checks
+        || next.name == steps::COMMIT
+        || (steps::judges_it_all(next) && proof.next.is_empty());
+    let first = step_before(workspace, changes, next, needs_checks)?;
+
     // What a review has seen matters only if more steps follow, and then it may spare an audit.
-    let remembers = steps::is_review(step) && !is_last;
-    let may_need_audit = !steps::is_review(step) && is_last;
-    if !(is_reviewed || remembers || may_need_audit) {
-        return Ok(());
-    }
-    let workspace = &find_tree(context)?;
-    let changes = &Inventory::of(workspace)?.changes;
-    if remembers {
+    if steps::is_review(step) && !is_last {
         let weakened = old_tests::weakened(workspace, changes)?;
         context.remember(|seen| seen.reviewed = weakened);
     }
-    // An earlier review may judge work that is half done, on which the checks rightly fail.
-    if needs_checks && !check_names(workspace).is_empty() {
-        proof.next.insert(0, steps::verify(engine));
-    } else if is_reviewed
-        && let Some(refusal) = inspect_early(workspace, changes)?
-        && let Outcome::Unproven { reason } = refusal.outcome()
-    {
-        // The step that runs the checks would do this, but a run without checks leaves it out.
-        let mut fix = steps::fix(Tries::Total(1));
-        fix.feedback = Some(reason);
-        proof.next.insert(0, fix);
-    }
-    if may_need_audit {
+    if !steps::is_review(step) && is_last {
         let reviewed = context.turn.borrow().seen.reviewed.clone();
         let weakened = old_tests::weakened(workspace, changes)?;
         if weakened.iter().any(|(path, print)| reviewed.get(path) != Some(print)) {
             context.trace("an audit follows: old tests are weakened, and no reviewer was told");
             proof.next.extend([steps::verify(engine), steps::audit(1)]);
+            return Ok(());
         }
     }
+    proof.next.splice(0..0, first);
     Ok(())
+}
+
+/// The step that must come before `next`, if one must.
+fn step_before(
+    workspace: &Workspace<'_>,
+    changes: &Changes,
+    next: &Step,
+    needs_checks: bool,
+) -> Result<Option<Step>> {
+    let engine = workspace.engine();
+    if needs_checks && !check_names(workspace).is_empty() {
+        return Ok(Some(steps::verify(engine)));
+    }
+    if !steps::is_review(next) {
+        return Ok(None);
+    }
+    Ok(match inspect_early(workspace, changes)?.map(|refusal| refusal.outcome()) {
+        Some(_) if needs_checks && !engine.checks.are_off() => Some(steps::verify(engine)),
+        Some(Outcome::Unproven { reason }) => {
+            let mut fix = steps::fix(Tries::Total(1));
+            fix.feedback = Some(reason);
+            Some(fix)
+        }
+        _ => None,
+    })
 }

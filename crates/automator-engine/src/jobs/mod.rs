@@ -116,13 +116,7 @@ fn run_attempt(context: &ItemContext, usage: &mut Option<Usage>) -> Result<Outco
         Actor::Agent if context.state.is_inference() => {
             infer::run(context, attempt, current, usage)
         }
-        Actor::Agent => {
-            let mut outcome = agent::run(context, attempt, current, usage)?;
-            if let Outcome::Proven(proof) = &mut outcome {
-                follow_up::add_steps(context, proof)?;
-            }
-            Ok(outcome)
-        }
+        Actor::Agent => agent::run(context, attempt, current, usage),
         Actor::Git => close::commit(&mut find_tree(context)?),
         _ => close::verify(&mut find_tree(context)?),
     }

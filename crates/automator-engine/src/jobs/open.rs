@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::restore::restore;
-use crate::gate::{remember_found_checks, remember_stash};
+use crate::beside::beside;
+use crate::gate::{check_names, remember_found_checks, remember_stash};
 use crate::item_context::ItemContext;
 use crate::landing::{RunBranch, floor_on};
 use crate::tree::{
@@ -69,7 +70,8 @@ pub(super) fn open(context: &ItemContext) -> Result<Event> {
         afresh
     };
     if engine.repo.is_some() {
-        steps = steps::with_closing(engine, item, steps, pause_after);
+        let has_checks = !check_names(&workspace).is_empty();
+        steps = steps::with_closing(engine, item, has_checks, steps, pause_after);
         if context.record.is_accepted {
             // The person stands in for the agents. Only a conflict still needs one.
             workspace.base.is_vouched_for = true;
@@ -148,15 +150,17 @@ fn open_lane<'a>(
         ..Base::default()
     };
     let mut workspace = Workspace { context, base, repo: Some(repo.clone()) };
-    install(&workspace, &start, &[], true)?;
-    take_lane_baseline(&mut workspace.base, &repo)?;
+    // Most openings install nothing, so the lane is listed while that is found out.
+    let listing = || Ok::<_, Error>((Timestamp::now(), repo.lane_baseline()?));
+    let (has_installed, early) = beside(|| install(&workspace, &start, &[], true), listing);
+    let (since, baseline) = if has_installed? { listing()? } else { early? };
+    (workspace.base.since, workspace.base.git) = (Some(since), baseline);
+    set_scaffolding_apart(&mut workspace.base, &repo)?;
     Ok(Ok(workspace))
 }
 
 /// What the lane was given, and what its set-up wrote, is no work.
-fn take_lane_baseline(base: &mut Base, repo: &Repo) -> Result<()> {
-    base.since = Some(Timestamp::now());
-    base.git = repo.lane_baseline()?;
+fn set_scaffolding_apart(base: &mut Base, repo: &Repo) -> Result<()> {
     for (path, print) in &mut base.git.scaffolding {
         if base.given.get(path).is_some() {
             *print = None;

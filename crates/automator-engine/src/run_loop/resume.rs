@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use super::Owner;
 use super::direct::Direct;
 use crate::file_set::{FileSet, is_under, put};
-use crate::gate::open_conflict;
+use crate::gate::{check_names, open_conflict};
 use crate::jobs::find_tree;
 use crate::landing::{RunBranch, catch_up};
 use crate::tree::{Base, Source, Workspace, checkpoint, refresh};
@@ -243,7 +243,8 @@ fn onward(workspace: &mut Workspace<'_>, stop: &CleanStop) -> Result<Vec<Event>>
     workspace.base.is_vouched_for = steps.is_empty();
     if engine.repo.is_some() {
         let pause = state.remaining().last().and_then(|commit| commit.checkpoint.clone());
-        steps = steps::with_closing(engine, &state.item, steps, pause);
+        let has_checks = !check_names(workspace).is_empty();
+        steps = steps::with_closing(engine, &state.item, has_checks, steps, pause);
     }
     Ok(vec![noted, Event::StepsReplaced { item, steps }])
 }

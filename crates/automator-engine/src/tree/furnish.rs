@@ -12,6 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::lane::Lane;
 use super::shared::joined;
 use super::workspace::newest_change;
+use crate::beside::beside;
 use crate::file_set::{FileSet, is_under, put, remove_whole};
 use crate::workflow::{Cache, Footprint, ProjectFiles};
 use crate::{Engine, PathFilter, Result};
@@ -61,11 +62,7 @@ pub(crate) fn furnish(
 ) -> Result<Furnished> {
     let checkout = source.checkout;
     // On a large repository, each of these looks takes most of the time of an opening.
-    let (users, warm) = std::thread::scope(|scope| {
-        let users = scope.spawn(|| checkout.uncommitted());
-        let warm = clear(lane, commit);
-        (users.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), warm)
-    });
+    let (warm, users) = beside(|| clear(lane, commit), || checkout.uncommitted());
     let (users, warm) = (users?, warm?);
     let is_new = warm.is_none();
     let (repo, ignored_in_lane, moved) = match warm {

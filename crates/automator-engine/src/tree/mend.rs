@@ -17,7 +17,7 @@ use crate::words::listed;
 /// Call it once an agent that began at `since` has ended, and its tree is saved. Says whether
 /// `inventory` is out of date.
 pub(crate) fn mend(
-    workspace: &Workspace<'_>,
+    workspace: &mut Workspace<'_>,
     inventory: &Inventory,
     since: Timestamp,
 ) -> Result<bool> {
@@ -41,11 +41,9 @@ pub(crate) fn mend(
     let has_flattened = flatten_new_repositories(workspace, inventory, is_own)?;
     let has_replaced = replace_links_to_packages(workspace, inventory)?;
     let has_uncovered = unseen::watch_again(workspace, since)?;
-    // These change the base, which later jobs read from the journal.
-    let mut noting = Workspace { context, base: base.clone(), repo: Some(repo.clone()) };
-    unseen::note_hand_written(&mut noting, &inventory.changes.ignored, since)?;
-    unseen::note_ignored_code(&mut noting, inventory, since)?;
-    let has_folded = fold::fold_private_commits(&mut noting, &inventory.changes)?;
+    unseen::note_hand_written(workspace, &inventory.changes.ignored, since)?;
+    unseen::note_ignored_code(workspace, inventory, since)?;
+    let has_folded = fold::fold_private_commits(workspace, &inventory.changes)?;
     Ok(has_replaced || has_flattened || has_returned || has_uncovered || has_folded)
 }
 

@@ -11,6 +11,7 @@ use automator_git::{Changes, CommitId, Repo};
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
+use serde::Deserialize;
 use serde_json::json;
 
 use self::as_listed::AsListed;
@@ -34,6 +35,11 @@ impl<'a> Workspace<'a> {
     /// The item in the user's checkout, whether or not it works there.
     pub fn in_checkout(context: &'a ItemContext, base: Base) -> Self {
         Self { context, base, repo: context.engine.repo.clone() }
+    }
+
+    /// The same, on the base that the journal has for it.
+    pub fn on_its_base(context: &'a ItemContext) -> Result<Self> {
+        Ok(Self::in_checkout(context, Base::deserialize(&*context.baseline.borrow())?))
     }
 
     pub fn engine(&self) -> &'a Engine {
@@ -150,6 +156,7 @@ impl<'a> Workspace<'a> {
     fn base_entry(&self) -> Result<Entry> {
         let (item, baseline) =
             (self.context.state.item.id.clone(), serde_json::to_value(&self.base)?);
+        self.context.baseline.replace(baseline.clone());
         Ok(Event::BaselineMoved { item, baseline }.into())
     }
 }

@@ -308,6 +308,26 @@ fn the_checks_come_before_the_last_review_and_a_reviewed_deletion_buys_no_audit(
 }
 
 #[test]
+fn a_deletion_that_has_landed_buys_no_audit_of_the_task_that_takes_it_in() {
+    let project = project();
+    project.write("tests/old.test.js", "test('adds', () => expect(1).toBe(1));\n");
+    let first = project.add_task(Task::new("AB-1").steps(1).scope("tests"));
+    project.add_task(Task::new("AB-2").steps(1).scope("docs"));
+    project.script([
+        Rule::on("task", "gate first; work; rm tests/old.test.js").item("AB-1"),
+        Rule::on("task", "gate second; exit 1").item("AB-2").times(1),
+    ]);
+    let run = project.command(RUN).args(["--max-parallel", "2"]).start();
+    project.wait_at_gate("second");
+    project.open_gate("first");
+    wait_for("the first task", || project.exists(format!("{first}/.DONE")));
+    project.open_gate("second");
+    run.wait().success();
+    let audited: Vec<_> = project.launches_of("audit").into_iter().map(|it| it.item).collect();
+    assert_eq!(audited, ["AB-1"]);
+}
+
+#[test]
 fn an_unreviewed_deletion_is_audited_and_a_done_in_the_checkout_is_not_believed() {
     let project = project();
     project.write("tests/old.test.js", "test('adds', () => expect(1).toBe(1));\n");

@@ -32,6 +32,6 @@ impl Tree for AsListed<'_> {
     }
 
     fn fingerprint(&self, ignore: &dyn Fn(&Utf8Path) -> bool) -> Result<String> {
-        self.workspace.fingerprint(ignore)
+        Ok(self.workspace.digest_of(self.work.iter().filter(|path| !ignore(path))))
     }
 }
