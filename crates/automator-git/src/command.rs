@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
-
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
@@ -103,6 +103,11 @@ impl Git {
     pub(crate) fn env(mut self, key: &str, value: &str) -> Self {
         self.process.env(key, value);
         self
+    }
+
+    /// Starts it, with this socket for its input and its output.
+    pub(crate) fn spawn_on(mut self, socket: OwnedFd) -> io::Result<Child> {
+        self.process.stdin(socket.try_clone()?).stdout(socket).stderr(Stdio::null()).spawn()
     }
 
     /// Runs it, and gives its stdout if it succeeded.

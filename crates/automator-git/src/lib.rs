@@ -33,6 +33,7 @@ mod paths;
 mod push_guard;
 mod remote;
 mod repo;
+mod resident;
 mod roll_back;
 mod saved;
 mod settings;

@@ -1,5 +1,6 @@
 //! Opening a repository, and questions that change nothing.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use automator_fs::FsError;
@@ -7,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::Git;
 use crate::names::{Names, pathspec, records};
+use crate::resident::Residents;
 use crate::{CommitId, GitError, Operation, Result, Settings, Version};
 
 /// Long enough to touch a key, and short enough that a prompt which nobody sees is found out.
@@ -23,6 +25,7 @@ pub struct Repo {
     pub(crate) git_dir: Utf8PathBuf,
     pub(crate) common_dir: Utf8PathBuf,
     pub(crate) hooks: Utf8PathBuf,
+    pub(crate) residents: Arc<Residents>,
 }
 
 impl Repo {
@@ -50,6 +53,7 @@ impl Repo {
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
             hooks: hooks.into(),
+            residents: Arc::new(Residents::new(Utf8Path::new(top))),
         }))
     }
 

@@ -202,7 +202,7 @@ impl Writer<'_> {
     ) -> Result<Saved> {
         let message = format!("Save unfinished work\n\n{}\n", ascii_json(&contents));
         let commit = self.commit_tree(tree, parents, &message)?;
-        self.update_ref(&[&reference, commit.as_str()])?;
+        self.set_ref(&reference, &commit)?;
         Ok(Saved { reference, commit, contents })
     }
 

@@ -3,11 +3,13 @@
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use automator_fs::{FsError, remove_if_present};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::names::{Names, covers, parents};
+use crate::resident::STORE_COMMIT;
 use crate::status::{Status, stamp_of};
 use crate::writer::Writer;
 use crate::{CommitId, Obstacle, Result};
@@ -193,13 +195,15 @@ impl Writer<'_> {
         parents: &[&CommitId],
         message: &str,
     ) -> Result<CommitId> {
-        let file = self.write("message", message.as_bytes())?;
-        let mut git =
-            self.scratch_git(&["commit-tree", "--no-gpg-sign", "-F", file.as_str(), tree])?;
-        for role in ["AUTHOR", "COMMITTER"] {
-            git = git.env(&format!("GIT_{role}_NAME"), "story-automator");
-            git = git.env(&format!("GIT_{role}_EMAIL"), "story-automator@localhost");
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let person = format!("story-automator <story-automator@localhost> {now} +0000");
+        let parents: String = parents.iter().map(|parent| format!("parent {parent}\n")).collect();
+        let text =
+            format!("tree {tree}\n{parents}author {person}\ncommitter {person}\n\n{message}");
+        let file = self.write("message", text.as_bytes())?;
+        match self.repo.residents.store_commit(self.repo, &file) {
+            Some(commit) => Ok(commit),
+            None => self.scratch_git(&STORE_COMMIT)?.args([file]).line().map(CommitId),
         }
-        git.args(parents.iter().flat_map(|parent| ["-p", parent.as_str()])).line().map(CommitId)
     }
 }

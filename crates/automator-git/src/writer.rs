@@ -17,7 +17,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::{Git, TICK};
 use crate::names::{BATCH, nul_separated, pathspec};
-use crate::{GitError, Repo, Result};
+use crate::{CommitId, GitError, Repo, Result};
 
 /// The shell keeps the record because it outlives us. Its arguments: lock file, input file, git's own.
 const WRAPPER: &str = r#"lock=$1 input=$2; shift 2
@@ -75,7 +75,7 @@ impl<'a> Writer<'a> {
         if record.len() > 0 {
             let started = record.modified().map_err(FsError::on("read", &path))?;
             writer.remove_locks_left(started, automator_fs::read(&path)? == ONLY_REFS);
-            writer.lock.file().set_len(0).map_err(FsError::on("write", &path))?;
+            writer.clear_record()?;
         }
         Ok(writer)
     }
@@ -130,13 +130,30 @@ impl<'a> Writer<'a> {
     /// Moves a ref that is checked out nowhere. No shell keeps its record, which so stays if only we
     /// are killed. That does no harm: unlike the index, no ref stays locked by a living git.
     pub(crate) fn update_ref(&self, args: &[&str]) -> Result<()> {
-        let (record, path) = (self.lock.file(), self.scratch("gate"));
-        record.write_all_at(ONLY_REFS, 0).map_err(FsError::on("write", &path))?;
+        self.record_only_refs()?;
         let output = self.scratch_git(&["update-ref"])?.args(args).output()?;
         if output.code.is_some() {
-            record.set_len(0).map_err(FsError::on("write", &path))?;
+            self.clear_record()?;
         }
         output.success().map(drop)
+    }
+
+    /// Like [`Writer::update_ref`], wherever the ref stands, and mostly without starting a process.
+    pub(crate) fn set_ref(&self, reference: &str, commit: &CommitId) -> Result<()> {
+        self.record_only_refs()?;
+        match self.repo.residents.set_ref(self.repo, reference, commit) {
+            Some(()) => self.clear_record(),
+            None => self.update_ref(&[reference, commit.as_str()]),
+        }
+    }
+
+    fn record_only_refs(&self) -> Result<()> {
+        let written = self.lock.file().write_all_at(ONLY_REFS, 0);
+        Ok(written.map_err(FsError::on("write", &self.scratch("gate")))?)
+    }
+
+    fn clear_record(&self) -> Result<()> {
+        Ok(self.lock.file().set_len(0).map_err(FsError::on("write", &self.scratch("gate")))?)
     }
 
     /// A command that reads these records, each ended by a NUL, from its stdin.

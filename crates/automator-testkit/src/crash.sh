@@ -1,7 +1,7 @@
 # Counts the calls that a run makes, and kills its owner at the chosen one. See crash.rs.
 
-# enter NAME: numbers this call among those of its name, and passes the point before it.
-enter() {
+# number NAME: numbers this call among those of its name.
+number() {
     CALL=
     [ -e "$LAB/crash/owner" ] || return 0
     nth=1
@@ -9,7 +9,20 @@ enter() {
     until true 2>/dev/null >"$LAB/crash/$1 $nth" || [ ! -d "$LAB/crash" ]; do nth=$((nth + 1)); done
     set +C
     CALL="$1 #$nth"
+}
+
+# enter NAME: numbers this call, and passes the point before it.
+enter() {
+    number "$1"
     point before
+}
+
+# Passes on the answers of a resident git, with a point before each that tells of a moved ref.
+relay() {
+    while read -r answer; do
+        [ "$answer" != "commit: ok" ] || { number "git update-ref checkpoint" && point after; }
+        echo "$answer"
+    done
 }
 
 # point before|after: sets KILLED if the owner died here.
@@ -37,6 +50,8 @@ shim() {
     done
     # One command saves work and lands it, and a test must be able to name each.
     case "$name: $*" in
+    "git update-ref: "*" update-ref --stdin") "$program" "$@" | relay; exit ;;
+    "git hash-object: "*" --stdin-paths") exec "$program" "$@" ;;
     "git update-ref: "*" -d "*) name="git delete-ref" ;;
     "git update-ref: "*" refs/story-automator/"*) name="git update-ref checkpoint" ;;
     "git update-ref: "*" refs/heads/story-automator/"*) name="git update-ref run-branch" ;;

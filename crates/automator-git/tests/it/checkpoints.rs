@@ -1,7 +1,7 @@
-use automator_git::{Baseline, CommitId, Saved, Saving};
+use automator_git::{Baseline, CommitId, Repo, Saved, Saving, Settings};
 use camino::Utf8Path;
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, save};
 
 /// Saves all work but `.env`, as the engine does with a secret.
 fn checkpoint(scratch: &Scratch, baseline: &Baseline, earlier: Option<&CommitId>) -> Saved {
@@ -37,6 +37,41 @@ fn an_earlier_save_stays_reachable_after_its_work_is_gone() {
     assert!(!scratch.repo.has_path(&second.commit, "b".into()).unwrap());
     assert_eq!(scratch.sh(&format!("git show {}:b", first.commit)), "work\n");
     assert_eq!(scratch.repo.saved("run/item").unwrap(), Some(second));
+}
+
+#[test]
+fn saves_go_on_after_the_repository_is_packed_and_where_a_ref_was_refused() {
+    let scratch = Scratch::with("touch a");
+    let baseline = scratch.baseline();
+    let refuses_once = "[ $1 != prepared ] || ! rm .git/refuse 2>/dev/null";
+    scratch.hook("reference-transaction", refuses_once);
+    let mut last = None;
+    for (number, before) in
+        ["true", "git gc -q --prune=now", "touch .git/refuse", "true"].iter().enumerate()
+    {
+        scratch.sh(&format!("{before}; echo {number} > b"));
+        let saved = checkpoint(&scratch, &baseline, last.as_ref());
+        assert_eq!(scratch.sh(&format!("git show {}:b", saved.reference)), format!("{number}\n"));
+        last = Some(saved.commit);
+    }
+    scratch.sh("test ! -e .git/refuse; git fsck --strict");
+}
+
+#[test]
+fn a_save_does_not_wait_for_ever_on_a_git_that_keeps_its_answers_back() {
+    let scratch = Scratch::with("touch a");
+    scratch.sh(r#"mkdir ../bin; cat >../bin/git <<END
+#!/bin/sh
+case "\$*" in *" --stdin"*) exec 9>&1 >/dev/null ;; esac
+exec $(command -v git) "\$@"
+END
+chmod +x ../bin/git"#);
+    let env = [("PATH", scratch.dir.join("bin")), ("HOME", scratch.dir.clone())];
+    let repo = Repo::open(scratch.repo.root(), &Settings::new(env)).unwrap().unwrap();
+    let baseline = scratch.baseline();
+    scratch.agent("echo work > b");
+    let saved = save(&repo, &baseline, &[], "x");
+    assert_eq!(scratch.sh(&format!("git show {}:b", saved.reference)), "work\n");
 }
 
 #[test]

@@ -11,8 +11,7 @@ const POINTS: Points = match cfg!(feature = "every-crash-point") {
 };
 
 /// The work is in git with no ref yet; then it has a ref that the journal has not heard of.
-const IN_A_CHECKPOINT: &[&str] =
-    &["before git update-ref checkpoint #2", "after git update-ref checkpoint #2"];
+const IN_A_CHECKPOINT: &[&str] = &["after git write-tree #2", "after git update-ref checkpoint #2"];
 
 /// The gate's commit is made; the run's branch has it and the user's has not; then both have it.
 /// The first move of the run's branch only creates it.
