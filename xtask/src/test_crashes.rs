@@ -1,8 +1,10 @@
 //! Kills the program at every crash point, where the default suite tries a sample.
 
-use crate::{Result, shell, test};
+use crate::shell::{self, cargo};
+use crate::{Result, test};
 
 pub(crate) fn run() -> Result {
-    let every_point = ["--test", "it", "--features", "story-automator/every-crash-point"];
-    shell::run(test::suite()?.args(every_point).args(["--", "crash", "--nocapture"]))
+    let mut tests = cargo(&["test", "--profile", "crashes", "--package", "story-automator"]);
+    tests.args(["--test", "it", "--features", "every-crash-point", "--", "crash", "--nocapture"]);
+    shell::run(&mut test::prepare(tests)?)
 }
