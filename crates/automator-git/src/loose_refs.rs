@@ -7,7 +7,11 @@ use crate::{CommitId, Repo};
 
 impl Repo {
     pub(crate) fn loose_tip(&self, branch: &str) -> Option<CommitId> {
-        let text = fs::read_to_string(self.common_dir.join("refs/heads").join(branch)).ok()?;
+        self.loose_ref(&format!("refs/heads/{branch}"))
+    }
+
+    pub(crate) fn loose_ref(&self, reference: &str) -> Option<CommitId> {
+        let text = fs::read_to_string(self.common_dir.join(reference)).ok()?;
         CommitId::try_from(text.trim_end_matches('\n').to_owned()).ok()
     }
 

@@ -53,7 +53,7 @@ impl Repo {
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
             hooks: hooks.into(),
-            residents: Arc::new(Residents::new(Utf8Path::new(top))),
+            residents: Arc::default(),
         }))
     }
 

@@ -8,7 +8,7 @@ use std::process::Child;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::command::Git;
@@ -20,14 +20,15 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// The command that stores a commit, without its file.
 pub(crate) const STORE_COMMIT: [&str; 5] = ["hash-object", "-w", "--no-filters", "-t", "commit"];
 
+/// The command that sets a ref of our own, without its arguments.
+pub(crate) const SET_REF: [&str; 3] = ["-c", "core.hooksPath=/dev/null", "update-ref"];
+
 /// Those of one repository, which its worktrees share. Each ends when its input does, and so with us.
 ///
 /// `None` from a method leaves the work to a command of its own, which waits for locks and says why
 /// it fails.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Residents {
-    /// A checkout that outlasts the lanes.
-    top: Utf8PathBuf,
     commits: Mutex<Resident>,
     refs: Mutex<Resident>,
 }
@@ -47,27 +48,23 @@ struct Process {
 }
 
 impl Residents {
-    pub(crate) fn new(top: &Utf8Path) -> Self {
-        Self { top: top.to_owned(), commits: Mutex::default(), refs: Mutex::default() }
-    }
-
     /// Stores the commit whose text is in `file`.
     pub(crate) fn store_commit(&self, repo: &Repo, file: &Utf8Path) -> Option<CommitId> {
-        let git = || self.git(repo, &STORE_COMMIT).args(["--stdin-paths"]);
+        let git = || outside(repo, &STORE_COMMIT).args(["--stdin-paths"]);
         CommitId::try_from(ask(&self.commits, git, &format!("{file}\n"), 1)?).ok()
     }
 
     /// Makes or moves a ref that all worktrees share.
     pub(crate) fn set_ref(&self, repo: &Repo, reference: &str, commit: &CommitId) -> Option<()> {
-        let git = || self.git(repo, &["update-ref", "--stdin"]);
+        let git = || outside(repo, &SET_REF).args(["--stdin"]);
         let request = format!("start\nupdate {reference} {commit}\ncommit\n");
         (ask(&self.refs, git, &request, 2)? == "commit: ok").then_some(())
     }
+}
 
-    /// By its path, since the folder that the process stands in may be moved.
-    fn git(&self, repo: &Repo, args: &[&str]) -> Git {
-        Git::plain(&repo.settings, &self.top, args).env("GIT_DIR", repo.common_dir.as_str())
-    }
+/// A git that stood in the checkout would pass for one that may hold the index's lock.
+fn outside(repo: &Repo, args: &[&str]) -> Git {
+    Git::plain(&repo.settings, Utf8Path::new("/"), args).env("GIT_DIR", repo.common_dir.as_str())
 }
 
 /// Gives the last of the `lines` that answer the request.

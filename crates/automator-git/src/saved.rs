@@ -127,6 +127,7 @@ impl Repo {
             lacks_commits: leaks,
         };
         let first = if leaks { baseline.head.as_ref() } else { changes.head.as_ref() };
+        let earlier = self.unless_pruned(earlier, name)?;
         let parents: Vec<&CommitId> = first.into_iter().chain(earlier).collect();
         let writer = self.writer()?;
         let names = &(&contents.uncommitted | &contents.ignored) - &contents.redacted;
@@ -136,6 +137,17 @@ impl Repo {
             tree = writer.with_texts(&tree, texts)?;
         }
         writer.store(reference(name), contents, &parents, &tree)
+    }
+
+    /// People may delete the ref `name` and prune. A parent that is gone would then break `git gc`.
+    fn unless_pruned<'a>(
+        &self,
+        save: Option<&'a CommitId>,
+        name: &str,
+    ) -> Result<Option<&'a CommitId>> {
+        let Some(commit) = save else { return Ok(None) };
+        let is_held = self.loose_ref(&reference(name)).as_ref() == save;
+        Ok((is_held || self.resolve(commit.as_str())?.is_some()).then_some(commit))
     }
 
     /// What any commit after `base` has changed. A file that a later one removed is still in git.

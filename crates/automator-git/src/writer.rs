@@ -17,6 +17,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::command::{Git, TICK};
 use crate::names::{BATCH, nul_separated, pathspec};
+use crate::resident::SET_REF;
 use crate::{CommitId, GitError, Repo, Result};
 
 /// The shell keeps the record because it outlives us. Its arguments: lock file, input file, git's own.
@@ -90,20 +91,10 @@ impl<'a> Writer<'a> {
         find_locks(common_dir.join("refs").as_path(), true, &mut locks);
         find_locks(common_dir.join("reftable").as_path(), false, &mut locks);
         locks.push(common_dir.join("packed-refs.lock").into());
-        let written = |lock: &PathBuf| lock.metadata().and_then(|found| found.modified()).ok();
         let is_ours = |time: &SystemTime| {
             time.duration_since(started).is_ok_and(|age| age <= settings.deadline + SETTLE)
         };
-        let suspects: Vec<_> =
-            locks.iter().filter_map(|lock| Some((lock, written(lock).filter(is_ours)?))).collect();
-        if !suspects.is_empty() {
-            thread::sleep(SETTLE);
-        }
-        for (lock, time) in suspects {
-            if written(lock) == Some(time) && fs::remove_file(lock).is_ok() {
-                tracing::warn!(lock = %lock.display(), "removed the lock of a killed git command");
-            }
-        }
+        remove_abandoned(&locks, is_ours);
     }
 
     pub(crate) fn git(&self, args: &[&str]) -> Result<Git> {
@@ -130,20 +121,30 @@ impl<'a> Writer<'a> {
     /// Moves a ref that is checked out nowhere. No shell keeps its record, which so stays if only we
     /// are killed. That does no harm: unlike the index, no ref stays locked by a living git.
     pub(crate) fn update_ref(&self, args: &[&str]) -> Result<()> {
+        self.run_on_refs(self.scratch_git(&["update-ref"])?.args(args))
+    }
+
+    fn run_on_refs(&self, git: Git) -> Result<()> {
         self.record_only_refs()?;
-        let output = self.scratch_git(&["update-ref"])?.args(args).output()?;
+        let output = git.output()?;
         if output.code.is_some() {
             self.clear_record()?;
         }
         output.success().map(drop)
     }
 
-    /// Like [`Writer::update_ref`], wherever the ref stands, and mostly without starting a process.
+    /// Like [`Writer::update_ref`] for a ref of our own, wherever it stands, and mostly without
+    /// starting a process.
     pub(crate) fn set_ref(&self, reference: &str, commit: &CommitId) -> Result<()> {
         self.record_only_refs()?;
         match self.repo.residents.set_ref(self.repo, reference, commit) {
             Some(()) => self.clear_record(),
-            None => self.update_ref(&[reference, commit.as_str()]),
+            None => {
+                // As a killed `git gc` leaves it.
+                let lock = self.repo.common_dir.join(format!("{reference}.lock"));
+                remove_abandoned(&[lock.into()], |_| true);
+                self.run_on_refs(self.scratch_git(&SET_REF)?.args([reference, commit.as_str()]))
+            }
         }
     }
 
@@ -202,6 +203,21 @@ impl Drop for Writer<'_> {
     fn drop(&mut self) {
         // Closing would not do: a daemon that git started may still have the file open.
         let _ = self.lock.file().unlock();
+    }
+}
+
+/// Removes the lock files that were written at a suspect time, and that nobody gives up soon.
+fn remove_abandoned(locks: &[PathBuf], is_suspect: impl Fn(&SystemTime) -> bool) {
+    let written = |lock: &PathBuf| lock.metadata().and_then(|found| found.modified()).ok();
+    let suspects: Vec<_> =
+        locks.iter().filter_map(|lock| Some((lock, written(lock).filter(&is_suspect)?))).collect();
+    if !suspects.is_empty() {
+        thread::sleep(SETTLE);
+    }
+    for (lock, time) in suspects {
+        if written(lock) == Some(time) && fs::remove_file(lock).is_ok() {
+            tracing::warn!(lock = %lock.display(), "removed the lock of a killed git command");
+        }
     }
 }
 

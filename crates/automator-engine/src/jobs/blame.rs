@@ -2,7 +2,7 @@
 
 use automator_core::Item;
 use automator_git::GitError;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -56,19 +56,19 @@ pub(super) fn has_wrecked_its_lane(context: &ItemContext) -> bool {
         let workspace = find_tree(context)?;
         checkpoint(&workspace, &workspace.footprint()?)
     };
-    context.state.lane.is_some()
-        && matches!(save(), Err(Error::Git(GitError::Failed { .. }) | Error::File(_)))
-        && base_is_sound(context).is_ok()
+    let fails_in_lane = || match save() {
+        // The ref is in what all worktrees share.
+        Err(Error::Git(GitError::Failed { command, .. })) => command != "update-ref",
+        saved => matches!(saved, Err(Error::File(_))),
+    };
+    context.state.lane.is_some() && fails_in_lane() && base_is_sound(context).is_ok()
 }
 
-/// Keeps a wrecked lane whole among the run's files. The next job makes it again from the item's
-/// last checkpoint.
-pub(super) fn give_up_lane(context: &ItemContext) -> Result<()> {
-    let workspace = Workspace::on_its_base(context)?;
-    if let Some(place) = workspace.lane().map(|lane| lane.move_away()).transpose()?.flatten() {
-        context.remark(format!("git cannot read its worktree, which is kept whole as {place}"));
-    }
-    Ok(())
+/// Keeps a wrecked lane whole among the run's files, and says where. The next job makes it again
+/// from the item's last checkpoint.
+pub(super) fn give_up_lane(context: &ItemContext) -> Result<Option<Utf8PathBuf>> {
+    let lane = Workspace::on_its_base(context)?.lane();
+    Ok(lane.map(|lane| lane.move_away()).transpose()?.flatten())
 }
 
 /// Makes a worktree of the base, and writes to the repository from there.

@@ -61,10 +61,10 @@ pub(crate) fn perform(context: &ItemContext, job: &Job) -> Answer {
         }
         (_, phase @ (Phase::SettingAside { reason } | Phase::Parking { reason })) => {
             match caught(|| put_aside(context, reason)) {
-                Ok(saved_ref) if matches!(phase, Phase::Parking { .. }) => {
-                    Event::ItemParked { item, reason: reason.clone(), saved_ref }
+                Ok((reason, saved_ref)) if matches!(phase, Phase::Parking { .. }) => {
+                    Event::ItemParked { item, reason, saved_ref }
                 }
-                Ok(saved_ref) => Event::ItemSetAside { item, reason: reason.clone(), saved_ref },
+                Ok((reason, saved_ref)) => Event::ItemSetAside { item, reason, saved_ref },
                 Err(error) => {
                     let reason = format!(
                         "{item} cannot be set aside, so its work stays in place: {error}. `resume` sets aside what is uncommitted, and leaves the commits on the branch.\n{reason}"
@@ -88,15 +88,23 @@ pub(crate) fn perform(context: &ItemContext, job: &Job) -> Answer {
     })
 }
 
-fn put_aside(context: &ItemContext, reason: &str) -> Result<Option<String>> {
+/// Gives the reason as people are told it, and the ref of the saved work.
+fn put_aside(context: &ItemContext, reason: &str) -> Result<(String, Option<String>)> {
     let attempt = || set_aside::set_aside(&mut find_tree(context)?, reason);
-    match attempt() {
+    let mut told = reason.to_owned();
+    let saved_ref = match attempt() {
         Err(_) if blame::has_wrecked_its_lane(context) => {
-            blame::give_up_lane(context)?;
-            attempt()
+            if let Some(place) = blame::give_up_lane(context)? {
+                let kept = format!("git cannot read its worktree, which is kept whole as {place}");
+                // Told at once, since after a kill nothing would know of the folder.
+                context.remark(kept.clone());
+                told += &format!("\n{kept}. Only that has what was done after the last checkpoint");
+            }
+            attempt()?
         }
-        result => result,
-    }
+        result => result?,
+    };
+    Ok((told, saved_ref))
 }
 
 /// In the user's checkout, an opening that failed may have brought back saved work already.

@@ -12,11 +12,12 @@ fn checkpoint(scratch: &Scratch, baseline: &Baseline, earlier: Option<&CommitId>
 }
 
 #[test]
-fn a_save_runs_no_commit_hook_and_moves_neither_head_nor_the_index() {
+fn a_save_runs_no_hook_and_moves_neither_head_nor_the_index() {
     let scratch = Scratch::with("touch a");
     let baseline = scratch.baseline();
     scratch.agent("touch b; git add b; git commit -qm own; echo 1 > a; git add a; echo 2 > a");
     scratch.hook("pre-commit", "exit 1");
+    scratch.hook("reference-transaction", "exit 1");
     let (head, status) = (scratch.head(), scratch.status());
     let saved = checkpoint(&scratch, &baseline, None);
     assert_eq!((saved.base(), saved.head()), (baseline.head.as_ref(), Some(&head)));
@@ -40,21 +41,20 @@ fn an_earlier_save_stays_reachable_after_its_work_is_gone() {
 }
 
 #[test]
-fn saves_go_on_after_the_repository_is_packed_and_where_a_ref_was_refused() {
-    let scratch = Scratch::with("touch a");
-    let baseline = scratch.baseline();
-    let refuses_once = "[ $1 != prepared ] || ! rm .git/refuse 2>/dev/null";
-    scratch.hook("reference-transaction", refuses_once);
-    let mut last = None;
-    for (number, before) in
-        ["true", "git gc -q --prune=now", "touch .git/refuse", "true"].iter().enumerate()
+fn a_save_is_whole_after_its_ref_was_packed_pruned_or_left_locked() {
+    let reference = "refs/story-automator/run/item";
+    let pruned = format!("git update-ref -d {reference}; git gc -q --prune=now");
+    for before in
+        ["git gc -q --prune=now".to_owned(), pruned, format!("touch .git/{reference}.lock")]
     {
-        scratch.sh(&format!("{before}; echo {number} > b"));
-        let saved = checkpoint(&scratch, &baseline, last.as_ref());
-        assert_eq!(scratch.sh(&format!("git show {}:b", saved.reference)), format!("{number}\n"));
-        last = Some(saved.commit);
+        let scratch = Scratch::with("touch a");
+        let baseline = scratch.baseline();
+        scratch.agent("echo first > b");
+        let first = checkpoint(&scratch, &baseline, None);
+        scratch.sh(&format!("{before}; echo second > b"));
+        checkpoint(&scratch, &baseline, Some(&first.commit));
+        assert_eq!(scratch.sh(&format!("git gc -q; git show {reference}:b")), "second\n");
     }
-    scratch.sh("test ! -e .git/refuse; git fsck --strict");
 }
 
 #[test]

@@ -69,6 +69,22 @@ fn a_lane_that_git_cannot_read_costs_only_its_story() {
     project.script([Rule::on("dev", wreck).item("1-1-cart")]);
     project.run(run_with(&["--independent-epics"])).exits(3).says("is kept whole as");
     assert_eq!(project.commits(), ["2.1"]);
+    project.run(["report"]).says("is kept whole as");
+}
+
+#[test]
+fn a_checkpoint_whose_ref_is_refused_costs_neither_the_lane_nor_the_step() {
+    let project = two_epics();
+    let run = "$(basename _bmad-output/story-automator/orchestration-*.md .md)";
+    let in_the_way = format!(
+        "work; cd '{}'; git update-ref refs/story-automator/{run}/1-1-try1/x HEAD",
+        project.root()
+    );
+    project.script([Rule::on("dev", in_the_way)]);
+    project.run(run_with(&["1.1"])).exits(3).says("`resume` collects its work");
+    project.sh("git update-ref -d $(git for-each-ref --format='%(refname)' refs/story-automator)");
+    project.run(["resume", "--yes"]).success();
+    assert_eq!((project.commits().len(), project.launches_of("dev").len()), (1, 1));
 }
 
 #[test]
