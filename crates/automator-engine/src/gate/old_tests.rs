@@ -1,5 +1,7 @@
 //! What an item has done to the tests that were there before it, and to the checks' definition.
 
+use std::collections::BTreeMap;
+
 use automator_git::{Changes, CommitId, Fingerprints};
 use automator_toolchain::{
     TestChange, changes_checks, is_test_file, leaves_discovery, narrows_discovery, test_change,
@@ -70,15 +72,14 @@ pub(super) fn touched(workspace: &Workspace<'_>, edits: &[Edit]) -> Vec<(Utf8Pat
     edits.iter().filter_map(named).collect()
 }
 
-/// Those of them through which fewer tests may run, as they are now.
+/// Those of them through which fewer tests may run, and the item's own that were weakened, as they
+/// are now.
 pub(crate) fn weakened(workspace: &Workspace<'_>, changes: &Changes) -> Result<Fingerprints> {
     let (repo, edits) = (workspace.repo()?, super::edits::edits(workspace, changes)?);
     let weakens = |edit: &&Edit| touch(workspace, edit, &edits).is_some_and(|it| it.weakens());
-    Ok(edits
-        .iter()
-        .filter(weakens)
-        .map(|it| (it.path.clone(), repo.fingerprint(&it.path)))
-        .collect())
+    let mut paths: Vec<_> = edits.iter().filter(weakens).map(|it| it.path.clone()).collect();
+    paths.extend(workspace.context.turn.borrow().seen.weakened.keys().cloned());
+    Ok(paths.into_iter().map(|path| (path.clone(), repo.fingerprint(&path))).collect())
 }
 
 fn change_of(
@@ -95,26 +96,56 @@ fn change_of(
 }
 
 /// What a fix has done to the tests and checks that the item itself had brought by `checkpoint`.
-/// Correcting such a test is ordinary work, so a mere edit does not count.
-pub(crate) fn weakened_since(
+pub(crate) fn weakened_by_fix(
     workspace: &Workspace<'_>,
     checkpoint: &CommitId,
 ) -> Result<Vec<(Utf8PathBuf, String)>> {
     let own: Vec<_> = workspace.context.turn.borrow().seen.proven.keys().cloned().collect();
+    weakened_since(workspace, checkpoint, &own, "a fix")
+}
+
+/// Notes what the step that has just ended did to the tests and checks of the item's earlier steps.
+pub(crate) fn remember_weakened_own(workspace: &Workspace<'_>) -> Result<()> {
+    let (repo, base) = (workspace.repo()?, &workspace.base);
+    let mut by_checkpoint: BTreeMap<CommitId, Vec<Utf8PathBuf>> = BTreeMap::new();
+    for (path, (print, checkpoint)) in &workspace.context.turn.borrow().seen.proven {
+        if repo.fingerprint(path) != *print {
+            by_checkpoint.entry(checkpoint.clone()).or_default().push(path.clone());
+        }
+    }
+    for (checkpoint, mut paths) in by_checkpoint {
+        // Work that has landed meanwhile may be what changed an old file.
+        if let Some(head) = base.git.head.as_ref().filter(|_| base.has_moved) {
+            let old = repo.paths_in(head, &paths)?;
+            paths.retain(|path| !old.contains(path));
+        }
+        let found = weakened_since(workspace, &checkpoint, &paths, "a later step")?;
+        workspace.context.remember(|seen| seen.weakened.extend(found));
+    }
+    Ok(())
+}
+
+/// Correcting one of the item's own tests is ordinary work, so a mere edit does not count.
+fn weakened_since(
+    workspace: &Workspace<'_>,
+    checkpoint: &CommitId,
+    paths: &[Utf8PathBuf],
+    who: &str,
+) -> Result<Vec<(Utf8PathBuf, String)>> {
     let mut found = Vec::new();
-    for Edit { path, before, after } in edits_since(workspace, checkpoint, &own)? {
+    for Edit { path, before, after } in edits_since(workspace, checkpoint, paths)? {
         let (Some(before), after) = (before.as_deref(), after.as_deref()) else { continue };
         if Some(before) == after {
             continue;
         }
         let what = match change_of(workspace, &path, before, after) {
             _ if narrows_discovery(&path, before, after.unwrap_or_default()) => {
-                "a fix made it choose which tests run".to_owned()
+                format!("{who} made it choose which tests run")
             }
             Some(TestChange::Edited) => continue,
-            Some(change) => format!("a fix changed a test of this item: {change}"),
+            Some(change) => format!("{who} changed a test of this item: {change}"),
             None if is_script(workspace, &path) || changes_checks(&path, before, after) => {
-                "a fix changed the checks that this item brought".to_owned()
+                format!("{who} changed the checks that this item brought")
             }
             None => continue,
         };

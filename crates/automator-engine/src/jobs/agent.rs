@@ -111,10 +111,11 @@ pub(super) fn run(
             repeats::note(&workspace, (&footprint, &inventory.changes), outcome, report.ended_well);
         }
         if let Ok(Outcome::Proven(proof)) = &mut verdict {
-            gate::remember_proven(&workspace, &footprint, &inventory.changes, &last.commit)?;
             if current.step.name != FIX {
                 context.remember(|seen| seen.before_fixes = None);
+                gate::old_tests::remember_weakened_own(&workspace)?;
             }
+            gate::remember_proven(&workspace, &footprint, &inventory.changes, &last.commit)?;
             follow_up::add_steps(&workspace, &inventory.changes, proof)?;
         }
     }

@@ -50,7 +50,7 @@ pub(super) fn judge(
     let weakened = match Option::<CommitId>::deserialize(&end.before["checkpoint"])? {
         Some(checkpoint) => {
             remember_notes(workspace, &checkpoint)?;
-            old_tests::weakened_since(workspace, &checkpoint)?
+            old_tests::weakened_by_fix(workspace, &checkpoint)?
         }
         None => Vec::new(),
     };

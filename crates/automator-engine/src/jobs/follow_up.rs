@@ -8,7 +8,7 @@ use crate::tree::Workspace;
 use crate::{Result, steps};
 
 /// Keeps a review from being paid for work that cannot land, has the checks run that the step has
-/// brought, and has an audit follow the last step if that leaves old tests weakened in a way that no
+/// brought, and has an audit follow the last step if that leaves tests weakened in a way that no
 /// reviewer has seen.
 pub(super) fn add_steps(
     workspace: &Workspace<'_>,
@@ -40,7 +40,7 @@ pub(super) fn add_steps(
         let reviewed = context.turn.borrow().seen.reviewed.clone();
         let weakened = old_tests::weakened(workspace, changes)?;
         if weakened.iter().any(|(path, print)| reviewed.get(path) != Some(print)) {
-            context.trace("an audit follows: old tests are weakened, and no reviewer was told");
+            context.trace("an audit follows: tests are weakened, and no reviewer was told");
             proof.next.extend([steps::verify(engine), steps::audit(1)]);
             return Ok(());
         }

@@ -308,6 +308,25 @@ fn the_checks_come_before_the_last_review_and_a_reviewed_deletion_buys_no_audit(
 }
 
 #[test]
+fn a_last_worker_that_guts_what_the_task_brought_is_named_and_audited() {
+    let test = "put tests/cart.test.js \"test('adds', () => expect(add(1)).toBe(1));\"";
+    let check = "printf 'test:\\n\\ttest -d src\\n' >Makefile";
+    let cases = [
+        (test, "rm tests/cart.test.js", "a later step changed a test of this item"),
+        (check, "printf 'test:\\n\\t@true\\n' >Makefile", "a later step changed the checks"),
+    ];
+    for (brings, guts, named) in cases {
+        let (project, _) = one_task(2);
+        project.script([
+            Rule::on("task", format!("work; {brings}")).times(1),
+            Rule::on("task", format!("work; {guts}")),
+        ]);
+        project.run(RUN).success().says(named);
+        assert_eq!(project.steps(), ["task AB-1", "task AB-1", "audit AB-1"]);
+    }
+}
+
+#[test]
 fn a_deletion_that_has_landed_buys_no_audit_of_the_task_that_takes_it_in() {
     let project = project();
     project.write("tests/old.test.js", "test('adds', () => expect(1).toBe(1));\n");
