@@ -50,6 +50,12 @@ impl<'a, O: Owner> Direct<'a, O> {
         self.note(Event::Noted { item: None, message });
     }
 
+    /// Like [`Direct::remark`], and people see it now. If they cannot, the loop soon finds that too.
+    pub fn announce(&mut self, message: String) {
+        self.remark(message);
+        self.owner.show().ok();
+    }
+
     /// The items that have opened and are not yet closed.
     pub fn open_items(&self) -> Vec<ItemState> {
         let is_opened = |state: &&ItemState| state.phase != automator_core::Phase::Opening;

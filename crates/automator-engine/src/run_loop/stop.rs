@@ -1,17 +1,24 @@
 //! What happens when a run stops: a true state for the morning, and for the next resume.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
 use automator_core::{Ending, Event, Phase};
 use automator_git::CommitId;
 use automator_toolchain::installs_for;
 
 use super::Owner;
 use super::direct::Direct;
+use crate::beside::beside;
 use crate::jobs::{explained, find_tree};
 use crate::landing::RunBranch;
 use crate::tree::{Base, Lane, Workspace, checkpoint};
 use crate::words::listed;
 use crate::workflow::{Mark, State, Tree};
 use crate::{CleanStop, Engine, Entry, Handover, Result, steps};
+
+/// A longer silence at the end of a run would look like a hang.
+const QUIET_AT_MOST: Duration = Duration::from_secs(5);
 
 /// Every item is done or skipped. Gives the reason why the run is not complete after all, if there
 /// is one, and otherwise removes its lanes and its branch.
@@ -61,8 +68,18 @@ pub(super) fn finish_work(run: &mut Direct<'_, impl Owner>) -> Result<Option<Str
 }
 
 fn remove_lanes(run: &mut Direct<'_, impl Owner>) -> Result<()> {
-    let Some(checkout) = &run.engine.repo else { return Ok(()) };
-    Lane::all(checkout, &run.engine.folder)?.iter().try_for_each(Lane::remove)?;
+    let (engine, (working, has_ended)) = (run.engine.clone(), mpsc::channel::<()>());
+    let Some(checkout) = &engine.repo else { return Ok(()) };
+    let tell_if_slow = || {
+        if has_ended.recv_timeout(QUIET_AT_MOST) == Err(RecvTimeoutError::Timeout) {
+            run.announce("the work is finished; removing the lanes and their packages".to_owned());
+        }
+    };
+    let remove = || {
+        let _working = working;
+        Lane::all(checkout, &engine.folder)?.iter().try_for_each(Lane::remove)
+    };
+    beside(tell_if_slow, remove).1?;
     run.with_branch(|branch| branch.remove()).map(drop)
 }
 

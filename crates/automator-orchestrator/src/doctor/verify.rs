@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use automator_engine::{Source, TrialLane};
 use automator_git::{Baseline, Repo, Saving};
 use automator_policy::Policy;
+use automator_runs::safe_name;
 use automator_supervisor::Launch;
 use automator_workflows::ProjectFiles;
 use automator_workflows::kind::{Diagnosis, Grade, listed};
@@ -14,7 +15,7 @@ use camino::Utf8Path;
 use jiff::Timestamp;
 
 use self::hooks::diagnose_hooks;
-use crate::doctor::probe::failure_of;
+use crate::doctor::probe::{failure_of, failure_with_log};
 use crate::error::{Error, Result};
 use crate::plan::draft::Draft;
 use crate::plan::engine::{copied_into_lanes, engine_for};
@@ -63,8 +64,9 @@ impl Trial<'_> {
 
     fn in_place(&self, repo: Option<&Repo>) -> Vec<Diagnosis> {
         let baseline = repo.and_then(|repo| repo.baseline(|_| false).ok());
+        let env = self.project.host().inherited(self.policy);
         let diagnose = |check: &PlannedCheck| {
-            self.before_any_work(check, self.failure_in_checkout(&check.command))
+            self.before_any_work(check, self.failure(&check.command, self.project.root(), &env))
         };
         let mut checks: Vec<_> = self.checks.iter().map(diagnose).collect();
         if let Some((repo, baseline)) = repo.zip(baseline) {
@@ -93,7 +95,7 @@ impl Trial<'_> {
         for check in self.checks {
             let command = &check.command;
             checks.push(match in_lane(command) {
-                Some(failure) if is_comparable && self.failure_in_checkout(command).is_none() => {
+                Some(failure) if is_comparable && self.passes_in_checkout(command) => {
                     fails_only_in_a_lane(check, &failure)
                 }
                 failure => self.before_any_work(check, failure),
@@ -149,21 +151,28 @@ impl Trial<'_> {
         Ok(TrialLane::make(&source, &self.project.store().run("trial"), env)?)
     }
 
-    fn failure_in_checkout(&self, command: &str) -> Option<String> {
-        self.failure(command, self.project.root(), &self.project.host().inherited(self.policy))
+    fn passes_in_checkout(&self, command: &str) -> bool {
+        let env = self.project.host().inherited(self.policy);
+        failure_of(self.project, &self.launch(command, self.project.root(), &env)).is_none()
     }
 
+    /// A test runner's last lines are its totals, which name no test, so its whole output is kept.
     fn failure(
         &self,
         command: &str,
         root: &Utf8Path,
         env: &BTreeMap<String, String>,
     ) -> Option<String> {
+        let log = self.project.store().path().join(format!("trial-{}.log", safe_name(command)));
+        failure_with_log(self.project, &self.launch(command, root, env), Some(&log))
+    }
+
+    fn launch(&self, command: &str, root: &Utf8Path, env: &BTreeMap<String, String>) -> Launch {
         let mut launch =
             Launch::shell(WHILE_WE_LIVE, env, root, self.policy.timeouts.verify.duration());
         automator_toolchain::forbid_replays(&mut launch.env);
         launch.args.extend(["sh".to_owned(), std::process::id().to_string(), command.to_owned()]);
-        failure_of(self.project, &launch)
+        launch
     }
 }
 

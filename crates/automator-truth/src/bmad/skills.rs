@@ -45,7 +45,9 @@ impl Skill {
 
 fn in_folder(root: &Utf8Path, folder: &Utf8Path, name: &str) -> Option<Skill> {
     let early_name = name.strip_prefix("bmad-").map(|step| format!("bmad-bmm-{step}"));
-    std::iter::once(name.to_owned()).chain(early_name).find_map(|name| {
+    let earliest_name =
+        (name == "bmad-qa-generate-e2e-tests").then(|| "bmad-bmm-qa-automate".into());
+    std::iter::once(name.to_owned()).chain(early_name).chain(earliest_name).find_map(|name| {
         let command = folder.with_file_name("commands").join(format!("{name}.md"));
         [folder.join(&name).join("SKILL.md"), command].into_iter().find_map(|entry| {
             // A skill is the agent's to read, so a form that our readers refuse does not hide it.

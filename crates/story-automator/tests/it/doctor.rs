@@ -71,6 +71,18 @@ fn doctor_passes_a_sound_project_and_names_every_fault_of_another() {
 }
 
 #[test]
+fn the_whole_output_of_a_failing_check_is_kept() {
+    for tree in [&[][..], &["--in-place"]] {
+        let project = sprint(&["1-1-cart"]);
+        let check = "echo 'FAIL cart adds'; seq 20; exit 1";
+        let doctor = ["doctor", "--ai-command", "scripted", "--verify", check];
+        let output = project.command(doctor).args(tree).run().stdout;
+        let (_, rest) = output.split_once("Its whole output is in ").expect(&output);
+        assert!(project.read(rest.lines().next().unwrap()).contains("FAIL cart adds\n1\n"));
+    }
+}
+
+#[test]
 fn run_refuses_a_login_that_is_needed_and_warns_of_the_rest() {
     let project = sprint(&["1-1-cart: review", "1-2-pay: parked"]);
     project.program("claude", LOGGED_OUT);

@@ -73,6 +73,15 @@ fn a_lane_that_git_cannot_read_costs_only_its_story() {
 }
 
 #[test]
+fn a_run_says_so_if_its_lanes_take_long_to_remove() {
+    let project = one_story();
+    let slow_git = r#"case "$*" in *" update-ref -d refs/heads/sa-"*) sleep 6 ;; esac
+        PATH=${PATH#*:} exec git "$@""#;
+    project.program("git", slow_git);
+    project.run(run_with(&[])).success().says("removing the lanes");
+}
+
+#[test]
 fn a_checkpoint_whose_ref_is_refused_costs_neither_the_lane_nor_the_step() {
     let project = two_epics();
     let run = "$(basename _bmad-output/story-automator/orchestration-*.md .md)";

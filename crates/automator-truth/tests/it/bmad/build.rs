@@ -90,11 +90,13 @@ fn skills_are_found_under_old_names_and_behind_stubs() {
         Sample::new(&[("bmad-dev-story/SKILL.md", "Develop."), ("bmad-qa/SKILL.md", "Test.")]);
     let sample = Sample::new(&[
         (".claude/commands/bmad-bmm-dev-story.md", "Develop."),
+        (".claude/commands/bmad-bmm-qa-automate.md", "Add tests."),
         (".claude/skills/bmad-dev-auto/SKILL.md", "This forwards to `bmad-build-auto`."),
     ]);
     let folders = [".claude/skills".into(), home.root().to_owned()];
     let find = |name| Skill::find(sample.root(), &folders, &[name]);
     assert_eq!(find("bmad-dev-story").unwrap().entry, ".claude/commands/bmad-bmm-dev-story.md");
+    assert_eq!(find("bmad-qa-generate-e2e-tests").unwrap().name, "bmad-bmm-qa-automate");
     assert!(find("bmad-qa").unwrap().entry.is_absolute() && find("bmad-other").is_none());
     assert_eq!(find("bmad-dev-auto").unwrap().forwards_to.as_deref(), Some("bmad-build-auto"));
     sample.write(".claude/skills/bmad-build-auto/SKILL.md", "Build.");
