@@ -29,7 +29,7 @@ pub fn menu(app: &App, stored: &StoredRun) -> Result<bool> {
         ("Finish", None),
     ];
     let mut edit = Edit::default();
-    while let Some(field) = ask::choose("Change what?", &fields)? {
+    while let Some(field) = ask::choose("What to change", &fields)? {
         let mut changed = edit.clone();
         ask_value(field, &mut changed)?;
         match stored.preview_edit(&changed) {
@@ -65,8 +65,7 @@ fn ask_value(field: Field, edit: &mut Edit) -> Result<()> {
                 Some(ask::confirm("Leave out the step that writes end-to-end tests?", false)?)
         }
         Field::MaxParallel => {
-            edit.max_parallel =
-                ask::text("How many at once?")?.map(|text| text.parse().unwrap_or(0))
+            edit.max_parallel = ask::text("How many at once")?.map(|text| text.parse().unwrap_or(0))
         }
         Field::Instructions => {
             edit.instructions = Some(ask::text("Text for every prompt")?.unwrap_or_default())

@@ -83,7 +83,7 @@ fn go_on(app: &App, stored: &StoredRun) -> Result<Exit> {
     let which = WhichRun { state: Some(app.project()?.root().join(stored.state_file())) };
     let mut choices = vec![("Exit", Next::Exit), ("Validate", Next::Validate)];
     choices.extend((!stored.is_live()).then_some(("Resume", Next::Resume)));
-    match ask::choose("What now?", &choices)? {
+    match ask::choose("What to do now", &choices)? {
         Next::Exit => Ok(Exit::Done),
         Next::Validate => super::validate::Args { which }.run(app),
         Next::Resume => super::resume::Args::of(which).run(app),

@@ -52,7 +52,7 @@ fn agents(project: &Project, options: &mut Options) -> Result<()> {
     choices.push((format!("{first}, with {second} at a limit"), Crew::WithFallback(first, second)));
     let names = ["suggested"].into_iter().chain(presets.names());
     choices.extend(names.map(|name| (format!("the preset `{name}`"), Crew::Preset(name))));
-    match ask::choose("Which agent?", &choices)? {
+    match ask::choose("Which agent", &choices)? {
         Crew::Alone(agent) => options.agent = Some(agent.into()),
         Crew::WithFallback(agent, fallback) => {
             (options.agent, options.fallback) = (Some(agent.into()), Some(fallback.into()));

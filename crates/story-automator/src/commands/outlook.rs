@@ -39,7 +39,7 @@ pub fn plan_in_time(
     app.output.say(format!("This run is unlikely to end by --until. {LIMITS}"));
     let mut choices = vec![(format!("As asked: {}", length(as_asked)), None)];
     choices.extend(sooner.iter().map(|estimate| (choice(estimate), Some(*estimate))));
-    let Some(chosen) = ask::choose("How should it run?", &choices)? else { return Ok(preview) };
+    let Some(chosen) = ask::choose("How to run it", &choices)? else { return Ok(preview) };
     options.max_parallel = u32::try_from(chosen.lanes).ok();
     options.overlap = chosen.overlap.then_some(true);
     plan(&options)

@@ -87,7 +87,7 @@ impl Args {
                 ("Start over, with a backup", Choice::StartOver),
                 ("Abort the run", Choice::Abort),
             ];
-            match ask::choose("What now?", &menu)? {
+            match ask::choose("What to do now", &menu)? {
                 Choice::Resume => break ask_whose(&review, &mut options)?,
                 Choice::View => log(app, stored)?,
                 Choice::Modify => drop(edit_menu::menu(app, stored)?),
@@ -175,7 +175,7 @@ fn ask_whose(review: &Review, options: &mut Options) -> Result<()> {
         ("Mine: leave them alone".to_owned(), false),
         (format!("The work of {item}: all uncommitted changes go into its commit"), true),
     ];
-    match ask::choose("Whose are the changed files?", &choices)? {
+    match ask::choose("The changed files are", &choices)? {
         true => options.adopt_changes = Some(item.clone()),
         false => options.allow_dirty = Some(true),
     }

@@ -10,7 +10,7 @@ fn run_asks_for_what_was_not_given_and_shows_the_plan() {
     let project = sprint(&["1-1-cart", "1-2-pay"]);
     let terminal = project.terminal(["run"]);
     terminal.wait_for("Which stories").type_text("1.1").press(&["Enter"]);
-    terminal.wait_for("Which agent?").wait_for("codex").press(&["Down", "Enter"]);
+    terminal.wait_for("Which agent").wait_for("codex").press(&["Down", "Enter"]);
     terminal.wait_for("Which command tests").type_text("test -d .").press(&["Enter"]);
     terminal.wait_for("Any instructions").press(&["Enter"]);
     terminal.wait_for("create dev auto review").wait_for("Start?");
