@@ -426,3 +426,18 @@ fn a_paused_lane_takes_the_users_changes_only_if_it_adopts_them() {
         assert_each_step_ran_once(&project, &["1.1", "1.2"]);
     }
 }
+
+#[test]
+fn a_change_to_a_file_that_the_user_has_marked_lands_once_it_is_adopted() {
+    let project = sprint(&["1-1-cart"]);
+    project.write("settings.txt", "shared");
+    project.commit_all();
+    project.git(["update-index", "--skip-worktree", "settings.txt"]);
+    project.write("settings.txt", "mine");
+    project.script([Rule::on("dev", "put settings.txt agents; work")]);
+    project.run(run_with(IN_PLACE)).exits(3).says("settings.txt");
+
+    project.run(["resume", "--yes", "--adopt-changes", "1.1"]).success();
+    assert_eq!(project.git(["show", "HEAD:settings.txt"]).trim(), "agents");
+    assert_each_step_ran_once(&project, &["1.1"]);
+}
