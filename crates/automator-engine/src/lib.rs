@@ -45,6 +45,6 @@ pub use order::draft_in;
 pub use progress::{CleanStop, Entry, Handover, Progress};
 pub use run_loop::{Control, Owner, RunLoop, salvage, upgrade};
 pub use sessions::{Sessions, session_name, sessions_of, stop_attempt};
-pub use tree::{LeftLane, Source, TrialLane, WorkingCopy, last_good_copy};
+pub use tree::{LeftLane, Source, TrialLane, WorkingCopy, last_good_copy, learn_env_files};
 pub use words::listed;
 pub use workflow::Workflow;

@@ -119,6 +119,9 @@ pub struct Seen {
     /// A fix has been told which of those were lost, so any that still are lost were given up.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_told_of_versions: bool,
+    /// A fix has been told what its lane left in the stash, so what is still there was given up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_told_of_stash: bool,
     /// What the report says of the branches that its agents left.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) side_branches: BTreeSet<String>,

@@ -9,7 +9,9 @@
 mod by_hand;
 mod checks;
 mod copy;
+mod env_files;
 mod environment;
+mod folder;
 mod install;
 mod lock_file;
 mod look;
@@ -26,6 +28,7 @@ mod test_output;
 pub use by_hand::{ByHand, was_written_since, written_by_hand};
 pub use checks::{FoundCheck, changes_checks, find_checks};
 pub use copy::copy_into_lane;
+pub use env_files::find_env_files;
 pub use environment::{forbid_replays, point_into_lane};
 pub use install::{Install, installs_for, installs_in};
 pub use lock_file::{Relock, pinned_versions, relock_for};

@@ -63,6 +63,11 @@ pub fn is_test_output(root: &Utf8Path, path: &Utf8Path) -> bool {
     match path.extension().unwrap_or_default() {
         "xml" => REPORTS.iter().any(|mark| first_element(&start_of(&place)).starts_with(mark)),
         "out" | "cov" | "txt" if name.starts_with('c') => start_of(&place).starts_with("mode: "),
+        // Elsewhere it may be a sample that the project ships.
+        "log" => matches!(
+            path.parent().and_then(Utf8Path::file_name),
+            None | Some("log" | "logs" | "tmp")
+        ),
         // Cargo checks a vendored crate's `Cargo.toml.orig` against its sums.
         "orig" | "rej" | "swo" | "swp" => name != "Cargo.toml.orig",
         extension => {

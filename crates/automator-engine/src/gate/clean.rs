@@ -12,7 +12,7 @@ use crate::workflow::Tree;
 
 /// What a file held before the item is not the item's doing, and passes.
 pub(super) fn unclean(workspace: &Workspace<'_>, edits: &[Edit]) -> Result<Option<Refusal>> {
-    let (gate, base) = (&workspace.engine().gate, workspace.base.git.head.as_ref());
+    let (gate, base) = (&workspace.gate(), workspace.base.git.head.as_ref());
     let (mut secrets, mut marked, mut links) = (Vec::new(), Vec::new(), Vec::new());
     for Edit { path, after, .. } in edits.iter().filter(|edit| !(gate.is_allowed)(&edit.path)) {
         let Some(after) = after else { continue };
@@ -41,10 +41,15 @@ pub(super) fn secrets_in_submodules(
     workspace: &Workspace<'_>,
     changes: &Changes,
 ) -> Result<Option<Refusal>> {
-    let (gate, repo, mut secrets) = (&workspace.engine().gate, workspace.repo()?, Vec::new());
+    let (repo, mut secrets) = (workspace.repo()?, Vec::new());
     let base = workspace.base.git.head.as_ref();
     for submodule in &changes.work {
-        for (path, lines) in automator_git::added_inside(repo, base, submodule)? {
+        let added = automator_git::added_inside(repo, base, submodule)?;
+        if added.is_empty() {
+            continue;
+        }
+        let gate = &workspace.gate();
+        for (path, lines) in added {
             let found = new_secrets(gate, (repo, base), &path, &lines);
             secrets.extend(found.iter().map(|found| format!("{path} has {}", found.what)));
         }

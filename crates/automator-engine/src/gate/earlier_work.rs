@@ -56,7 +56,7 @@ pub(super) fn forgotten_stash(
     let mut undone = undone(workspace, changes)?;
     if !undone.is_empty() {
         let stashed = stashed(workspace, changes)?;
-        undone.retain(|(path, _)| stashed.contains(path));
+        undone.retain(|(path, _)| stashed.contains_key(path));
     }
     Ok((!undone.is_empty()).then_some(Refusal::Stashed(undone)))
 }
@@ -69,7 +69,7 @@ pub(super) fn noticed(workspace: &Workspace<'_>, changes: &Changes) -> Result<Ve
             checkpoint.short()
         )
     })));
-    let stashed = stashed(workspace, changes)?;
+    let stashed: Vec<_> = stashed(workspace, changes)?.into_keys().collect();
     if !stashed.is_empty() {
         lines.push(format!("changes to these were left in the git stash: {}", listed(&stashed)));
     }

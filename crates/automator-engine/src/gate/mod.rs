@@ -37,7 +37,7 @@ pub(crate) use self::notice::facts;
 pub use self::notice::what_judges;
 pub use self::records::adds_secret;
 pub(crate) use self::refusal::Refusal;
-pub(crate) use self::stash::remember_stash;
+pub(crate) use self::stash::{remember_stash, unproven_in_stash};
 pub(crate) use self::substance::remember_notes;
 use crate::Result;
 use crate::file_set::is_under;
@@ -175,6 +175,9 @@ fn inspect_files(
         earlier_work::forgotten_stash(workspace, changes)?,
     );
     if let Some(refusal) = users.or(own) {
+        return Ok(Some(refusal));
+    }
+    if let Some(refusal) = unproven_in_stash(workspace, changes)? {
         return Ok(Some(refusal));
     }
     match clean::unclean(workspace, edits)? {

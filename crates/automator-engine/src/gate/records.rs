@@ -22,13 +22,14 @@ pub(super) fn redact_files(workspace: &Workspace<'_>, paths: &[Utf8PathBuf]) -> 
     let name =
         format!("{}-history-{}", workspace.context.turn_name(), workspace.context.state.attempts);
     let (folder, mut redacted) = (engine.folder.path().join("kept").join(name), Vec::new());
+    let gate = workspace.gate();
     for path in paths {
         let tree = (repo, workspace.base.git.head.as_ref());
-        let Some(bytes) = read_if_secret(&engine.gate, tree, path)? else { continue };
+        let Some(bytes) = read_if_secret(&gate, tree, path)? else { continue };
         let from_top = repo.from_top(path).unwrap_or_else(|| path.clone());
         automator_fs::write_private(&folder.join(from_top), &bytes)?;
         let whole = Text::decode(&bytes);
-        put(&repo.root().join(path), Some(engine.gate.secrets.redact(whole.as_str()).as_bytes()))?;
+        put(&repo.root().join(path), Some(gate.secrets.redact(whole.as_str()).as_bytes()))?;
         redacted.push(path);
     }
     if !redacted.is_empty() {

@@ -17,6 +17,8 @@ pub(crate) enum Refusal {
     StepUndone(Step),
     /// Files that a proven step changed are in the stash. Each has its checkpoint.
     Stashed(Vec<(Utf8PathBuf, CommitId)>),
+    /// Files that only the stash has, each with its commit there.
+    UnprovenInStash(Vec<(Utf8PathBuf, CommitId)>),
     /// These files hold the user's stashed changes.
     UsersStash(Vec<Utf8PathBuf>),
     /// The files, and what the commits on the other side say.
@@ -71,6 +73,7 @@ impl Refusal {
             | Self::StaleLocks(_)
             | Self::LostVersions(_)
             | Self::Stashed(_)
+            | Self::UnprovenInStash(_)
             | Self::UsersStash(_)
             | Self::Markers(_)
             | Self::Secrets(_)
@@ -98,19 +101,16 @@ impl fmt::Display for Refusal {
                 Some(reason) => f.write_str(reason),
                 None => write!(f, "its files show that the step `{}` is no longer done", step.name),
             },
-            Self::Stashed(files) => {
-                f.write_str(
-                    "Proven work was stashed and never brought back. These commands restore it:",
-                )?;
-                files.iter().try_for_each(|(path, checkpoint)| {
-                    write!(
-                        f,
-                        "\ngit restore --source={} -- {}",
-                        checkpoint.short(),
-                        shell_words::quote(path.as_str())
-                    )
-                })
-            }
+            Self::Stashed(files) => write!(
+                f,
+                "Proven work was stashed and never brought back. These commands restore it:{}",
+                restoring(files)
+            ),
+            Self::UnprovenInStash(files) => write!(
+                f,
+                "Work was stashed and never brought back. Unless it was given up on purpose, restore it:{}",
+                restoring(files)
+            ),
             Self::Conflict(paths, landed) => {
                 write!(
                     f,
@@ -195,4 +195,16 @@ impl fmt::Display for Refusal {
             Self::CheckFailed(evidence) | Self::CheckInterrupted(evidence) => f.write_str(evidence),
         }
     }
+}
+
+/// A line for each file, with the command that takes it from its commit.
+fn restoring(files: &[(Utf8PathBuf, CommitId)]) -> String {
+    let line = |(path, commit): &(Utf8PathBuf, CommitId)| {
+        format!(
+            "\ngit restore --source={} -- {}",
+            commit.short(),
+            shell_words::quote(path.as_str())
+        )
+    };
+    files.iter().map(line).collect()
 }

@@ -1,6 +1,8 @@
 //! The stash is one stack for all worktrees, so an agent can leave work on it, or take the user's.
 
-use automator_git::{Changes, Stash};
+use std::collections::BTreeMap;
+
+use automator_git::{Changes, CommitId, Stash};
 use camino::Utf8PathBuf;
 
 use super::Refusal;
@@ -15,20 +17,50 @@ pub(crate) fn remember_stash(workspace: &Workspace<'_>) -> Result<()> {
     Ok(())
 }
 
-/// What was stashed during the turn, and is no part of the work.
-pub(super) fn stashed(workspace: &Workspace<'_>, changes: &Changes) -> Result<Vec<Utf8PathBuf>> {
-    let (repo, base, mut paths) = (workspace.repo()?, &workspace.base, Vec::new());
+/// What was stashed during the turn, and is no part of the work. Each file has the newest commit that
+/// holds it.
+pub(super) fn stashed(
+    workspace: &Workspace<'_>,
+    changes: &Changes,
+) -> Result<BTreeMap<Utf8PathBuf, CommitId>> {
+    let (repo, base, mut files) = (workspace.repo()?, &workspace.base, BTreeMap::new());
     let older = workspace.context.turn.borrow().seen.stash.clone();
     let is_the_items = |entry: &Stash| {
         entry.branch == base.git.branch
             && !older.contains(&entry.commit)
             && base.since.is_some_and(|since| entry.seconds >= since.as_second())
     };
-    for entry in repo.stash()?.into_iter().filter(is_the_items) {
-        paths.extend(repo.stashed_files(&entry.commit)?.into_iter().map(|(path, _)| path));
+    for entry in repo.stash()?.into_iter().rev().filter(is_the_items) {
+        files.extend(repo.stashed_files(&entry.commit)?);
     }
-    paths.retain(|path| !changes.work.contains(path));
-    Ok(paths)
+    files.retain(|path, _| !changes.work.contains(path));
+    Ok(files)
+}
+
+/// Work that was stashed before any step was proven with it. It may be an oversight or a discarded
+/// try, so one fix is asked which. In the checkout, the user may have stashed it.
+pub(crate) fn unproven_in_stash(
+    workspace: &Workspace<'_>,
+    changes: &Changes,
+) -> Result<Option<Refusal>> {
+    let (base, is_told) = (&workspace.base, workspace.context.turn.borrow().seen.is_told_of_stash);
+    if base.lane.is_none() || base.is_vouched_for || is_told {
+        return Ok(None);
+    }
+    let (repo, mut missing) = (workspace.repo()?, Vec::new());
+    for (path, commit) in stashed(workspace, changes)? {
+        // A file that is back, but that no commit would take, is no part of the work either.
+        // A submodule has no text on either side.
+        let in_tree = automator_fs::read(&workspace.root().join(&path)).ok();
+        if repo.file_at(&commit, &path).ok().flatten() != in_tree {
+            missing.push((path, commit));
+        }
+    }
+    if !missing.is_empty() {
+        let footprint = workspace.footprint()?;
+        missing.retain(|(path, _)| workspace.is_work(path, &footprint));
+    }
+    Ok((!missing.is_empty()).then_some(Refusal::UnprovenInStash(missing)))
 }
 
 /// Puts back an entry of the user's that has gone into the work, and refuses the work while it has

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 
 use automator_agents::Report;
 use automator_core::{Attempt, Outcome, StepState, Usage};
+use automator_secrets::Secrets;
 use automator_supervisor::{Ending, Session, State};
 use serde::{Deserialize, Serialize};
 
@@ -81,15 +82,16 @@ pub(super) fn run(
         *usage = Some(report.usage);
     }
     // Its words may be quoted in the work's files, and shortened.
-    report.text = engine.gate.secrets.redact(&report.text).into_owned();
+    let secrets = workspace.gate().secrets;
+    report.text = secrets.redact(&report.text).into_owned();
     let mut said = report.said();
     let waits = said.waits_for.as_ref().map(|words| Waits::read(&workspace, words)).transpose()?;
     if let Some(Waits::Question(question)) = &waits {
         said.question.get_or_insert_with(|| question.clone());
     }
     report.question.clone_from(&said.question);
-    let verdict =
-        judge(&workspace, &assignment, &report).map(|verdict| explained(verdict, &ending, &report));
+    let verdict = judge(&workspace, &assignment, &report, &secrets)
+        .map(|verdict| explained(verdict, &ending, &report));
     let mut verdict = match waits {
         Some(waits) => verdict.map(|outcome| waits.heed(context, outcome)),
         None => verdict,
@@ -109,6 +111,12 @@ pub(super) fn run(
         }
         if let Ok(outcome) = &verdict {
             repeats::note(&workspace, (&footprint, &inventory.changes), outcome, report.ended_well);
+        }
+        // The next attempt would otherwise be paid to write it again.
+        if let Ok(Outcome::Unproven { reason }) = &mut verdict
+            && let Some(stashed) = gate::unproven_in_stash(&workspace, &inventory.changes)?
+        {
+            *reason = bounded(&format!("{reason}\n{stashed}"));
         }
         if let Ok(Outcome::Proven(proof)) = &mut verdict {
             if current.step.name != FIX {
@@ -150,6 +158,7 @@ fn judge(
     workspace: &Workspace<'_>,
     assignment: &Assignment<'_>,
     report: &Report,
+    secrets: &Secrets,
 ) -> Result<Outcome> {
     let (context, workflow) = (workspace.context, &workspace.engine().workflow);
     let StoredBrief { brief, marks, .. } = brief_once(workspace, assignment)?;
@@ -167,7 +176,9 @@ fn judge(
             Ok(with_taken_back(workflow.judge(&site, assignment, &end)?, &taken_back))
         }),
     };
-    end.findings().into_iter().for_each(|findings| heard::note_findings(context, findings));
+    end.findings()
+        .into_iter()
+        .for_each(|findings| heard::note_findings(context, secrets, findings));
     remarks.take().into_iter().for_each(|remark| context.remark(remark));
     verdict
 }

@@ -32,6 +32,7 @@ pub(super) fn brief(workspace: &Workspace<'_>, subject: Subject) -> Result<Brief
         "has_conflict": has_conflict,
         "checkpoint": last.commit,
         "is_for_versions": matches!(refusal, Some(Refusal::LostVersions(_))),
+        "is_for_stash": matches!(refusal, Some(Refusal::UnprovenInStash(_))),
     });
     Ok(brief)
 }
@@ -61,6 +62,9 @@ pub(super) fn judge(
     }
     if end.before["is_for_versions"] == true {
         workspace.context.remember(|seen| seen.is_told_of_versions = true);
+    }
+    if end.before["is_for_stash"] == true {
+        workspace.context.remember(|seen| seen.is_told_of_stash = true);
     }
     let answers_audit = |step: &Step| step.name == steps::AUDIT && step.detail != 1;
     if is_idle && workspace.context.state.remaining().nth(2).is_some_and(answers_audit) {

@@ -16,13 +16,14 @@ use serde_json::json;
 
 use self::as_listed::AsListed;
 use super::base::Base;
+use super::env_files::gate_in;
 use super::lane::Lane;
 use crate::file_set::is_under;
 use crate::item_context::ItemContext;
 use crate::trailers::trailer;
 use crate::words::digest;
 use crate::workflow::{self, Footprint, Mark, Site, Tree};
-use crate::{Engine, Entry, Error, Result};
+use crate::{Engine, Entry, Error, GateSettings, Result};
 
 pub(crate) struct Workspace<'a> {
     pub context: &'a ItemContext,
@@ -44,6 +45,11 @@ impl<'a> Workspace<'a> {
 
     pub fn engine(&self) -> &'a Engine {
         &self.context.engine
+    }
+
+    /// The gate's settings, with the secrets that this tree holds now.
+    pub fn gate(&self) -> GateSettings {
+        gate_in(&self.engine().gate, self.root())
     }
 
     pub fn site(&self) -> Site<'_> {

@@ -1,12 +1,13 @@
 //! The secrets that a run knows of.
 
+use automator_engine::learn_env_files;
 use automator_secrets::Secrets;
 use serde_json::json;
 
 use crate::plan::context::Context;
-use crate::record::secrets::{learn_controls, learn_env_files, learn_settings, project_secrets};
+use crate::record::secrets::{learn_controls, learn_settings, project_secrets};
 
-/// Those in the environment, in the checkout's top-level `.env` files and in the run's commands.
+/// Those in the environment, in the checkout's `.env` files and in the run's commands.
 pub(crate) fn secrets_of(context: &Context) -> Secrets {
     let mut secrets = project_secrets(&context.project);
     if let Some(repo) = context.repo.as_ref().filter(|repo| repo.top() != repo.root()) {

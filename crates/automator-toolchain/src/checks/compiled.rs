@@ -3,7 +3,7 @@
 use shell_words::quote;
 
 use super::finding::{Finding, Language};
-use super::folder::Folder;
+use crate::folder::Folder;
 
 const GRADLE_FILES: &[&str] =
     &["settings.gradle.kts", "settings.gradle", "build.gradle.kts", "build.gradle"];

@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use shell_words::quote;
 
 use super::FoundCheck;
-use super::folder::Folder;
+use crate::folder::Folder;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {

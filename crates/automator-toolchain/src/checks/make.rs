@@ -1,7 +1,7 @@
 //! The test target of a Makefile or a justfile.
 
 use super::finding::{Finding, Language};
-use super::folder::Folder;
+use crate::folder::Folder;
 use crate::recipes::{Recipes, TEST_TARGETS, runner_of};
 use crate::script::Script;
 

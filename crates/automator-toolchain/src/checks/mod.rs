@@ -3,7 +3,6 @@
 mod compiled;
 mod definition;
 mod finding;
-mod folder;
 mod make;
 mod node;
 mod python;
@@ -14,7 +13,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 pub use definition::changes_checks;
 use finding::{Finding, Language};
-use folder::Folder;
+
+use crate::folder::Folder;
 
 /// Deep enough for `src/services/api`.
 const MAX_DEPTH: usize = 3;

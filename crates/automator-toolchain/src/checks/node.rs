@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::finding::{Finding, Language};
-use super::folder::Folder;
+use crate::folder::Folder;
 use crate::script::Script;
 use crate::{look, node};
 

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use shell_words::quote;
 
 use super::finding::{Finding, Language};
-use super::folder::Folder;
+use crate::folder::Folder;
 use crate::look::has_any;
 use crate::python::nearest_venv;
 

@@ -1,7 +1,7 @@
 use std::time::SystemTime;
 
 use automator_toolchain::{
-    ByHand, is_test_output, leaves_discovery, narrows_discovery, written_by_hand,
+    ByHand, find_env_files, is_test_output, leaves_discovery, narrows_discovery, written_by_hand,
 };
 use camino::Utf8Path;
 use tempfile::TempDir;
@@ -90,6 +90,23 @@ fn backups_of_patches_and_editors_are_no_work() {
     let is_output = |path: &str| is_test_output(root(&folder), path.into());
     assert!(["src/a.py.orig", "src/a.py.rej", "src/.a.py.swp", "a.py~"].into_iter().all(is_output));
     assert!(!["tests/fixtures/a.orig", "vendor/a/Cargo.toml.orig"].into_iter().any(is_output));
+}
+
+#[test]
+fn a_log_is_output_only_where_commands_leave_theirs() {
+    let folder = tree(&[]);
+    let is_output = |path: &str| is_test_output(root(&folder), path.into());
+    assert!(["out.log", "api/logs/server.log", "tmp/test.log"].into_iter().all(is_output));
+    assert!(!["samples/access.log", "tests/fixtures/logs/a.log"].into_iter().any(is_output));
+}
+
+#[test]
+fn env_files_are_found_in_the_projects_own_parts() {
+    let own = [".env", "api/.env.local", "apps/web/.env"];
+    let others = [".env.example", "examples/shop/.env", "node_modules/a/.env"];
+    let folder =
+        tree(&[own, others].concat().into_iter().map(|path| (path, "")).collect::<Vec<_>>());
+    assert_eq!(find_env_files(root(&folder)), own.map(|path| root(&folder).join(path)));
 }
 
 #[test]

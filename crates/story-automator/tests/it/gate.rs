@@ -229,6 +229,59 @@ fn the_users_stash_does_not_land_and_is_back_after_an_agent_pops_it() {
 }
 
 #[test]
+fn work_that_its_own_step_left_in_the_stash_buys_one_fix() {
+    for (fix, landed) in [("git stash pop -q", true), ("", false)] {
+        let project = stories(&[CART]);
+        project.script([
+            Rule::on("dev", "put src/tax.txt tax; git stash -qu; work"),
+            Rule::on("fix", fix),
+        ]);
+        project.run(RUN).success();
+        assert_eq!(project.steps(), ["dev 1-1-cart", "fix 1-1-cart", "review 1-1-cart"]);
+        assert!(project.launches_of("fix")[0].prompt.contains(" -- src/tax.txt"));
+        assert_eq!(has_landed(&project, "src/tax.txt"), landed);
+        assert_eq!(reported(&project, "1.1")["noticed"].to_string().contains("stash"), !landed);
+    }
+}
+
+#[test]
+fn the_next_attempt_is_told_of_work_in_the_stash() {
+    let project = stories(&[CART]);
+    project.script([
+        Rule::on("dev", "put src/tax.txt tax; git stash -qu").times(1),
+        Rule::on("dev", "git stash pop -q; work"),
+    ]);
+    project.run(RUN).success();
+    assert!(project.launches_of("dev")[1].prompt.contains(" -- src/tax.txt"));
+    assert!(has_landed(&project, "src/tax.txt") && project.launches_of("fix").is_empty());
+}
+
+#[test]
+fn a_value_from_any_env_file_stays_out_of_commits_and_records() {
+    let value = &lookalike_token()[4..20];
+    let write = |file: &str| format!("put {file} STRIPE_API_KEY={value}");
+    let users = "mkdir api; echo .env >> .git/info/exclude; echo STRIPE_API_KEY=$VALUE > api/.env";
+    for (before, agent) in
+        [("", write(".env")), ("", write("apps/web/.env")), (users, "true".into())]
+    {
+        let project = stories(&[CART]);
+        project.sh(&format!("VALUE={value}\n{before}"));
+        project.script([
+            Rule::on(
+                "dev",
+                format!("work; {agent}; put src/pay.txt {value}; say 'SUMMARY: uses {value}'"),
+            ),
+            Rule::on("fix", "put src/pay.txt from-the-environment"),
+        ]);
+        project.run(RUN).success();
+        assert!(project.launches_of("fix")[0].prompt.contains("the value of STRIPE_API_KEY"));
+        assert_eq!(project.commits(), ["1.1"]);
+        assert!(!project.git(["log", "--all", "--patch"]).contains(value));
+        assert!(!project.json(["report"]).to_string().contains(value));
+    }
+}
+
+#[test]
 fn a_check_that_cannot_start_is_mended_in_the_checkout() {
     let project = stories(&[CART]);
     // It starts before any work, or the run would be refused. Afterwards it cannot on the base either.

@@ -2,6 +2,7 @@
 //! `NEEDS_INPUT` beside a failed proof is one of the causes that the parent module weighs.
 
 use automator_core::{Answered, AttemptId, Event, ItemFinding, Outcome, Said, Step, WhenSpent};
+use automator_secrets::Secrets;
 use automator_text::{one_line, shortened};
 
 use crate::item_context::ItemContext;
@@ -64,12 +65,16 @@ fn may_be_already_done(workspace: &Workspace<'_>, step: &Step, outcome: &Outcome
 }
 
 /// Journals what the item's files leave for people, if that has changed.
-pub(super) fn note_findings(context: &ItemContext, mut findings: Vec<ItemFinding>) {
+pub(super) fn note_findings(
+    context: &ItemContext,
+    secrets: &Secrets,
+    mut findings: Vec<ItemFinding>,
+) {
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     findings.truncate(MOST_FINDINGS);
     for finding in &mut findings {
         // Before the cut, which could leave half a secret that nothing recognises.
-        let text = context.engine.gate.secrets.redact(&finding.text);
+        let text = secrets.redact(&finding.text);
         finding.text = shortened(&one_line(&text), LONGEST_FINDING);
     }
     if findings != context.state.heard.findings {

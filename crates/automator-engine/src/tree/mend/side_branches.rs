@@ -14,7 +14,7 @@ pub(super) fn name_side_branches(
     head: Option<&CommitId>,
     since: Timestamp,
 ) -> Result<()> {
-    let (repo, gate, baseline) = (workspace.repo()?, &workspace.engine().gate, &workspace.base.git);
+    let (repo, baseline) = (workspace.repo()?, &workspace.base.git);
     let (Some(base), Some(head)) = (&baseline.head, head) else { return Ok(()) };
     // Reading the reflog costs more with each item that a lane has served, and most agents leave it
     // alone. A repository with a reftable has no such file, and is always asked.
@@ -26,7 +26,7 @@ pub(super) fn name_side_branches(
         if baseline.branch.as_ref() == Some(&name) {
             continue;
         }
-        let added = repo.added_by_commits(Some(base), &tip)?;
+        let (added, gate) = (repo.added_by_commits(Some(base), &tip)?, &workspace.gate());
         let has_secret = added
             .iter()
             .any(|(path, lines)| !new_secrets(gate, (repo, Some(base)), path, lines).is_empty());

@@ -52,7 +52,7 @@ const NOT_OWN: &[&str] = &[
     "venv",
 ];
 
-pub(super) struct Folder<'a> {
+pub(crate) struct Folder<'a> {
     pub root: &'a Utf8Path,
     /// From the root; empty for the root itself.
     pub path: Utf8PathBuf,
