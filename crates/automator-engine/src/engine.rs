@@ -13,6 +13,7 @@ use automator_supervisor::Launch;
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::env_files::learn_env_files;
 use crate::sessions::Sessions;
 use crate::workflow::{Brief, ProjectFiles, Workflow};
 use crate::{Error, Result};
@@ -97,6 +98,15 @@ pub struct GateSettings {
     pub try_hooks: bool,
     /// Whether a subject of the form `type(scope): text` is made to keep that form's usual rules.
     pub tidies_subjects: bool,
+}
+
+impl GateSettings {
+    /// The same, with the secrets that the tree at `root` holds now.
+    pub(crate) fn in_tree(&self, root: &Utf8Path) -> Self {
+        let mut gate = self.clone();
+        learn_env_files(&mut gate.secrets, root);
+        gate
+    }
 }
 
 impl Default for GateSettings {

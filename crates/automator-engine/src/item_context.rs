@@ -17,7 +17,6 @@ use crate::item_record::ItemRecord;
 use crate::progress::{Entry, Offer, Progress, Seen, TurnRecord, UsersBranch};
 use crate::queue::Queue;
 use crate::sessions::{CHECKS, session_name, was_stopped};
-use crate::tree::gate_in;
 use crate::words::{bounded, turn_name};
 use crate::{Engine, Error, Result};
 
@@ -233,7 +232,7 @@ impl ItemContext {
         let end = self.run_session(&Session::at(own), &suffix, || Ok(launch.clone()))?;
 
         // Before the cut, which could leave half a secret that nothing recognises.
-        let tail = gate_in(&self.engine.gate, place).secrets.redact(&end.tail);
+        let tail = self.engine.gate.in_tree(place).secrets.redact(&end.tail);
         let output = &tail[tail.ceil_char_boundary(tail.len().saturating_sub(OUTPUT_SHOWN))..];
         let evidence =
             |what| bounded(&format!("The command `{command}` {what} ({}):\n{output}", end.ending));

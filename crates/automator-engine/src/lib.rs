@@ -13,6 +13,7 @@ mod by_hand;
 mod change;
 mod company;
 mod engine;
+mod env_files;
 mod error;
 mod file_set;
 mod gate;
@@ -36,6 +37,7 @@ pub use change::{ChangeReader, ChangeSource};
 pub use engine::{
     Agents, Checks, Engine, GateSettings, InProcessCheck, LaneSettings, Order, PathFilter,
 };
+pub use env_files::learn_env_files;
 pub use error::{CheckoutTrouble, Error, Result};
 pub use gate::{adds_secret, refused_subject, what_judges};
 pub use item_record::{CopyRecord, ItemEntry, ItemRecord, Landing};
@@ -45,6 +47,6 @@ pub use order::draft_in;
 pub use progress::{CleanStop, Entry, Handover, Progress};
 pub use run_loop::{Control, Owner, RunLoop, salvage, upgrade};
 pub use sessions::{Sessions, session_name, sessions_of, stop_attempt};
-pub use tree::{LeftLane, Source, TrialLane, WorkingCopy, last_good_copy, learn_env_files};
+pub use tree::{LeftLane, Source, TrialLane, WorkingCopy, last_good_copy};
 pub use words::listed;
 pub use workflow::Workflow;

@@ -11,7 +11,6 @@ use serde_json::json;
 pub(crate) use self::redact::{new_secrets, text, text_of};
 use self::redact::{redaction, save_inner};
 use super::base::Base;
-use super::env_files::gate_in;
 use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
 use crate::file_set::is_under;
@@ -133,7 +132,7 @@ impl Inventory {
         };
         let (changes, ignored) = (&self.changes, &self.ignored[..]);
         let (tree, files) = ((repo, baseline.head.as_ref()), changes.work.iter().chain(ignored));
-        let gate = &gate_in(gate, repo.root());
+        let gate = &gate.in_tree(repo.root());
         let inner = save_inner(gate, tree, checkout, &self.repositories, (run, turn))?;
         let redaction = redaction(gate, tree, changes.head.as_ref(), files, (run, turn))?;
         let redacted = redaction.originals.as_deref().map(|folder| (&redaction.files[..], folder));

@@ -4,7 +4,6 @@ mod base;
 mod before;
 mod checkpoint;
 mod draft;
-mod env_files;
 mod file_time;
 mod furnish;
 mod install;
@@ -23,8 +22,6 @@ pub(crate) use self::before::{note_has_landed, note_may_not_land, tree_before, t
 pub(crate) use self::checkpoint::{Inventory, checkpoint, note_paperwork, restore_private};
 pub(crate) use self::checkpoint::{new_secrets, text, text_of};
 pub(crate) use self::draft::{draft_of_work, draft_subject};
-pub(crate) use self::env_files::gate_in;
-pub use self::env_files::learn_env_files;
 pub(crate) use self::file_time::{system_time, touch};
 pub use self::furnish::Source;
 pub(crate) use self::furnish::{Furnished, furnish, hand_over_planning, refresh};

@@ -16,7 +16,6 @@ use serde_json::json;
 
 use self::as_listed::AsListed;
 use super::base::Base;
-use super::env_files::gate_in;
 use super::lane::Lane;
 use crate::file_set::is_under;
 use crate::item_context::ItemContext;
@@ -49,7 +48,7 @@ impl<'a> Workspace<'a> {
 
     /// The gate's settings, with the secrets that this tree holds now.
     pub fn gate(&self) -> GateSettings {
-        gate_in(&self.engine().gate, self.root())
+        self.engine().gate.in_tree(self.root())
     }
 
     pub fn site(&self) -> Site<'_> {

@@ -5,19 +5,10 @@ use automator_text::Text;
 use automator_toolchain::find_env_files;
 use camino::Utf8Path;
 
-use crate::GateSettings;
-
 /// Learns from the env files of the project at `root`.
 pub fn learn_env_files(secrets: &mut Secrets, root: &Utf8Path) {
     // One that cannot be read has nothing to teach.
     for bytes in find_env_files(root).iter().flat_map(|file| automator_fs::read(file)) {
         secrets.learn_env_file(Text::decode(&bytes).as_str());
     }
-}
-
-/// The run's settings, with the secrets that the tree at `root` holds now.
-pub(crate) fn gate_in(gate: &GateSettings, root: &Utf8Path) -> GateSettings {
-    let mut gate = gate.clone();
-    learn_env_files(&mut gate.secrets, root);
-    gate
 }
