@@ -7,8 +7,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{Role, look, role_of};
 
-/// A folder with more holds data, not a project.
+/// A subfolder with more holds data, not a project.
 const MAX_ENTRIES: usize = 2000;
+/// How far down a walk over a project goes: enough for `src/services/api`.
+const MAX_DEPTH: usize = 3;
+/// How many folders one walk over a project may list.
+const MAX_WALKED: usize = 200;
 /// How many folders one search for a file may list.
 const MAX_SEARCHED: usize = 40;
 
@@ -73,7 +77,8 @@ impl<'a> Folder<'a> {
             return None;
         }
         let (mut files, mut subfolders) = (Vec::new(), Vec::new());
-        for entry in place.read_dir_utf8().ok()?.take(MAX_ENTRIES).flatten() {
+        let limit = if path == "" { usize::MAX } else { MAX_ENTRIES };
+        for entry in place.read_dir_utf8().ok()?.take(limit).flatten() {
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let names = if is_folder { &mut subfolders } else { &mut files };
             names.push(entry.file_name().to_owned());
@@ -81,6 +86,18 @@ impl<'a> Folder<'a> {
         files.sort_unstable();
         subfolders.sort_unstable();
         Some(Self { root, path, files, subfolders })
+    }
+
+    /// Visits the project's own folders, outer ones first. `visit` says whether to go below a folder.
+    pub fn walk(root: &'a Utf8Path, mut visit: impl FnMut(&Folder) -> bool) {
+        let mut pending = VecDeque::from([Utf8PathBuf::new()]);
+        for _ in 0..MAX_WALKED {
+            let Some(path) = pending.pop_front() else { break };
+            let Some(folder) = Folder::open(root, path) else { continue };
+            if visit(&folder) && folder.path.iter().count() < MAX_DEPTH {
+                pending.extend(folder.own_subfolders());
+            }
+        }
     }
 
     pub fn place(&self) -> Utf8PathBuf {

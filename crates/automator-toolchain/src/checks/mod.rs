@@ -7,18 +7,12 @@ mod make;
 mod node;
 mod python;
 
-use std::collections::VecDeque;
-
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use definition::changes_checks;
 use finding::{Finding, Language};
 
 use crate::folder::Folder;
-
-/// Deep enough for `src/services/api`.
-const MAX_DEPTH: usize = 3;
-const MAX_FOLDERS: usize = 200;
 
 type Finder = fn(&Folder) -> Option<Finding>;
 
@@ -49,21 +43,15 @@ pub struct FoundCheck {
 /// down to three levels, are searched. Whether git ignores a folder is for the caller to ask.
 pub fn find_checks(root: &Utf8Path) -> Vec<FoundCheck> {
     let mut findings: Vec<Finding> = Vec::new();
-    let mut pending = VecDeque::from([Utf8PathBuf::new()]);
-    for _ in 0..MAX_FOLDERS {
-        let Some(path) = pending.pop_front() else { break };
-        let Some(folder) = Folder::open(root, path) else { continue };
+    Folder::walk(root, |folder| {
         for (language, find) in FINDERS {
             // Elsewhere than in .NET, a manifest among the tests is a test's input.
             let is_input = folder.is_among_tests() && language != Language::Dotnet;
             if !is_input && !findings.iter().any(|it| it.covers(language, &folder.path)) {
-                findings.extend(find(&folder));
+                findings.extend(find(folder));
             }
         }
-        let is_all_covered = findings.iter().any(|it| it.covers(Language::Any, &folder.path));
-        if folder.path.iter().count() < MAX_DEPTH && !is_all_covered {
-            pending.extend(folder.own_subfolders());
-        }
-    }
+        !findings.iter().any(|it| it.covers(Language::Any, &folder.path))
+    });
     findings.into_iter().map(|finding| finding.check).collect()
 }

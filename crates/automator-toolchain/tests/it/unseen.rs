@@ -102,11 +102,18 @@ fn a_log_is_output_only_where_commands_leave_theirs() {
 
 #[test]
 fn env_files_are_found_in_the_projects_own_parts() {
-    let own = [".env", "api/.env.local", "apps/web/.env"];
+    let own = [".env", "api/.env.local", "apps/web/.env", "src/services/api/.env"];
     let others = [".env.example", "examples/shop/.env", "node_modules/a/.env"];
-    let folder =
-        tree(&[own, others].concat().into_iter().map(|path| (path, "")).collect::<Vec<_>>());
+    let folder = tree(&own.into_iter().chain(others).map(|path| (path, "")).collect::<Vec<_>>());
     assert_eq!(find_env_files(root(&folder)), own.map(|path| root(&folder).join(path)));
+}
+
+#[test]
+fn env_files_are_found_in_a_crowded_root() {
+    let pages = (0..4000).map(|number| format!("page-{number}.md"));
+    let names: Vec<_> = pages.chain((0..20).map(|number| format!(".env.host{number}"))).collect();
+    let folder = tree(&names.iter().map(|name| (name.as_str(), "")).collect::<Vec<_>>());
+    assert_eq!(find_env_files(root(&folder)).len(), 20);
 }
 
 #[test]
