@@ -230,6 +230,9 @@ impl ItemContext {
         launch.title = format!("{}: {command}", self.state.item.id);
         let suffix = format!("-{}", own.file_name().unwrap_or_default());
         let end = self.run_session(&Session::at(own), &suffix, || Ok(launch.clone()))?;
+        if end.ending == Ending::Exited(0) {
+            return Ok(Ran::Passed);
+        }
 
         // Before the cut, which could leave half a secret that nothing recognises.
         let tail = self.engine.gate.in_tree(place).secrets.redact(&end.tail);
@@ -237,7 +240,6 @@ impl ItemContext {
         let evidence =
             |what| bounded(&format!("The command `{command}` {what} ({}):\n{output}", end.ending));
         Ok(match (&end.ending, &end.report.fault) {
-            (Ending::Exited(0), _) => Ran::Passed,
             (Ending::CouldNotStart(_), _) | (_, Some(Fault::Environment { .. })) => {
                 Ran::CannotStart(evidence("cannot start"))
             }

@@ -144,6 +144,11 @@ impl RunFolder {
         self.path.join("worktrees")
     }
 
+    /// The folder that holds files which must not be in git, such as an agent's `.env`.
+    pub fn kept(&self) -> Utf8PathBuf {
+        self.path.join("kept")
+    }
+
     /// Whether a process owns the run now.
     pub fn is_owned(&self) -> bool {
         Lock::is_held(&self.owner_lock())

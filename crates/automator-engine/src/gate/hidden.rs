@@ -149,7 +149,7 @@ fn folder(workspace: &Workspace<'_>) -> Result<Utf8PathBuf> {
     Ok(match workspace.base.lane {
         Some(_) => {
             let name = format!("{}-hidden", workspace.context.turn_name());
-            workspace.engine().folder.path().join("kept").join(name)
+            workspace.engine().folder.kept().join(name)
         }
         None => workspace.repo()?.git_dir().join("story-automator/hidden"),
     })

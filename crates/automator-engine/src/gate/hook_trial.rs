@@ -24,7 +24,7 @@ pub fn refused_subject<'a>(
         // An item whose files are wrong says so at its turn.
         let Ok(footprint) = engine.workflow.footprint(&site) else { continue };
         let trailer = trailer("Item", &engine.folder, &turn_name(&item.id, 1));
-        let message = as_committed(engine, &footprint.message);
+        let message = as_committed(&engine.gate, &footprint.message);
         if let Some(output) = tree.try_message(&commit_text(&message, &[], &trailer))? {
             return Ok(Some((message.subject, output)));
         }

@@ -23,14 +23,11 @@ pub(super) fn commit(
     footprint: &Footprint,
     changes: &Changes,
 ) -> Result<Committed> {
-    let (repo, engine) = (workspace.repo()?, workspace.engine());
+    let (repo, gate) = (workspace.repo()?, workspace.gate());
     let text_with = |said: &[String]| {
-        let text = commit_text(
-            &as_committed(engine, &footprint.message),
-            said,
-            &workspace.trailer("Item"),
-        );
-        engine.gate.secrets.redact(&text).into_owned()
+        let text =
+            commit_text(&as_committed(&gate, &footprint.message), said, &workspace.trailer("Item"));
+        gate.secrets.redact(&text).into_owned()
     };
     let (mut text, short) = (text_with(&workspace.base.messages), text_with(&[]));
     // Commits that could not be folded still get one on top that names the item.

@@ -21,7 +21,7 @@ pub(super) fn redact_files(workspace: &Workspace<'_>, paths: &[Utf8PathBuf]) -> 
     let (engine, repo) = (workspace.engine(), workspace.repo()?);
     let name =
         format!("{}-history-{}", workspace.context.turn_name(), workspace.context.state.attempts);
-    let (folder, mut redacted) = (engine.folder.path().join("kept").join(name), Vec::new());
+    let (folder, mut redacted) = (engine.folder.kept().join(name), Vec::new());
     let gate = workspace.gate();
     for path in paths {
         let tree = (repo, workspace.base.git.head.as_ref());

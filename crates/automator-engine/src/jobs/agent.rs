@@ -144,7 +144,7 @@ fn brief_once(workspace: &Workspace<'_>, assignment: &Assignment<'_>) -> Result<
         AUDIT => audit::brief(workspace, footprint.subject)?,
         _ => workspace.engine().workflow.brief(&workspace.site(), assignment)?,
     };
-    brief.facts += &workspace.engine().gate.secrets.redact(&gate::facts(workspace)?);
+    brief.facts += &workspace.gate().secrets.redact(&gate::facts(workspace)?);
     brief.facts += &heard::facts(workspace.context);
     brief.facts += &workspace.context.record.asked_of_agents();
     brief.facts += &(what_came_in(workspace)? + &what_is_missing(workspace)?);

@@ -152,7 +152,7 @@ fn is_in_repository(path: &Utf8Path) -> bool {
 }
 
 fn private_folder(run: &RunFolder, turn: &str) -> Utf8PathBuf {
-    run.path().join("kept").join(turn)
+    run.kept().join(turn)
 }
 
 /// Saves the item's tree, unless the last checkpoint holds exactly that. It runs no hook, and moves

@@ -57,7 +57,7 @@ pub(crate) fn flatten_new_repositories(
     let (repo, mut has_flattened) = (workspace.repo()?, false);
     // A folder can be moved only within its file system.
     let keep_in = match workspace.base.lane {
-        Some(_) => workspace.engine().folder.path().join("kept"),
+        Some(_) => workspace.engine().folder.kept(),
         None => repo.git_dir().join("story-automator"),
     };
     let keep_in = keep_in.join(format!("{}-repositories", workspace.context.turn_name()));

@@ -2,6 +2,7 @@
 
 use automator_core::{Ending, Record, Status};
 use automator_runs::RunFolder;
+use automator_secrets::Secrets;
 use automator_state::{Lifecycle, StateDocument};
 use automator_text::Diagnostic;
 use automator_workflows::kind::KindSpec;
@@ -11,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::project::dir::ProjectDir;
 use crate::record::document::{self, Found, Projection, kind_of};
 use crate::record::journal::RunState;
+use crate::record::secrets::{learn_from_trees, project_secrets};
 
 /// Lies in a run's folder once it is over and the project is tidied up.
 const CLOSED: &str = "closed";
@@ -102,6 +104,21 @@ impl RunFiles {
 
     pub(crate) fn run_state(&self) -> Result<Option<RunState>> {
         RunState::read(&self.folder)
+    }
+
+    /// The secrets in its settings, and those that the user and its agents have now.
+    pub(crate) fn secrets(&self, run_state: &RunState) -> Secrets {
+        let mut secrets = self.current_secrets();
+        secrets.merge(run_state.secrets_in_settings.clone());
+        secrets
+    }
+
+    /// Those in the environment and in env files, also where only a lane has or had the file.
+    pub(crate) fn current_secrets(&self) -> Secrets {
+        let mut secrets = project_secrets(&self.project);
+        learn_from_trees(&mut secrets, &self.project, &self.folder.worktrees());
+        learn_from_trees(&mut secrets, &self.project, &self.folder.kept());
+        secrets
     }
 
     /// The document as it is, or as the journal would rebuild one that is gone or empty.

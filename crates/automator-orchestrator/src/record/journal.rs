@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::project::dir::ProjectDir;
-use crate::record::secrets::{learn_controls, learn_settings, project_secrets};
+use crate::record::secrets::{learn_controls, learn_settings};
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
 use crate::settings::delivery::Delivery;
@@ -132,13 +131,6 @@ impl RunState {
             record => records.extend(record),
         })?;
         Ok(records)
-    }
-
-    /// The secrets in its settings, and those that the user has now.
-    pub fn secrets(&self, project: &ProjectDir) -> Secrets {
-        let mut secrets = project_secrets(project);
-        secrets.merge(self.secrets_in_settings.clone());
-        secrets
     }
 
     pub fn apply(&mut self, entry: &Entry) {

@@ -16,6 +16,7 @@ use crate::record::document::{self, Found, POSITION, Projection};
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
 use crate::record::redact::redact_record;
+use crate::record::secrets::learn_from_trees;
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
 use crate::settings::layers::Layer;
@@ -52,7 +53,7 @@ impl RunWriter {
         let mut run_state = RunState::default();
         let journal = Journal::open(&ownership, |entry: Entry| run_state.apply(&entry))?;
         let mut writer = Self {
-            secrets: run_state.secrets(&stored.project),
+            secrets: stored.secrets(&run_state),
             stored,
             ownership,
             run_state,
@@ -102,6 +103,10 @@ impl RunWriter {
             other => other,
         };
         entry.teach(&mut self.secrets);
+        // A checkpoint keeps the env files that an agent wrote, and later events may quote them.
+        if let Entry::Engine(automator_engine::Entry::Checkpointed { .. }) = entry {
+            learn_from_trees(&mut self.secrets, &self.stored.project, &self.stored.folder.kept());
+        }
         self.run_state.apply(&entry);
         self.unsaved.push(entry);
     }

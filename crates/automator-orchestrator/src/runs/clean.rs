@@ -132,7 +132,7 @@ fn sweep_run(
         }
         leftovers.extend(sweep_refs(repo, &refs, &stored.history()?, cleaning)?);
     }
-    let kept = stored.folder.path().join("kept");
+    let kept = stored.folder.kept();
     if !automator_fs::list(&kept)?.is_empty() {
         let mut leftover = Leftover::new(LeftoverKind::KeptFiles, &kept);
         if !cleaning.saved_work {

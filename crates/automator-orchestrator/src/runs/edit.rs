@@ -56,7 +56,7 @@ pub(crate) fn preview_edit(stored: &RunFiles, edit: &Edit) -> Result<Vec<String>
     let document =
         if edit.status.is_some() { stored.sound_document() } else { stored.resumable_document() }?;
     let run_state = state_or_adopted(stored)?;
-    let (secrets, mut work) = (run_state.secrets(&stored.project), run_state.work()?.clone());
+    let (secrets, mut work) = (stored.secrets(&run_state), run_state.work()?.clone());
     let was = read_controls(&document, &run_state.controls, &secrets);
     let mut lines = changes_between(&was, &edit.controls(stored, &was, &mut work)?, &secrets);
     lines.extend(edit.status()?.and_then(|status| status_line(document.lifecycle(), status)));

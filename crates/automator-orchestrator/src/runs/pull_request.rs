@@ -100,7 +100,7 @@ pub(crate) fn owes_pull_request(stored: &RunFiles) -> bool {
 
 pub(crate) fn publish(stored: &RunFiles, report: &str) -> Result<Published> {
     let run = CommittingRun::read(stored)?;
-    let secrets = run.state.secrets(&stored.project);
+    let secrets = stored.secrets(&run.state);
     let title = secrets.redact(&run.state.setup.title).into_owned();
     push_and_open(&run, &title, &secrets.redact(report))
         .map_err(|error| redact_error(&secrets, error))

@@ -125,7 +125,7 @@ pub(crate) fn prepare_resume(
     run_policy.notices.extend(ignored_changes(stored, run_state, &run_policy.policy));
     run_policy.policy = layer.without_controls().over(&run_policy.policy)?;
     let mut notices = std::mem::take(&mut run_policy.notices);
-    let (was, secrets) = (&run_state.controls, run_state.secrets(&stored.project));
+    let (was, secrets) = (&run_state.controls, stored.secrets(run_state));
     let mut shown = document::read_controls(document, was, &secrets);
     notices.extend(document::changes_between(was, &shown, &secrets).into_iter().map(|change| {
         format!("the state document was changed directly, and this now applies: {change}")

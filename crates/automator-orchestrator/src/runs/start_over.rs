@@ -25,7 +25,7 @@ pub(crate) fn start_over(stored: &RunFiles, mut options: Options) -> Result<Draf
     let (project, run_state) = (&stored.project, stored.run_state().ok().flatten());
     let mut stack = run_state.as_ref().map(|it| it.flags.inherited()).unwrap_or_default();
     let controls = match &run_state {
-        Some(it) => read_controls(&document, &it.controls, &it.secrets(project)),
+        Some(it) => read_controls(&document, &it.controls, &stored.secrets(it)),
         None => Controls::read(&document),
     };
     stack.push(controls.layer());

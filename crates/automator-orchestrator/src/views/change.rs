@@ -56,7 +56,7 @@ pub struct FileChange {
 
 pub(crate) fn change_of(stored: &RunFiles, name: &str, with_paperwork: bool) -> Result<ItemChange> {
     let run = CommittingRun::read(stored)?;
-    let (state, secrets) = (run.item(name)?, run.state.secrets(&stored.project));
+    let (state, secrets) = (run.item(name)?, stored.secrets(&run.state));
     let id = &state.item.id;
     read(&run, state, with_paperwork, &secrets)?.ok_or_else(|| {
         match &run.state.progress.record_of(id).undone_by {
@@ -75,7 +75,7 @@ pub(crate) fn change_of(stored: &RunFiles, name: &str, with_paperwork: bool) -> 
 /// The change of each item that has one, without paperwork. A change that git has lost is left out.
 pub(crate) fn all_changes(stored: &RunFiles) -> Vec<ItemChange> {
     let Ok(run) = CommittingRun::read(stored) else { return Vec::new() };
-    let (items, secrets) = (run.state.progress.run.items(), run.state.secrets(&stored.project));
+    let (items, secrets) = (run.state.progress.run.items(), stored.secrets(&run.state));
     items.filter_map(|state| read(&run, state, false, &secrets).ok().flatten()).collect()
 }
 

@@ -30,7 +30,7 @@ pub struct AttemptLog {
     id: AttemptId,
     folder: Utf8PathBuf,
     session: String,
-    secrets: OnceLock<Secrets>,
+    secrets_in_settings: OnceLock<Secrets>,
 }
 
 pub(crate) fn log_of(stored: &RunFiles, attempt: &Attempt) -> AttemptLog {
@@ -40,7 +40,7 @@ pub(crate) fn log_of(stored: &RunFiles, attempt: &Attempt) -> AttemptLog {
         id: *id,
         folder: stored.folder.attempt(*id, item, step),
         session: session_name(stored.project.store().slug(), &stored.folder, *id, item, step),
-        secrets: OnceLock::new(),
+        secrets_in_settings: OnceLock::new(),
     }
 }
 
@@ -93,7 +93,7 @@ impl AttemptLog {
 
     /// Hands each line so far to `take`, and stops at its first error.
     pub fn read(&self, take: impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
-        let mut lines = Lines { take, secrets: self.secrets(), rest: Vec::new() };
+        let mut lines = Lines { take, secrets: self.secrets(), followed: None, rest: Vec::new() };
         self.begun().iter().try_for_each(|session| {
             session.write_log(&mut lines)?;
             lines.finish()
@@ -102,9 +102,9 @@ impl AttemptLog {
 
     /// Like [`AttemptLog::read`], and goes on until the attempt is over.
     pub fn follow(&self, take: impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
-        let (mut lines, mut shown) =
-            (Lines { take, secrets: self.secrets(), rest: Vec::new() }, Vec::new());
-        let (mut seen, mut is_over) = (None, false);
+        let followed = Some(&self.run);
+        let mut lines = Lines { take, secrets: self.secrets(), followed, rest: Vec::new() };
+        let (mut shown, mut seen, mut is_over) = (Vec::new(), None, false);
         loop {
             // Asked first, so that a session that begins meanwhile is not missed.
             let revision = Some(revision_of(&self.run));
@@ -152,10 +152,11 @@ impl AttemptLog {
         Ok(command)
     }
 
-    fn secrets(&self) -> &Secrets {
-        self.secrets.get_or_init(|| {
-            self.run.run_state().ok().flatten().unwrap_or_default().secrets(&self.run.project)
-        })
+    fn secrets(&self) -> Secrets {
+        let read = || self.run.run_state().ok().flatten().unwrap_or_default().secrets_in_settings;
+        let mut secrets = self.run.current_secrets();
+        secrets.merge(self.secrets_in_settings.get_or_init(read).clone());
+        secrets
     }
 
     fn begun(&self) -> Vec<Session> {
@@ -173,7 +174,9 @@ impl AttemptLog {
 /// Cuts bytes into lines, so that no character or escape sequence is split when it is cleaned.
 struct Lines<'a, F> {
     take: F,
-    secrets: &'a Secrets,
+    secrets: Secrets,
+    /// Its agent may write an env file at any time, and print a value of it at once.
+    followed: Option<&'a RunFiles>,
     rest: Vec<u8>,
 }
 
@@ -189,6 +192,9 @@ impl<F: FnMut(&str) -> io::Result<()>> Lines<'_, F> {
 
 impl<F: FnMut(&str) -> io::Result<()>> Write for Lines<'_, F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(run) = self.followed {
+            self.secrets.merge(run.current_secrets());
+        }
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             self.rest.extend(piece);
             if piece.ends_with(b"\n") {

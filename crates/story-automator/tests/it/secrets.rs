@@ -81,6 +81,36 @@ fn secrets_in_output_and_in_an_agents_words_reach_no_record_or_notice() {
 }
 
 #[test]
+fn logs_hide_a_value_from_an_env_file_that_only_a_lane_has() {
+    let project = sprint(&["1-1-cart: ready-for-dev"]);
+    let writes = format!("put api/.env API_KEY={AGENT_KEY}; echo using {AGENT_KEY}");
+    project.script([Rule::on("dev", format!("echo begun; gate one; {writes}; gate two; work"))]);
+    let run = project.start(RUN);
+    project.wait_at_gate("one");
+    let follower = project.start(["logs", "--follow"]);
+    wait_for("the first line", || follower.text().contains("begun"));
+    project.open_gate("one");
+    project.wait_at_gate("two");
+    wait_for("the second line", || follower.text().contains("using "));
+    project.run(["logs", "1.1"]).success().says("using [secret]");
+
+    project.open_gate("two");
+    run.wait().success();
+    assert_clean(&follower.wait().success().says("using [secret]").text());
+    // The lane is gone by now.
+    project.run(["logs", "1.1", "--step", "dev"]).success().says("using [secret]");
+}
+
+#[test]
+fn a_hook_that_quotes_an_agents_env_file_leaks_nothing() {
+    let project = sprint(&["1-1-cart: ready-for-dev"]);
+    project.hook("pre-commit", "test -e .env || exit 0; . ./.env; echo \"bad $API_KEY\"; exit 1");
+    project.script([Rule::on("dev", format!("work; put .env API_KEY={AGENT_KEY}"))]);
+    assert_clean(&project.run(RUN).says("bad [secret]").text());
+    assert_nothing_leaked(&project);
+}
+
+#[test]
 fn a_resume_has_the_secrets_that_the_records_lack() {
     for more in [&[][..], &["--start-over"]] {
         let project = paused_with_secret_flags();

@@ -2,15 +2,15 @@
 
 use automator_text::{one_line, shortened};
 
-use crate::Engine;
+use crate::GateSettings;
 use crate::workflow::Message;
 
 const LONGEST: usize = 100;
 
 /// The message as it is committed. Secrets go first, since a changed one would not be recognised.
-pub(crate) fn as_committed(engine: &Engine, message: &Message) -> Message {
-    let mut subject = one_line(&engine.gate.secrets.redact(&message.subject));
-    if engine.gate.tidies_subjects {
+pub(crate) fn as_committed(gate: &GateSettings, message: &Message) -> Message {
+    let mut subject = one_line(&gate.secrets.redact(&message.subject));
+    if gate.tidies_subjects {
         subject = tidied(&subject).unwrap_or(subject);
     }
     Message { subject, body: message.body.clone() }

@@ -142,7 +142,7 @@ fn keep<'p>(
     paths: impl Iterator<Item = &'p Utf8PathBuf>,
     (run, turn): (&RunFolder, &str),
 ) -> Result<Utf8PathBuf> {
-    let saves = run.path().join("kept").join(format!("{turn}-secrets"));
+    let saves = run.kept().join(format!("{turn}-secrets"));
     let folder = saves.join((automator_fs::list(&saves)?.len() + 1).to_string());
     automator_fs::create_private_dir(&folder)?;
     for path in paths.filter_map(|path| repo.from_top(path)) {
