@@ -235,7 +235,7 @@ impl ItemContext {
         }
 
         // Before the cut, which could leave half a secret that nothing recognises.
-        let tail = self.engine.gate.in_tree(place).secrets.redact(&end.tail);
+        let tail = self.engine.gate.in_tree(place, &self.engine.folder).secrets.redact(&end.tail);
         let output = &tail[tail.ceil_char_boundary(tail.len().saturating_sub(OUTPUT_SHOWN))..];
         let evidence =
             |what| bounded(&format!("The command `{command}` {what} ({}):\n{output}", end.ending));

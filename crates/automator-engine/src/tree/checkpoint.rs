@@ -132,7 +132,7 @@ impl Inventory {
         };
         let (changes, ignored) = (&self.changes, &self.ignored[..]);
         let (tree, files) = ((repo, baseline.head.as_ref()), changes.work.iter().chain(ignored));
-        let gate = &gate.in_tree(repo.root());
+        let gate = &gate.in_tree(repo.root(), run);
         let inner = save_inner(gate, tree, checkout, &self.repositories, (run, turn))?;
         let redaction = redaction(gate, tree, changes.head.as_ref(), files, (run, turn))?;
         let redacted = redaction.originals.as_deref().map(|folder| (&redaction.files[..], folder));

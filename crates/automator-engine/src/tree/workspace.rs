@@ -46,9 +46,9 @@ impl<'a> Workspace<'a> {
         &self.context.engine
     }
 
-    /// The gate's settings, with the secrets that this tree holds now.
+    /// The gate's settings, with the secrets that are known in this tree now.
     pub fn gate(&self) -> GateSettings {
-        self.engine().gate.in_tree(self.root())
+        self.engine().gate.in_tree(self.root(), &self.engine().folder)
     }
 
     pub fn site(&self) -> Site<'_> {

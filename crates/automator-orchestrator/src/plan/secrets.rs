@@ -1,6 +1,5 @@
 //! The secrets that a run knows of.
 
-use automator_engine::learn_env_files;
 use automator_secrets::Secrets;
 use serde_json::json;
 
@@ -10,9 +9,6 @@ use crate::record::secrets::{learn_controls, learn_settings, project_secrets};
 /// Those in the environment, in the checkout's `.env` files and in the run's commands.
 pub(crate) fn secrets_of(context: &Context) -> Secrets {
     let mut secrets = project_secrets(&context.project);
-    if let Some(repo) = context.repo.as_ref().filter(|repo| repo.top() != repo.root()) {
-        learn_env_files(&mut secrets, repo.top());
-    }
     learn_settings(&mut secrets, &json!(context.policy));
     learn_controls(&mut secrets, &context.controls);
     context.checks().iter().for_each(|command| secrets.learn_command(command));

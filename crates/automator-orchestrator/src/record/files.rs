@@ -1,6 +1,7 @@
 //! A run's files, read without owning the run.
 
 use automator_core::{Ending, Record, Status};
+use automator_engine::learn_from_copies;
 use automator_runs::RunFolder;
 use automator_secrets::Secrets;
 use automator_state::{Lifecycle, StateDocument};
@@ -12,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::project::dir::ProjectDir;
 use crate::record::document::{self, Found, Projection, kind_of};
 use crate::record::journal::RunState;
-use crate::record::secrets::{learn_from_trees, project_secrets};
+use crate::record::secrets::project_secrets;
 
 /// Lies in a run's folder once it is over and the project is tidied up.
 const CLOSED: &str = "closed";
@@ -116,8 +117,8 @@ impl RunFiles {
     /// Those in the environment and in env files, also where only a lane has or had the file.
     pub(crate) fn current_secrets(&self) -> Secrets {
         let mut secrets = project_secrets(&self.project);
-        learn_from_trees(&mut secrets, &self.project, &self.folder.worktrees());
-        learn_from_trees(&mut secrets, &self.project, &self.folder.kept());
+        learn_from_copies(&mut secrets, self.project.root(), &self.folder.worktrees());
+        learn_from_copies(&mut secrets, self.project.root(), &self.folder.kept());
         secrets
     }
 

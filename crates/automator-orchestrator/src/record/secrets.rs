@@ -2,7 +2,6 @@
 
 use automator_engine::learn_env_files;
 use automator_secrets::Secrets;
-use camino::Utf8Path;
 use serde_json::Value;
 
 use crate::project::dir::ProjectDir;
@@ -13,20 +12,6 @@ pub(crate) fn project_secrets(project: &ProjectDir) -> Secrets {
     let mut secrets = Secrets::new(&project.host().env);
     learn_env_files(&mut secrets, project.root());
     secrets
-}
-
-/// Learns from the env files in each tree that `folder` holds: a run's lanes, or its kept files.
-pub(crate) fn learn_from_trees(secrets: &mut Secrets, project: &ProjectDir, folder: &Utf8Path) {
-    let trees = automator_fs::list(folder).unwrap_or_default();
-    // Each is laid out like the repository, of which the project may be a subfolder.
-    let top = project.root().ancestors().find(|place| place.join(".git").exists());
-    let subfolder = top.and_then(|top| project.root().strip_prefix(top).ok());
-    for tree in trees {
-        learn_env_files(secrets, &tree);
-        if let Some(subfolder) = subfolder.filter(|path| *path != "") {
-            learn_env_files(secrets, &tree.join(subfolder));
-        }
-    }
 }
 
 pub(crate) fn learn_controls(secrets: &mut Secrets, controls: &Controls) {

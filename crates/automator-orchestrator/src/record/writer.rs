@@ -4,6 +4,7 @@
 //! out here. Only the journal's settings keep theirs, for a resume.
 
 use automator_core::{Event, Record, Stop};
+use automator_engine::learn_from_copies;
 use automator_runs::{Journal, Ownership};
 use automator_secrets::Secrets;
 use automator_state::{Lifecycle, StateDocument, key};
@@ -16,7 +17,6 @@ use crate::record::document::{self, Found, POSITION, Projection};
 use crate::record::files::RunFiles;
 use crate::record::journal::{Entry, RunState};
 use crate::record::redact::redact_record;
-use crate::record::secrets::learn_from_trees;
 use crate::record::work::Work;
 use crate::settings::controls::Controls;
 use crate::settings::layers::Layer;
@@ -105,7 +105,8 @@ impl RunWriter {
         entry.teach(&mut self.secrets);
         // A checkpoint keeps the env files that an agent wrote, and later events may quote them.
         if let Entry::Engine(automator_engine::Entry::Checkpointed { .. }) = entry {
-            learn_from_trees(&mut self.secrets, &self.stored.project, &self.stored.folder.kept());
+            let RunFiles { project, folder, .. } = &self.stored;
+            learn_from_copies(&mut self.secrets, project.root(), &folder.kept());
         }
         self.run_state.apply(&entry);
         self.unsaved.push(entry);

@@ -1,12 +1,14 @@
 //! No secret in a record or a notice, and no push by an agent.
 
-use automator_testkit::{Rule, TestProject, wait_for};
+use automator_testkit::{Rule, Task, TestProject, wait_for};
 
-use crate::{RUN, run_with, sprint};
+use crate::{RUN, project, run_with, sprint};
 
 const AGENT_KEY: &str = "agent-made-up-41";
 const PASSWORD: &str = "check-made-up-42";
 const IN_INSTRUCTIONS: &str = "words-made-up-43";
+/// Hard enough to guess that it stops a commit.
+const STRONG_KEY: &str = "made-up-4Zq3Lm9Xw2Rt";
 /// What every secret here holds.
 const MARK: &str = "made-up-4";
 
@@ -108,6 +110,35 @@ fn a_hook_that_quotes_an_agents_env_file_leaks_nothing() {
     project.script([Rule::on("dev", format!("work; put .env API_KEY={AGENT_KEY}"))]);
     assert_clean(&project.run(RUN).says("bad [secret]").text());
     assert_nothing_leaked(&project);
+}
+
+#[test]
+fn a_value_stays_secret_once_its_env_file_is_gone() {
+    let project = sprint(&["1-1-cart: ready-for-dev"]);
+    project.script([
+        Rule::on("dev", format!("work; put .env API_KEY={STRONG_KEY}")),
+        Rule::on("review", format!("work; rm .env; put src/pay.txt {STRONG_KEY}")),
+        Rule::on("fix", "put src/pay.txt from-the-environment"),
+    ]);
+    project.run(RUN).success();
+    assert!(project.launches_of("fix")[0].prompt.contains("the value of API_KEY"));
+    assert_nothing_leaked(&project);
+}
+
+#[test]
+fn a_task_that_is_set_aside_records_no_value_from_its_lanes_env_file() {
+    for (subfolder, env_file) in [("", ".env"), ("apps/shop", "../.env")] {
+        let mut project = project();
+        project.set_root(project.root().join(subfolder));
+        project.write(".pi/taskplane-config.json", "{}");
+        let folder = project.add_task(Task::new("AB-1"));
+        let notes = format!("echo tried {STRONG_KEY} >> {folder}/STATUS.md");
+        project.script([Rule::new(format!("work; put {env_file} API_KEY={STRONG_KEY}; {notes}"))]);
+        let run = project.run(["task", "run", "--yes", "--ai-command", "scripted"]);
+        run.exits(3).says("has the value of API_KEY");
+        assert!(project.read(format!("{folder}/STATUS.md")).contains("tried [secret]"));
+        assert_nothing_leaked(&project);
+    }
 }
 
 #[test]
