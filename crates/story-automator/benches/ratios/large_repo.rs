@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use automator_testkit::TestProject;
+use automator_testkit::{Rule, TestProject};
 
 use crate::{BINARY, Figure, RUN, fastest_in_turns, sprint, timed};
 
@@ -41,6 +41,9 @@ fn add_files(project: &TestProject) {
 /// The mean time from the start of one story to the start of the next. It leaves out the first
 /// story, for which the lane is made, and the end of the run, when the lane is removed.
 fn time_per_story(project: &TestProject, epic: usize, flags: &[&str]) -> Duration {
+    // Making or removing a lane leaves hundreds of megabytes for the system to write out, which
+    // would otherwise slow whichever later story it fell into.
+    project.script([Rule::on("create", "sync -f .; work").times(1)]);
     let earlier = project.launches_of("create").len();
     timed(project.sealed(BINARY).args(RUN).args(["--epic", &epic.to_string()]).args(flags));
     let starts = project.launches_of("create").split_off(earlier);
