@@ -22,6 +22,30 @@ static OTHER_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)^[^`]*\b(?:run|verify|confirm|ensure|check)(?: that)? `([^`]+)`")
         .expect("a valid pattern")
 });
+static BETWEEN_CLAUSES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)(?:[,;:.&+–—]|\s-|\b(?:and|then|also))\s+").expect("a valid pattern")
+});
+/// A clause after a check may still ask for work, as in "Run the tests and add refunds".
+static WORK: LazyLock<Regex> = LazyLock::new(|| {
+    let verb = "add|adjust|bump|change|clean up|convert|correct|create|delete|document|drop|enable\
+        |expose|extend|extract|finish|fix|generate|handle|implement|improve|introduce|migrate|move\
+        |port|refactor|remove|rename|repair|replace|resolve|rewrite|set up|support|switch|update\
+        |upgrade|wire|write";
+    Regex::new(&format!(r"(?i)^(?:{verb})\s+\S")).expect("a valid pattern")
+});
+/// Such a clause may find nothing to do, as in "and fix any failures".
+static ONLY_IF_NEEDED: LazyLock<Regex> = LazyLock::new(|| {
+    let filler = r"(?:(?:all|the|new|remaining|lint|type|test|build)\s+)*";
+    let findings = r"(?:errors|failures|findings|issues|problems|regressions|warnings|failing)\b";
+    let condition = r"\bif\b|\b(?:as|where|when) (?:needed|necessary)";
+    Regex::new(&format!(r"(?i)^\w+\s+(?:any|what|{filler}{findings})|{condition}"))
+        .expect("a valid pattern")
+});
+/// A document that is only cited, as in "Add the cart per design.md", is not to be edited.
+static CITATION: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"per|see|from|following|according to|(?:defined|described|specified) in";
+    Regex::new(&format!(r"(?i)\b(?:{words})\s+(?:the\s+)?\S+")).expect("a valid pattern")
+});
 static ONLY_DOCUMENTS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\bdelta\b|openspec/|\.kiro/|\b(?:spec|design|proposal|research|quickstart|data-model|requirements)\.md\b")
         .expect("a valid pattern")
@@ -51,12 +75,22 @@ impl Wanted {
         };
         let command = OTHER_COMMAND.captures(label);
         if ONLY_CHECKS.is_match(label) && command.is_none_or(|found| is_check(&found[1])) {
-            Self::Checks
-        } else if ONLY_DOCUMENTS.is_match(label) {
-            Self::Documents
+            Self::after_checks(label)
         } else {
-            Self::Code
+            Self::by_work(label)
         }
+    }
+
+    /// What the clauses after a check ask for.
+    fn after_checks(label: &str) -> Self {
+        let is_work = |clause: &&str| WORK.is_match(clause) && !ONLY_IF_NEEDED.is_match(clause);
+        let work = BETWEEN_CLAUSES.split(label).filter(is_work);
+        work.map(Self::by_work).max().unwrap_or(Self::Checks)
+    }
+
+    fn by_work(words: &str) -> Self {
+        let is_about_documents = ONLY_DOCUMENTS.is_match(&CITATION.replace_all(words, ""));
+        if is_about_documents { Self::Documents } else { Self::Code }
     }
 }
 
@@ -78,6 +112,20 @@ mod tests {
             ("Ensure `total` rounds half up", Code),
             ("Checkpoint the model after each epoch", Code),
             ("Add tests, and run the tests", Code),
+            ("Run the tests and fix the rounding bug", Code),
+            ("Run `npm test`, then add refunds", Code),
+            ("Run the tests and fix the rounding errors", Code),
+            ("Checkpoint: implement the cart", Code),
+            ("Run the tests. Fix any failures and remove the old API", Code),
+            ("Run the tests and update design.md", Documents),
+            ("Run the tests and fix any failures", Checks),
+            ("Run lint and fix all new warnings", Checks),
+            ("Run the tests, and update snapshots if needed", Checks),
+            ("Run tests for the cart and checkout", Checks),
+            ("Ensure all tests pass, ask the user if questions arise", Checks),
+            ("Add the cart per design.md", Code),
+            ("Add totals (see `specs/cart/data-model.md`)", Code),
+            ("Update design.md as described in proposal.md", Documents),
         ] {
             assert_eq!(Wanted::by([label]), wanted, "{label}");
         }
