@@ -36,6 +36,8 @@ pub fn step_name(step: &StepReport) -> String {
 pub fn noun(report: &Report) -> &'static str {
     match report.kind.as_str() {
         "tasks" => "tasks",
+        "checklists" => "groups",
+        "tickets" => "tickets",
         "flow" => "steps",
         _ => "stories",
     }

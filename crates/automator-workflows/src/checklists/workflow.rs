@@ -240,7 +240,7 @@ impl Workflow for Groups {
             self.mark(site, Mark::SetAside(reason))?;
             return Ok(Outcome::Unproven { reason: reason.to_owned() });
         }
-        Ok(Outcome::Proven(Proof::new(format!("its boxes in {path} are ticked"))))
+        Ok(Outcome::Proven(Proof::new(format!("its boxes in {path} are ticked or deferred"))))
     }
 
     fn mark(&self, site: &Site<'_>, mark: Mark<'_>) -> Result<()> {
