@@ -13,7 +13,7 @@ use automator_supervisor::Launch;
 use automator_text::Diagnostic;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::env_files::{learn_env_files, learn_from_copies};
+use crate::env_files::{learn_env_files, learn_remembered};
 use crate::sessions::Sessions;
 use crate::workflow::{Brief, ProjectFiles, Workflow};
 use crate::{Error, Result};
@@ -101,12 +101,12 @@ pub struct GateSettings {
 }
 
 impl GateSettings {
-    /// The same, with the secrets that the tree at `root` holds now, and those that the run has
-    /// kept from any tree: an item's files outlast its lane, and the env file beside them.
+    /// The same, with the secrets that the tree at `root` holds now, and those that agents have
+    /// written in any tree.
     pub(crate) fn in_tree(&self, root: &Utf8Path, run: &RunFolder) -> Self {
         let mut gate = self.clone();
         learn_env_files(&mut gate.secrets, root);
-        learn_from_copies(&mut gate.secrets, root, &run.kept());
+        learn_remembered(&mut gate.secrets, run);
         gate
     }
 }

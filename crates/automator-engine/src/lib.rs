@@ -37,7 +37,7 @@ pub use change::{ChangeReader, ChangeSource};
 pub use engine::{
     Agents, Checks, Engine, GateSettings, InProcessCheck, LaneSettings, Order, PathFilter,
 };
-pub use env_files::{learn_env_files, learn_from_copies};
+pub use env_files::{learn_env_files, learn_from_lanes, learn_remembered};
 pub use error::{CheckoutTrouble, Error, Result};
 pub use gate::{adds_secret, refused_subject, what_judges};
 pub use item_record::{CopyRecord, ItemEntry, ItemRecord, Landing};

@@ -4,7 +4,9 @@ mod redact;
 
 use automator_git::{Baseline, Changes, CommitId, Repo, Saved, Saving};
 use automator_runs::RunFolder;
-use automator_toolchain::{Role, copy_into_lane, is_env_file, role_of, was_written_since};
+use automator_toolchain::{
+    Role, copy_into_lane, is_env_file, is_test_file, role_of, was_written_since,
+};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
@@ -13,6 +15,7 @@ use self::redact::{redaction, save_inner};
 use super::base::Base;
 use super::left_out::{LeftOut, is_large, leave_out};
 use super::workspace::Workspace;
+use crate::env_files::remember_env_file;
 use crate::file_set::is_under;
 use crate::item_record::ItemEntry;
 use crate::progress::{Checkpoint, Entry};
@@ -132,12 +135,37 @@ impl Inventory {
         };
         let (changes, ignored) = (&self.changes, &self.ignored[..]);
         let (tree, files) = ((repo, baseline.head.as_ref()), changes.work.iter().chain(ignored));
+        for text in self.env_files(tree, &*gate.is_allowed)? {
+            remember_env_file(run, &text)?;
+        }
         let gate = &gate.in_tree(repo.root(), run);
         let inner = save_inner(gate, tree, checkout, &self.repositories, (run, turn))?;
         let redaction = redaction(gate, tree, changes.head.as_ref(), files, (run, turn))?;
         let redacted = redaction.originals.as_deref().map(|folder| (&redaction.files[..], folder));
         let saving = Saving { baseline, changes, ignored, inner, earlier, is_private: &is_private };
         Ok(repo.save_redacted(&name, saving, redacted, redaction.drops_commits)?)
+    }
+
+    /// The text of each env file that the item has written, also where only its commits have it.
+    /// A test's made-up values belong in the test's code too, so its files do not count.
+    fn env_files(
+        &self,
+        (repo, base): (&Repo, Option<&CommitId>),
+        is_allowed: &PathFilter,
+    ) -> Result<Vec<String>> {
+        let counts =
+            |path: &Utf8Path| is_env_file(path) && !is_test_file(path) && !is_allowed(path);
+        let mut texts = Vec::new();
+        for path in self.private.iter().chain(&self.changes.work).chain(&self.ignored) {
+            if counts(path) {
+                texts.push(text_of(&repo.root().join(path))?);
+            }
+        }
+        if let Some(head) = self.changes.head.as_ref().filter(|head| Some(*head) != base) {
+            let added = repo.added_by_commits(base, head)?.into_iter();
+            texts.extend(added.filter(|(path, _)| counts(path)).map(|(_, lines)| lines));
+        }
+        Ok(texts)
     }
 
     /// Where [`Inventory::save`] keeps the private files.

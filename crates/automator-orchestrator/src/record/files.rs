@@ -1,7 +1,7 @@
 //! A run's files, read without owning the run.
 
 use automator_core::{Ending, Record, Status};
-use automator_engine::learn_from_copies;
+use automator_engine::{learn_from_lanes, learn_remembered};
 use automator_runs::RunFolder;
 use automator_secrets::Secrets;
 use automator_state::{Lifecycle, StateDocument};
@@ -117,8 +117,8 @@ impl RunFiles {
     /// Those in the environment and in env files, also where only a lane has or had the file.
     pub(crate) fn current_secrets(&self) -> Secrets {
         let mut secrets = project_secrets(&self.project);
-        learn_from_copies(&mut secrets, self.project.root(), &self.folder.worktrees());
-        learn_from_copies(&mut secrets, self.project.root(), &self.folder.kept());
+        learn_from_lanes(&mut secrets, self.project.root(), &self.folder);
+        learn_remembered(&mut secrets, &self.folder);
         secrets
     }
 

@@ -4,7 +4,7 @@
 //! out here. Only the journal's settings keep theirs, for a resume.
 
 use automator_core::{Event, Record, Stop};
-use automator_engine::learn_from_copies;
+use automator_engine::learn_remembered;
 use automator_runs::{Journal, Ownership};
 use automator_secrets::Secrets;
 use automator_state::{Lifecycle, StateDocument, key};
@@ -105,8 +105,7 @@ impl RunWriter {
         entry.teach(&mut self.secrets);
         // A checkpoint keeps the env files that an agent wrote, and later events may quote them.
         if let Entry::Engine(automator_engine::Entry::Checkpointed { .. }) = entry {
-            let RunFiles { project, folder, .. } = &self.stored;
-            learn_from_copies(&mut self.secrets, project.root(), &folder.kept());
+            learn_remembered(&mut self.secrets, &self.stored.folder);
         }
         self.run_state.apply(&entry);
         self.unsaved.push(entry);

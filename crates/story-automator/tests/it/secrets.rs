@@ -126,6 +126,38 @@ fn a_value_stays_secret_once_its_env_file_is_gone() {
 }
 
 #[test]
+fn an_agents_env_file_is_known_in_any_folder_and_in_its_commits() {
+    let commit = "git add --force .env; git commit -qm Pay; git rm -q .env; git commit -qm Oops";
+    for (env_file, then) in [(".env", commit), (".deploy/.env", ""), ("a/b/c/d/.env", "")] {
+        for flags in [&[][..], &["--in-place"]] {
+            let project = sprint(&["1-1-cart: ready-for-dev"]);
+            let work = format!("work; put src/pay.txt {STRONG_KEY}; say SUMMARY: {STRONG_KEY}");
+            project.script([
+                Rule::on("dev", format!("{work}; put {env_file} API_KEY={STRONG_KEY}; {then}")),
+                Rule::on("fix", format!("put src/pay.txt from-the-environment; rm -f {env_file}")),
+            ]);
+            project.run(run_with(flags)).success();
+            assert!(project.launches_of("fix")[0].prompt.contains("the value of API_KEY"));
+            assert_nothing_leaked(&project);
+        }
+    }
+}
+
+#[test]
+fn a_later_run_knows_the_values_that_an_earlier_ones_agent_wrote() {
+    let project = sprint(&["1-1-cart: ready-for-dev", "2-1-pay: ready-for-dev"]);
+    project.script([
+        Rule::on("dev", format!("work; put .env API_KEY={STRONG_KEY}")).item("1-1-cart"),
+        Rule::on("dev", format!("work; put src/pay.txt {STRONG_KEY}")).item("2-1-pay"),
+        Rule::on("fix", "put src/pay.txt from-the-environment"),
+    ]);
+    project.run(run_with(&["--epic", "1"])).success();
+    project.run(run_with(&["--epic", "2"])).success();
+    assert!(project.launches_of("fix")[0].prompt.contains("the value of API_KEY"));
+    assert!(!project.git(["log", "--all", "--patch"]).contains(STRONG_KEY));
+}
+
+#[test]
 fn a_task_that_is_set_aside_records_no_value_from_its_lanes_env_file() {
     for (subfolder, env_file) in [("", ".env"), ("apps/shop", "../.env")] {
         let mut project = project();
