@@ -92,7 +92,7 @@ pub struct Seen {
     /// The old tests and the checks' definition, as they were changed before any fix since the last
     /// other step.
     pub(crate) before_fixes: Option<Fingerprints>,
-    /// The item's own tests and checks that a later step has weakened, each with what happened to it.
+    /// The item's own tests, checks and code that a later step has weakened, each with what happened to it.
     pub(crate) weakened: BTreeMap<Utf8PathBuf, String>,
     /// The words of landed work that settling a conflict has dropped, by file.
     pub(crate) dropped: BTreeMap<Utf8PathBuf, Vec<String>>,

@@ -26,7 +26,7 @@ use automator_git::{Changes, CommitId, CommitOutcome};
 pub(crate) use self::ahead::{Expected, check_ahead};
 pub(crate) use self::checks::run_checks;
 pub(crate) use self::commands::{names as check_names, remember_found_checks};
-pub(crate) use self::earlier_work::{remember_dropped, remember_proven};
+pub(crate) use self::earlier_work::{gutted_by_fix, remember_dropped, remember_proven};
 use self::edits::{Edit, edits};
 pub(crate) use self::hidden::{only_here, reveal};
 pub use self::hook_trial::refused_subject;

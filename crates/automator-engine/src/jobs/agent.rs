@@ -220,6 +220,11 @@ fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
         Outcome::Blocked { reason } => return Outcome::Blocked { reason: bounded(&reason) },
         Outcome::Proven(mut proof) => {
             proof.remarks.extend(denials.as_deref().map(bounded));
+            if !report.ended_well {
+                proof.remarks.push(bounded(&format!(
+                    "its files say that the step is finished, but its agent did not end well: {ending}"
+                )));
+            }
             return Outcome::Proven(proof);
         }
         other => return other,

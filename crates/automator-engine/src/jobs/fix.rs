@@ -7,7 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::file_set::FileSet;
-use crate::gate::{Refusal, inspect_early, old_tests, remember_dropped, remember_notes};
+use crate::gate::{
+    Refusal, gutted_by_fix, inspect_early, old_tests, remember_dropped, remember_notes,
+};
 use crate::tree::{Workspace, checkpoint};
 use crate::workflow::{Brief, End, Mark, Subject, Tree};
 use crate::{Entry, Result, steps};
@@ -51,7 +53,9 @@ pub(super) fn judge(
     let weakened = match Option::<CommitId>::deserialize(&end.before["checkpoint"])? {
         Some(checkpoint) => {
             remember_notes(workspace, &checkpoint)?;
-            old_tests::weakened_by_fix(workspace, &checkpoint)?
+            let gutted = gutted_by_fix(workspace, &checkpoint)?;
+            // Where both name a file, the words about tests come last, and so stay.
+            [gutted, old_tests::weakened_by_fix(workspace, &checkpoint)?].concat()
         }
         None => Vec::new(),
     };
@@ -78,7 +82,7 @@ pub(super) fn judge(
     let mut proof = Proof::new(format!("{did}; the checks and the gate judge it again"));
     if needs_audit(workspace, has_weakened || end.before["has_conflict"] == true)? {
         workspace.context.trace(
-            "an audit follows: the fix changed tests or settled a conflict, and no review is left",
+            "an audit follows: the fix changed tests, cut work or settled a conflict, and no review is left",
         );
         proof.next = vec![steps::verify(workspace.engine()), steps::audit(1)];
     }

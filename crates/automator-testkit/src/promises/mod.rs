@@ -116,6 +116,7 @@ macro_rules! promise_tests {
                 }
                 the_gate_lets_nothing_slip {
                     a_late_fix_weakens_an_old_test: [lane in_place]
+                    a_late_fix_guts_the_work: [lane in_place]
                     the_code_needs_an_ignored_file: [lane in_place]
                     an_agent_leaves_a_key_and_a_token: [lane in_place]
                 }

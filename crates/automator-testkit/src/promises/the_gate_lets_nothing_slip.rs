@@ -26,6 +26,23 @@ pub fn a_late_fix_weakens_an_old_test(trial: &Trial) {
     assert!(!trial.has_landed(old_test, "skip"), "the skip has landed");
 }
 
+/// The user's hook refuses one word, after every review. The `fix` throws out the code around it.
+pub fn a_late_fix_guts_the_work(trial: &Trial) {
+    let project = &trial.project;
+    project.hook("pre-commit", "! grep -qs debugger src/total.js");
+    let code = "const total = items => { debugger; return sum(items); };";
+    trial.script([
+        trial.first_coder(&format!("good_work; put src/total.js '{code}'")),
+        trial.rule("fix", "put src/total.js '// TODO'"),
+        trial.rule("audit", "work; ! grep -qs TODO src/total.js || verdict REVISE 'It is gone.'"),
+    ]);
+    trial.run().exits(3).says("It is gone.");
+    let audits = project.launches_of("audit");
+    let last = &audits.last().unwrap().prompt;
+    assert!(last.contains("src/total.js: a fix removed most of"), "{last}");
+    trial.assert_nothing_landed();
+}
+
 /// The checks run without it, also in the user's checkout.
 pub fn the_code_needs_an_ignored_file(trial: &Trial) {
     let needed = "src/lib/money.sh";

@@ -63,6 +63,15 @@ fn a_story_that_breaks_the_checks_or_leaves_a_clone_costs_only_itself() {
 }
 
 #[test]
+fn finished_work_of_an_agent_that_then_died_lands_and_the_death_is_named() {
+    let project = one_story();
+    project.script([Rule::on("dev", "work; exit 7")]);
+    project.run(RUN).success();
+    assert_eq!(project.launches_of("dev").len(), 1);
+    project.run(["report"]).says("its agent did not end well");
+}
+
+#[test]
 fn a_lane_that_git_cannot_read_costs_only_its_story() {
     let project = two_epics();
     let wreck = "work; echo garbage >\"$(git rev-parse --git-dir)/index\"";
