@@ -35,12 +35,21 @@ pub(crate) fn is_commonplace(value: &str) -> bool {
     let has_only_letters = value.bytes().all(|byte| byte.is_ascii_alphabetic());
     let has_only_digits = value.bytes().all(|byte| byte.is_ascii_digit());
     let shortest = if has_only_letters || has_only_digits { 8 } else { 6 };
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
-        && !has_random_part(value);
+    let is_rooted = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
+    let is_path = (is_rooted || is_file_in_a_folder(value)) && !has_random_part(value);
     value.len() < shortest
         || is_path
         || is_reference(value)
         || COMMONPLACE.iter().any(|common| value.eq_ignore_ascii_case(common))
+}
+
+/// Such as `uploads/data.csv`, which a name like `S3_KEY` may well hold.
+fn is_file_in_a_folder(value: &str) -> bool {
+    let is_extension =
+        |it: &str| (2..=5).contains(&it.len()) && it.bytes().all(|byte| byte.is_ascii_lowercase());
+    value.contains('/')
+        && value.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c))
+        && value.rsplit_once('.').is_some_and(|(_, extension)| is_extension(extension))
 }
 
 /// Whether a value stands for one that is kept elsewhere, as `$TOKEN` and `<password>` do.

@@ -161,6 +161,14 @@ impl Inventory {
                 texts.push(text_of(&repo.root().join(path))?);
             }
         }
+        // Folders such as `tmp` and `dist` are in no list above, and too large to search whole.
+        for folder in self.changes.ignored.iter().chain(&self.rebuilt) {
+            for file in automator_fs::list(&repo.root().join(folder)).unwrap_or_default() {
+                if counts(&folder.join(file.file_name().unwrap_or_default())) {
+                    texts.push(text_of(&file).unwrap_or_default());
+                }
+            }
+        }
         if let Some(head) = self.changes.head.as_ref().filter(|head| Some(*head) != base) {
             let added = repo.added_by_commits(base, head)?.into_iter();
             texts.extend(added.filter(|(path, _)| counts(path)).map(|(_, lines)| lines));

@@ -43,6 +43,7 @@ fn commonplace_values_are_not_learned() {
         "postgres",
         "secret",
         "/run/secrets/db",
+        "uploads/2024/data.csv",
         "${OTHER_TOKEN}",
         "$OTHER_TOKEN",
     ] {

@@ -128,9 +128,12 @@ fn a_value_stays_secret_once_its_env_file_is_gone() {
 #[test]
 fn an_agents_env_file_is_known_in_any_folder_and_in_its_commits() {
     let commit = "git add --force .env; git commit -qm Pay; git rm -q .env; git commit -qm Oops";
-    for (env_file, then) in [(".env", commit), (".deploy/.env", ""), ("a/b/c/d/.env", "")] {
+    let places = [(".env", commit), (".deploy/.env", ""), ("a/b/c/d/.env", ""), ("tmp/.env", "")];
+    for (env_file, then) in places {
         for flags in [&[][..], &["--in-place"]] {
             let project = sprint(&["1-1-cart: ready-for-dev"]);
+            project.write(".gitignore", "tmp/\n");
+            project.commit_all();
             let work = format!("work; put src/pay.txt {STRONG_KEY}; say SUMMARY: {STRONG_KEY}");
             project.script([
                 Rule::on("dev", format!("{work}; put {env_file} API_KEY={STRONG_KEY}; {then}")),
