@@ -92,7 +92,7 @@ pub struct Seen {
     /// The old tests and the checks' definition, as they were changed before any fix since the last
     /// other step.
     pub(crate) before_fixes: Option<Fingerprints>,
-    /// The item's own tests, checks and code that a later step has weakened, each with what happened to it.
+    /// The item's own tests and checks that a later step has weakened, each with what happened to it.
     pub(crate) weakened: BTreeMap<Utf8PathBuf, String>,
     /// The words of landed work that settling a conflict has dropped, by file.
     pub(crate) dropped: BTreeMap<Utf8PathBuf, Vec<String>>,
@@ -125,6 +125,25 @@ pub struct Seen {
     /// What the report says of the branches that its agents left.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) side_branches: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Cuts::is_empty")]
+    pub(crate) cuts: Cuts,
+}
+
+/// What fixes have taken out of the item's work.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Cuts {
+    /// How much the item had added to each file before its fixes, and to which commit.
+    pub sizes: BTreeMap<Utf8PathBuf, usize>,
+    pub base: Option<CommitId>,
+    /// The files that have lost most of that, and those of them that a review has seen so.
+    pub files: BTreeSet<Utf8PathBuf>,
+    pub reviewed: BTreeSet<Utf8PathBuf>,
+}
+
+impl Cuts {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// The agents' last attempts, as far as they were for nothing.

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use automator_git::{Changes, CommitId};
 use camino::Utf8PathBuf;
 
-use super::Refusal;
-use super::edits::{edits, edits_since};
 use super::stash::stashed;
+use super::{Refusal, cut_work};
 use crate::Result;
 use crate::tree::Workspace;
 use crate::tree::text;
@@ -49,32 +48,6 @@ fn undone(workspace: &Workspace<'_>, changes: &Changes) -> Result<Vec<(Utf8PathB
     Ok(undone.map(|(path, (_, checkpoint))| (path.clone(), checkpoint.clone())).collect())
 }
 
-/// The files in which a fix has left under a third of the text that the item had added by
-/// `checkpoint`. A review was of that text, and the checks may pass without it.
-pub(crate) fn gutted_by_fix(
-    workspace: &Workspace<'_>,
-    checkpoint: &CommitId,
-) -> Result<Vec<(Utf8PathBuf, String)>> {
-    let mut changes = workspace.changes()?;
-    changes.work.retain(|path| workspace.context.turn.borrow().seen.proven.contains_key(path));
-    let before_fix = edits_since(workspace, checkpoint, &changes.work)?;
-    let mut gutted = Vec::new();
-    for (item, fix) in edits(workspace, &changes)?.into_iter().zip(before_fix) {
-        let at_base: BTreeSet<_> = lines_of(&item.before).collect();
-        let added = |text| -> usize {
-            lines_of(text).filter(|line| !at_base.contains(line)).map(str::len).sum()
-        };
-        if added(&fix.after) * 3 < added(&fix.before) {
-            gutted.push((item.path, "a fix removed most of what the item had added".to_owned()));
-        }
-    }
-    Ok(gutted)
-}
-
-fn lines_of(text: &Option<String>) -> impl Iterator<Item = &str> {
-    text.iter().flat_map(|text| text.lines().map(str::trim))
-}
-
 /// Taking a change back may be a judgement. Leaving it in the stash is an oversight.
 pub(super) fn forgotten_stash(
     workspace: &Workspace<'_>,
@@ -96,6 +69,8 @@ pub(super) fn noticed(workspace: &Workspace<'_>, changes: &Changes) -> Result<Ve
             checkpoint.short()
         )
     })));
+    lines
+        .extend(cut_work::noticed(workspace, &Vec::from_iter(undone.iter().map(|(path, _)| path))));
     let stashed: Vec<_> = stashed(workspace, changes)?.into_keys().collect();
     if !stashed.is_empty() {
         lines.push(format!("changes to these were left in the git stash: {}", listed(&stashed)));

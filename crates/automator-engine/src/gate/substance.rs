@@ -21,7 +21,11 @@ pub(super) fn has_substance(
     changes.work.iter().any(|path| is_substance(workspace, footprint, path))
 }
 
-fn is_substance(workspace: &Workspace<'_>, footprint: &Footprint, path: &Utf8Path) -> bool {
+pub(super) fn is_substance(
+    workspace: &Workspace<'_>,
+    footprint: &Footprint,
+    path: &Utf8Path,
+) -> bool {
     let is_note = || {
         let (turn, repo) = (workspace.context.turn.borrow(), workspace.repo.as_ref());
         let noted = turn.seen.notes.get(path).zip(repo);

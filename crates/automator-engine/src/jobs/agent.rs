@@ -5,7 +5,7 @@ mod heard;
 use std::cell::RefCell;
 
 use automator_agents::Report;
-use automator_core::{Attempt, Outcome, StepState, Usage};
+use automator_core::{Attempt, Outcome, Step, StepState, Usage};
 use automator_secrets::Secrets;
 use automator_supervisor::{Ending, Session, State};
 use serde::{Deserialize, Serialize};
@@ -91,7 +91,7 @@ pub(super) fn run(
     }
     report.question.clone_from(&said.question);
     let verdict = judge(&workspace, &assignment, &report, &secrets)
-        .map(|verdict| explained(verdict, &ending, &report));
+        .map(|verdict| explained(verdict, &current.step, &ending, &report));
     let mut verdict = match waits {
         Some(waits) => verdict.map(|outcome| waits.heed(context, outcome)),
         None => verdict,
@@ -121,6 +121,7 @@ pub(super) fn run(
         if let Ok(Outcome::Proven(proof)) = &mut verdict {
             if current.step.name != FIX {
                 context.remember(|seen| seen.before_fixes = None);
+                gate::cut_work::after_step(&workspace, &current.step);
                 gate::old_tests::remember_weakened_own(&workspace)?;
             }
             gate::remember_proven(&workspace, &footprint, &inventory.changes, &last.commit)?;
@@ -212,7 +213,7 @@ fn marks_at_base(workspace: &Workspace<'_>) -> Result<FileSet> {
 }
 
 /// Finished work is accepted however the agent ended. A failed proof is put down to its cause.
-fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
+fn explained(verdict: Outcome, step: &Step, ending: &Ending, report: &Report) -> Outcome {
     let denials = (!report.denials.is_empty())
         .then(|| format!("It was denied: {}", report.denials.join("; ")));
     let reason = match verdict {
@@ -222,7 +223,8 @@ fn explained(verdict: Outcome, ending: &Ending, report: &Report) -> Outcome {
             proof.remarks.extend(denials.as_deref().map(bounded));
             if !report.ended_well {
                 proof.remarks.push(bounded(&format!(
-                    "its files say that the step is finished, but its agent did not end well: {ending}"
+                    "`{}` counts as finished, but its agent did not end well: {ending}",
+                    step.name
                 )));
             }
             return Outcome::Proven(proof);

@@ -7,28 +7,33 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::file_set::FileSet;
-use crate::gate::{
-    Refusal, gutted_by_fix, inspect_early, old_tests, remember_dropped, remember_notes,
-};
+use crate::gate::{Refusal, cut_work, inspect_early, old_tests, remember_dropped, remember_notes};
 use crate::tree::{Workspace, checkpoint};
 use crate::workflow::{Brief, End, Mark, Subject, Tree};
 use crate::{Entry, Result, steps};
 
 pub(super) fn brief(workspace: &Workspace<'_>, subject: Subject) -> Result<Brief> {
     let context = workspace.context;
-    if context.turn.borrow().seen.before_fixes.is_none() {
-        let mut seen = context.turn.borrow().seen.clone();
+    let mut brief = Brief::new(subject, "");
+    let (last, inventory) = checkpoint(workspace, &workspace.footprint()?)?;
+    let has_conflict = crate::gate::open_conflict(workspace)?.is_some();
+    let refusal = inspect_early(workspace, &inventory.changes)?;
+
+    let mut seen = context.turn.borrow().seen.clone();
+    if seen.before_fixes.is_none() {
         seen.before_fixes = Some(old_tests::fingerprints(workspace)?);
+    }
+    // What came out of the user's stash is not the item's work, and the fix is to remove it.
+    if !matches!(refusal, Some(Refusal::UsersStash(..))) {
+        seen.cuts = cut_work::before_fix(workspace, &inventory.changes)?;
+    }
+    if seen != context.turn.borrow().seen {
         context.turn.borrow_mut().seen = seen.clone();
         // Once the agent runs, nobody could work this out again.
         context
             .outbox
             .save(Entry::Seen { item: context.state.item.id.clone(), seen: Box::new(seen) })?;
     }
-    let mut brief = Brief::new(subject, "");
-    let (last, inventory) = checkpoint(workspace, &workspace.footprint()?)?;
-    let has_conflict = crate::gate::open_conflict(workspace)?.is_some();
-    let refusal = inspect_early(workspace, &inventory.changes)?;
     brief.before = json!({
         "tree": workspace.fingerprint(&|_| false)?,
         "has_conflict": has_conflict,
@@ -53,13 +58,11 @@ pub(super) fn judge(
     let weakened = match Option::<CommitId>::deserialize(&end.before["checkpoint"])? {
         Some(checkpoint) => {
             remember_notes(workspace, &checkpoint)?;
-            let gutted = gutted_by_fix(workspace, &checkpoint)?;
-            // Where both name a file, the words about tests come last, and so stay.
-            [gutted, old_tests::weakened_by_fix(workspace, &checkpoint)?].concat()
+            old_tests::weakened_by_fix(workspace, &checkpoint)?
         }
         None => Vec::new(),
     };
-    let has_weakened = !weakened.is_empty();
+    let has_weakened = cut_work::after_fix(workspace)? || !weakened.is_empty();
     workspace.context.remember(|seen| seen.weakened.extend(weakened));
     if report.fault.is_some() || report.question.is_some() || workspace.context.was_stopped() {
         return Ok(Outcome::Unproven { reason: "the fix is unfinished".to_owned() });

@@ -63,12 +63,32 @@ fn a_story_that_breaks_the_checks_or_leaves_a_clone_costs_only_itself() {
 }
 
 #[test]
+fn fixes_are_audited_if_they_throw_work_out_but_not_if_they_move_it() {
+    let shorten = "rewrite src/total.js sed 1,8d";
+    for (fix, audits, is_named) in [
+        (shorten, 1, true),
+        ("rm src/total.js", 1, true),
+        ("mv src/total.js src/sum.js; put src/total.js sum", 0, false),
+    ] {
+        let project = one_story();
+        // Only the second of two fixes that shorten the file gets it past this hook.
+        project.hook("pre-commit", "! grep -qs 'line 25' src/total.js");
+        let code = "work; seq 11 30 | sed 's/^/line /' > src/total.js";
+        project.script([Rule::on("dev", code), Rule::on("fix", fix)]);
+        project.run(RUN).success();
+        assert_eq!(project.launches_of("audit").len(), audits, "{fix}");
+        let report = project.run(["report"]).text();
+        assert_eq!(report.contains("src/total.js: a "), is_named, "{fix}: {report}");
+    }
+}
+
+#[test]
 fn finished_work_of_an_agent_that_then_died_lands_and_the_death_is_named() {
     let project = one_story();
     project.script([Rule::on("dev", "work; exit 7")]);
     project.run(RUN).success();
     assert_eq!(project.launches_of("dev").len(), 1);
-    project.run(["report"]).says("its agent did not end well");
+    project.run(["report"]).says("`dev` counts as finished, but its agent did not end well");
 }
 
 #[test]
