@@ -69,8 +69,8 @@ pub(super) fn noticed(workspace: &Workspace<'_>, changes: &Changes) -> Result<Ve
             checkpoint.short()
         )
     })));
-    lines
-        .extend(cut_work::noticed(workspace, &Vec::from_iter(undone.iter().map(|(path, _)| path))));
+    let named: Vec<_> = undone.iter().map(|(path, _)| path).collect();
+    lines.extend(cut_work::noticed(workspace, &named));
     let stashed: Vec<_> = stashed(workspace, changes)?.into_keys().collect();
     if !stashed.is_empty() {
         lines.push(format!("changes to these were left in the git stash: {}", listed(&stashed)));
