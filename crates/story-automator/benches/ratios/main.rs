@@ -31,7 +31,7 @@ const BENCHMARKS: [(&str, Benchmark); 15] = [
     ("conflicts", nights::forty_with_conflicts),
     ("queue", sprints::queue),
     ("overhead", || sprints::overhead(40, 5, 3.0)),
-    ("overhead-400", || sprints::overhead(400, 1, 3.0)),
+    ("overhead-400", || sprints::overhead(400, 3, 3.0)),
     ("large-repo", large_repo::warm_lane),
     ("lanes", || sprints::makespan(8, 2, Some(1.15))),
     ("lanes-64", || sprints::makespan(64, 1, None)),
